@@ -1,0 +1,1 @@
+"""Text handling. Training and serving both use it, so they cannot disagree."""

@@ -1,0 +1,184 @@
+#include "combiner/network_search.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "common/kbest.h"
+#include "common/recombination.h"
+
+namespace tilmach {
+namespace {
+
+constexpr float kConfidenceFloor = 1e-3F;  // keeps the logarithm of a tiny vote bounded
+
+struct State {
+  LmState lm;
+  NgramVotes::Node votes;
+};
+
+// Each feature is defined once, as calls of add(index, value). The search passes an `add` that
+// sums weighted values, and the n-best list one that collects them.
+class NetworkFeatures {
+ public:
+  NetworkFeatures(const NgramVotes& votes, const NgramModel& lm, Words lm_words)
+      : votes_(votes), lm_(lm), lm_words_(lm_words) {}
+
+  static std::size_t of_system(std::size_t system, std::size_t offset) {
+    return kFirstSystemFeature + system * kFeaturesPerSystem + offset;
+  }
+
+  template <class Add>
+  void of_arc(const Arc& arc, Add add) const {
+    add(kLogConfidence, std::log(arc.confidence + kConfidenceFloor));
+    add(arc.word == Arc::kEmpty ? kEmptyArcs : kWords, 1);
+    for (std::size_t s = 0; s < arc.votes.size(); ++s) add(of_system(s, kSlotVotes), arc.votes[s]);
+  }
+
+  // For one n-gram, without its suffixes.
+  template <class Add>
+  void of_ngram(NgramVotes::Node node, Add add) const {
+    const auto counts = votes_.expected_counts(node);
+    for (std::size_t s = 0; s < counts.size(); ++s) {
+      add(of_system(s, kNgramVotes + votes_.order(node) - 1), std::min(1.F, counts[s]));
+    }
+  }
+
+  State initial() const {
+    return {lm_.sentence_start(), votes_.advance(NgramVotes::kRoot, NgramVotes::kBoundary)};
+  }
+
+  // Moves both automata past a word, or the closing boundary. Returns the word's ln p.
+  float advance(State& state, WordId word) const {
+    state.votes = votes_.advance(state.votes, word);
+    if (word == NgramVotes::kBoundary) return lm_.advance(state.lm, NgramModel::kSentenceEnd);
+    check_argument(word < lm_words_.size(), "each word needs a language-model id");
+    return lm_.advance(state.lm, lm_words_[word]);
+  }
+
+  std::vector<float> of_path(const ConfusionNetwork& network, std::span<const std::uint32_t> arcs,
+                             std::size_t feature_count) const {
+    std::vector<float> values(feature_count);
+    const auto add = [&](std::size_t feature, float value) { values[feature] += value; };
+    State state = initial();
+    const auto write = [&](WordId word) {
+      add(kNetworkLanguageModel, advance(state, word));
+      for (auto n = state.votes; n != NgramVotes::kRoot; n = votes_.suffix(n)) of_ngram(n, add);
+    };
+    add(of_system(network.backbone_system, kBackbone), 1);
+    for (std::size_t i = 0; i < arcs.size(); ++i) {
+      const Arc& arc = network.slots[i][arcs[i]];
+      of_arc(arc, add);
+      if (arc.word != Arc::kEmpty) write(arc.word);
+    }
+    write(NgramVotes::kBoundary);
+    return values;
+  }
+
+ private:
+  const NgramVotes& votes_;
+  const NgramModel& lm_;
+  Words lm_words_;
+};
+
+class NetworkSearch {
+ public:
+  // What an edge of the search graph stands for. A path's last edge has no arc.
+  struct Step {
+    std::uint32_t network, arc;
+  };
+
+  NetworkSearch(const NetworkFeatures& features, const NgramVotes& votes,
+                std::span<const float> weights, const NetworkSearchOptions& options,
+                bool keep_losers)
+      : features_(features),
+        votes_(votes),
+        weights_(weights),
+        stack_(options.stack_size, options.beam_threshold, keep_losers),
+        ngram_scores_(votes.size()) {
+    for (NgramVotes::Node node = 1; node < votes.size(); ++node) {
+      float& score = ngram_scores_[node] = ngram_scores_[votes.suffix(node)];
+      features.of_ngram(node, [&](std::size_t i, float value) { score += weights[i] * value; });
+    }
+  }
+
+  void search(const ConfusionNetwork& network, std::uint32_t index, const Deadline& deadline) {
+    const float prior = weights_[NetworkFeatures::of_system(network.backbone_system, kBackbone)];
+    std::vector<Hypothesis<State>> beam = {{features_.initial(), prior, 0, SearchGraph::kStart}};
+    for (const Slot& slot : network.slots) {
+      deadline.check();
+      for (std::uint32_t i = 0; i < slot.size(); ++i) extend(beam, slot[i], {index, i});
+      beam = stack_.close(graph);
+    }
+    const Label end = add_step({index, 0}, {});
+    for (Hypothesis<State>& last : beam) {
+      const float score = last.score + write(last.state, NgramVotes::kBoundary);
+      final_edges.push_back({last.node, end, score});
+    }
+  }
+
+  SearchGraph graph;
+  std::vector<Edge> final_edges;
+  std::vector<Step> steps;  // by label
+  std::vector<Words> yields;
+
+ private:
+  Label add_step(Step step, Words words) {
+    steps.push_back(step);
+    yields.push_back(words);
+    return static_cast<Label>(steps.size() - 1);
+  }
+
+  float write(State& state, WordId word) const {
+    const float lm_score = features_.advance(state, word);
+    const float score = weights_[kNetworkLanguageModel] * lm_score + ngram_scores_[state.votes];
+    state.votes = votes_.context(state.votes);
+    return score;
+  }
+
+  void extend(std::span<const Hypothesis<State>> beam, const Arc& arc, Step step) {
+    const bool empty = arc.word == Arc::kEmpty;
+    const Label label = add_step(step, Words(&arc.word, empty ? 0 : 1));
+    float arc_score = 0;
+    features_.of_arc(arc, [&](std::size_t i, float value) { arc_score += weights_[i] * value; });
+    for (const Hypothesis<State>& from : beam) {
+      State state = from.state;
+      const float score = from.score + arc_score + (empty ? 0 : write(state, arc.word));
+      stack_.add({pack(state.lm, state.votes)}, state, 0, {from.node, label, score});
+    }
+  }
+
+  const NetworkFeatures& features_;
+  const NgramVotes& votes_;
+  std::span<const float> weights_;
+  RecombinationStack<State> stack_;
+  std::vector<float> ngram_scores_;  // weighted, with those of each n-gram's suffixes
+};
+
+}  // namespace
+
+std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
+                                         const NgramVotes& votes, const NgramModel& lm,
+                                         Words lm_words, const std::vector<float>& weights,
+                                         const NetworkSearchOptions& options,
+                                         std::size_t nbest_size, const Deadline& deadline) {
+  const std::size_t systems = votes.expected_counts(NgramVotes::kRoot).size();
+  check_argument(weights.size() == NetworkFeatures::of_system(systems, 0),
+                 "one weight per feature");
+  const NetworkFeatures features(votes, lm, lm_words);
+  NetworkSearch search(features, votes, weights, options, nbest_size > 1);
+  for (std::uint32_t i = 0; i < networks.size(); ++i) search.search(*networks[i], i, deadline);
+  const NodeId goal = search.graph.add_node(search.final_edges);
+
+  std::vector<NetworkPath> paths;
+  for (Path& path : kbest_paths(search.graph, goal, search.yields, nbest_size, true, deadline)) {
+    NetworkPath& result = paths.emplace_back();
+    result.network = search.steps[path.labels.back()].network;
+    path.labels.pop_back();
+    for (Label label : path.labels) result.arcs.push_back(search.steps[label].arc);
+    result.features = features.of_path(*networks[result.network], result.arcs, weights.size());
+    result.score = std::inner_product(weights.begin(), weights.end(), result.features.begin(), 0.0);
+  }
+  return paths;
+}
+
+}  // namespace tilmach

@@ -1,0 +1,51 @@
+// Log-linear beam search over all the confusion networks of one sentence.
+#pragma once
+
+#include <vector>
+
+#include "combiner/confusion_network.h"
+#include "combiner/ngram_votes.h"
+#include "common/deadline.h"
+#include "common/ngram_model.h"
+
+namespace tilmach {
+
+// Indexes into a vector of feature values or weights. After these, each system has a block.
+enum NetworkFeature : std::size_t {
+  kLogConfidence,
+  kNetworkLanguageModel,
+  kEmptyArcs,
+  kWords,
+  kFirstSystemFeature,
+};
+
+// Offsets within a system's block.
+enum SystemFeature : std::size_t {
+  kBackbone,    // 1 if the system gave the word order
+  kSlotVotes,   // its posteriors for the chosen arcs
+  kNgramVotes,  // its posteriors for the path's n-grams, for n from 1
+  kFeaturesPerSystem = kNgramVotes + NgramVotes::kOrder,
+};
+
+struct NetworkSearchOptions {
+  // Hypotheses kept after each slot.
+  std::size_t stack_size = 30;
+  // Hypotheses this far below the best are dropped.
+  float beam_threshold = -11.512925F;
+};
+
+struct NetworkPath {
+  std::uint32_t network;
+  std::vector<std::uint32_t> arcs;  // the index of the arc taken in each slot
+  std::vector<float> features;
+  float score;
+};
+
+// Returns the best paths with distinct words. `lm_words` maps the sentence's words to the model's.
+std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
+                                         const NgramVotes& votes, const NgramModel& lm,
+                                         Words lm_words, const std::vector<float>& weights,
+                                         const NetworkSearchOptions& options,
+                                         std::size_t nbest_size, const Deadline& deadline);
+
+}  // namespace tilmach

@@ -1,0 +1,92 @@
+// A back-off n-gram model as a finite automaton over memory-mapped arrays.
+//
+// A state is the longest suffix of the history that the model can still use, so it is one
+// integer whatever the order. The structs and both hash functions are part of the file format.
+#pragma once
+
+#include <vector>
+
+#include "common/types.h"
+
+namespace tilmach {
+
+using LmState = std::uint32_t;
+
+// p(word | context) and the state after the word.
+struct NgramTransition {
+  LmState context;  // 0, the empty context, marks an unused bucket
+  WordId word;
+  float log_probability;
+  LmState next;
+};
+
+struct NgramContext {
+  float log_backoff;
+  LmState shorter;           // the context without its first word; always a lower number
+  std::uint64_t successors;  // a Bloom filter of the words seen after it, to skip most misses
+};
+
+class NgramModel {
+ public:
+  static constexpr WordId kUnknown = 0, kSentenceStart = 1, kSentenceEnd = 2;
+  static constexpr LmState kNoContext = 0;
+
+  // `unigrams` is indexed by word, and `table` is what `hash_transitions` made of the rest.
+  NgramModel(std::span<const NgramTransition> unigrams, std::span<const NgramContext> contexts,
+             std::span<const NgramTransition> table);
+
+  LmState sentence_start() const { return unigrams_[kSentenceStart].next; }
+
+  // Returns ln p(word | state) and moves the state on. Ids past the vocabulary are unknown words.
+  float advance(LmState& state, WordId word) const {
+    if (word >= unigrams_.size()) word = kUnknown;
+    check_model(state < contexts_.size(), "n-gram state out of range");
+    const std::uint64_t bit = successor_bit(word);
+    float backoff = 0;
+    while (state != kNoContext) {
+      const NgramContext& context = contexts_[state];
+      if (context.successors & bit) {
+        if (const NgramTransition* found = find(state, word)) {
+          state = found->next;
+          return backoff + found->log_probability;
+        }
+      }
+      check_model(context.shorter < state, "n-gram contexts form a cycle");
+      backoff += context.log_backoff;
+      state = context.shorter;
+    }
+    state = unigrams_[word].next;
+    return backoff + unigrams_[word].log_probability;
+  }
+
+  // ln p of a whole sentence, with its start and end.
+  float score_sentence(Words words) const;
+
+  static std::uint64_t successor_bit(WordId word) { return 1ULL << (word * 0x9E3779B1U >> 26); }
+
+  static std::size_t home_bucket(LmState context, WordId word, std::size_t buckets) {
+    return ((pack(word, context) * 0x9E3779B97F4A7C15ULL >> 32) * buckets) >> 32;
+  }
+
+ private:
+  const NgramTransition* find(LmState context, WordId word) const {
+    std::size_t at = home_bucket(context, word, table_.size());
+    for (std::size_t probes = 0; probes < table_.size(); ++probes) {
+      const NgramTransition& bucket = table_[at];
+      if (bucket.context == context && bucket.word == word) return &bucket;
+      if (bucket.context == kNoContext) break;
+      if (++at == table_.size()) at = 0;
+    }
+    return nullptr;
+  }
+
+  std::span<const NgramTransition> unigrams_;
+  std::span<const NgramContext> contexts_;
+  std::span<const NgramTransition> table_;
+};
+
+// Fills the zeroed, larger `table` by linear probing, and each context's successor filter.
+void hash_transitions(std::span<const NgramTransition> transitions,
+                      std::span<NgramContext> contexts, std::span<NgramTransition> table);
+
+}  // namespace tilmach

@@ -1,0 +1,59 @@
+// Vocabulary shared by all of the native code.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <stdexcept>
+
+namespace tilmach {
+
+using WordId = std::uint32_t;
+using Words = std::span<const WordId>;
+
+inline constexpr float kImpossible = -std::numeric_limits<float>::infinity();
+
+// Thrown instead of following a bad index or score in a model file.
+struct DamagedModel : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline void check_model(bool sound, const char* problem) {
+  if (!sound) [[unlikely]]
+    throw DamagedModel(problem);
+}
+
+inline void check_argument(bool valid, const char* problem) {
+  if (!valid) [[unlikely]]
+    throw std::invalid_argument(problem);
+}
+
+inline std::uint64_t pack(std::uint32_t high, std::uint32_t low) {
+  return std::uint64_t{high} << 32 | low;
+}
+
+// Folds a value into a running hash; the order of the values matters.
+inline std::uint64_t hash_step(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash + value + 1) * 0x9E3779B97F4A7C15ULL;
+  return hash ^ (hash >> 29);
+}
+
+// Rows of different lengths in one array: row i is values[offsets[i] .. offsets[i + 1]).
+template <class T>
+struct Ragged {
+  std::span<const T> values;
+  std::span<const std::uint32_t> offsets;
+
+  std::size_t size() const { return offsets.empty() ? 0 : offsets.size() - 1; }
+
+  bool has_row(std::size_t row) const {
+    return row < size() && offsets[row] <= offsets[row + 1] && offsets[row + 1] <= values.size();
+  }
+
+  std::span<const T> operator[](std::size_t row) const {
+    check_argument(has_row(row), "row offsets are out of range");
+    return values.subspan(offsets[row], offsets[row + 1] - offsets[row]);
+  }
+};
+
+}  // namespace tilmach

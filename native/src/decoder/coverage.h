@@ -1,0 +1,56 @@
+// Which source words a hypothesis has translated.
+#pragma once
+
+#include <bitset>
+#include <functional>
+
+#include "decoder/features.h"
+
+namespace tilmach {
+
+// Everything before the first gap is covered, and the distortion limit keeps all other covered
+// words close behind it. So a window of bits is enough for a sentence of any length.
+template <std::size_t Window>
+class Coverage {
+ public:
+  int first_gap() const { return first_gap_; }
+
+  bool covers(int position) const {
+    const std::size_t offset = position - first_gap_;
+    return position < first_gap_ || (offset < Window && window_[offset]);
+  }
+
+  // One past the last covered word.
+  int frontier() const {
+    int end = first_gap_;
+    for (auto rest = window_; rest.any(); rest >>= 1) ++end;
+    return end;
+  }
+
+  // The span must be uncovered, and must either start at the first gap or end in the window.
+  Coverage with(Span span) const {
+    Coverage next = *this;
+    if (span.start > first_gap_) {
+      for (int i = span.start; i < span.end; ++i) next.window_[i - first_gap_] = true;
+      return next;
+    }
+    next.window_ >>= span.end - span.start;
+    for (next.first_gap_ = span.end; next.window_[0]; next.window_ >>= 1) ++next.first_gap_;
+    return next;
+  }
+
+  // Tells apart coverages with the same number of words.
+  std::uint64_t key() const {
+    if constexpr (Window <= 64) {
+      return window_.to_ullong();
+    } else {
+      return std::hash<std::bitset<Window>>()(window_);
+    }
+  }
+
+ private:
+  std::bitset<Window> window_;  // bit i is the word at first_gap_ + i
+  int first_gap_ = 0;
+};
+
+}  // namespace tilmach

@@ -1,0 +1,121 @@
+#include "decoder/decoder.h"
+
+#include <numeric>
+
+#include "common/kbest.h"
+#include "decoder/stack_search.h"
+
+namespace tilmach {
+namespace {
+
+constexpr std::size_t kNarrowWindow = 64;  // one machine word, enough for usual limits
+
+// Turns paths back into words, alignments and feature values.
+class NBestBuilder {
+ public:
+  NBestBuilder(const TranslationOptions& options, const NgramModel& lm,
+               std::span<const float> weights)
+      : options_(options), lm_(lm), weights_(weights) {}
+
+  void add(const Path& path) {
+    Translation& translation = list_.translations.emplace_back();
+    translation.features = features(path);
+    translation.score =
+        std::inner_product(weights_.begin(), weights_.end(), translation.features.begin(), 0.0);
+    for (Label label : path.labels) {
+      const TranslationOption& option = options_.all()[label];
+      const Words words = option.pair.words;
+      translation.phrases.push_back(
+          {option.span.start, option.span.end, static_cast<int>(words.size())});
+      for (std::size_t i = 0; i < words.size(); ++i) {
+        translation.tokens.push_back(token_index(option, i));
+      }
+    }
+  }
+
+  NBestList finish() { return std::move(list_); }
+
+ private:
+  std::vector<float> features(const Path& path) const {
+    std::vector<float> values(weights_.size());
+    LmState state = lm_.sentence_start();
+    const TranslationOption start{};
+    const TranslationOption* previous = &start;
+    for (Label label : path.labels) {
+      const TranslationOption& option = options_.all()[label];
+      const Orientation turn = orientation(previous->span, option.span);
+      if (option.origin == Origin::kCopied) values[kUnknownWord] += kUnknownWordScore;
+      values[kWordPenalty] -= option.pair.words.size();
+      values[kPhrasePenalty] += 1;
+      values[kDistortion] -= jump(previous->span, option.span.start);
+      values[kLanguageModel] += options_.advance_lm(state, option);
+      values[kReorderingBackward + std::size_t{turn}] += option.pair.reordering[turn];
+      values[kReorderingForward + std::size_t{turn}] +=
+          previous->pair.reordering[kOrientations + turn];
+      for (std::size_t i = 0; i < option.pair.scores.size(); ++i) {
+        values[kTranslation + i] += option.pair.scores[i];
+      }
+      previous = &option;
+    }
+    values[kLanguageModel] += lm_.advance(state, NgramModel::kSentenceEnd);
+    return values;
+  }
+
+  std::uint32_t token_index(const TranslationOption& option, std::size_t position) {
+    const WordId word = option.pair.words[position];
+    const bool from_table = option.origin == Origin::kTranslated;
+    const std::uint32_t links = from_table ? option.pair.links[position] : 0;
+    const auto [start, end] = option.span;
+    const Key key{pack(word, links), pack(links || !from_table ? start : 0,
+                                          static_cast<std::uint32_t>(option.origin))};
+    const auto [index, is_new] = token_indexes_.emplace(key, list_.tokens.size());
+    if (is_new) {
+      TargetToken& token = list_.tokens.emplace_back(TargetToken{word, option.origin, {}});
+      for (int i = start; i < end; ++i) {
+        if (!from_table || (links >> (i - start) & 1)) token.source_positions.push_back(i);
+      }
+    }
+    return index;
+  }
+
+  const TranslationOptions& options_;
+  const NgramModel& lm_;
+  std::span<const float> weights_;
+  NBestList list_;
+  IndexMap token_indexes_;
+};
+
+}  // namespace
+
+NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
+                 const std::vector<float>& weights, const SearchOptions& settings,
+                 std::size_t nbest_size, const Deadline& deadline) {
+  check_argument(sentence.words.size() <= kMaxSentenceLength, "the sentence is too long");
+  check_argument(weights.size() == kTranslation + table.score_count, "one weight per feature");
+  check_argument(settings.table_limit > 0, "the table limit must be positive");
+  const TranslationOptions options(sentence, table, lm, weights, settings.table_limit);
+  const int length = options.sentence_length();
+  const int limit =
+      settings.distortion_limit < 0 ? length : std::min(settings.distortion_limit, length);
+
+  SearchGraph graph;
+  const auto search = [&]<std::size_t Window>() {
+    const SearchSpace<Window> space(sentence, options, lm, weights, limit);
+    return StackSearch<Window>(space, options, settings, deadline).run(graph, nbest_size > 1);
+  };
+  const NodeId goal = limit <= static_cast<int>(kNarrowWindow)
+                          ? search.operator()<kNarrowWindow>()
+                          : search.operator()<kMaxSentenceLength>();
+
+  std::vector<Words> yields;
+  yields.reserve(options.all().size());
+  for (const TranslationOption& option : options.all()) yields.push_back(option.pair.words);
+  NBestBuilder builder(options, lm, weights);
+  for (const Path& path :
+       kbest_paths(graph, goal, yields, nbest_size, settings.distinct, deadline)) {
+    builder.add(path);
+  }
+  return builder.finish();
+}
+
+}  // namespace tilmach

@@ -1,0 +1,50 @@
+// The best score that the untranslated words could add, ignoring order and context.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "decoder/coverage.h"
+#include "decoder/translation_options.h"
+
+namespace tilmach {
+
+class FutureCost {
+ public:
+  // cost(i, j) = max over k of best option(i, k) + cost(k, j)
+  explicit FutureCost(const TranslationOptions& options)
+      : length_(options.sentence_length()), table_((length_ + 1) * (length_ + 1), kImpossible) {
+    for (int start = length_; start >= 0; --start) {
+      table_[index(start, start)] = 0;
+      const int furthest = std::min(length_, start + options.longest_span());
+      for (int middle = start + 1; middle <= furthest; ++middle) {
+        const auto first_phrase = options.of({start, middle});
+        if (first_phrase.empty()) continue;
+        for (int end = middle; end <= length_; ++end) {
+          float& cost = table_[index(start, end)];
+          cost = std::max(cost, first_phrase[0].estimate + table_[index(middle, end)]);
+        }
+      }
+    }
+  }
+
+  template <std::size_t Window>
+  float of(const Coverage<Window>& coverage) const {
+    const int frontier = coverage.frontier();
+    float total = table_[index(frontier, length_)];
+    for (int gap = coverage.first_gap(), position = gap; position < frontier; ++position) {
+      if (!coverage.covers(position)) continue;
+      total += table_[index(gap, position)];
+      gap = position + 1;
+    }
+    return total;
+  }
+
+ private:
+  std::size_t index(int start, int end) const { return start * (length_ + 1) + end; }
+
+  int length_;
+  std::vector<float> table_;
+};
+
+}  // namespace tilmach

@@ -1,0 +1,117 @@
+// What both search algorithms share: which phrases may follow a hypothesis, and their scores.
+#pragma once
+
+#include <vector>
+
+#include "common/recombination.h"
+#include "decoder/decoder.h"
+#include "decoder/future_cost.h"
+
+namespace tilmach {
+
+template <std::size_t Window>
+class SearchSpace {
+ public:
+  struct State {
+    Coverage<Window> coverage;
+    LmState lm;
+    const TranslationOption* last;
+  };
+  using Partial = Hypothesis<State>;
+  using Stack = RecombinationStack<State>;
+
+  // Hypotheses with one coverage and last position, times the options of one span. Both sides
+  // are sorted, best first, and all cells have the same distortion and future cost.
+  struct Cube {
+    std::span<const Partial> hypotheses;
+    std::span<const TranslationOption> options;
+    Coverage<Window> coverage;
+    float distortion;
+    float future_cost;
+    bool completes_sentence;
+  };
+
+  struct Extension {
+    float score;
+    LmState lm;
+  };
+
+  SearchSpace(const SourceSentence& sentence, const TranslationOptions& options,
+              const NgramModel& lm, std::span<const float> weights, int distortion_limit)
+      : options_(options),
+        lm_(lm),
+        weights_(weights),
+        distortion_limit_(distortion_limit),
+        future_cost_(options),
+        next_wall_(sentence.words.size() + 1, options.sentence_length()) {
+    for (int wall : sentence.walls) {
+      check_argument(0 <= wall && wall < options.sentence_length(), "wall outside the sentence");
+      next_wall_[wall] = wall;
+    }
+    for (int i = options.sentence_length() - 1; i >= 0; --i) {
+      next_wall_[i] = std::min(next_wall_[i], next_wall_[i + 1]);
+    }
+  }
+
+  Partial initial() const {
+    return {{{}, lm_.sentence_start(), &no_phrase_}, 0, 0, SearchGraph::kStart};
+  }
+
+  // Adds a cube for each span of `length` words that may follow the group.
+  void add_cubes(std::span<const Partial> group, int length, std::vector<Cube>& cubes) const {
+    const State& state = group[0].state;
+    const int gap = state.coverage.first_gap();
+    // A phrase that leaves a gap must end within one jump of it, and before the next wall.
+    const int last_end = std::min(gap + distortion_limit_, next_wall_[gap]);
+    for (int start = gap; start == gap || start + length <= last_end; ++start) {
+      const Span span{start, start + length};
+      const int distance = jump(state.last->span, start);
+      if (distance > distortion_limit_) continue;
+      const auto options = options_.of(span);
+      if (options.empty() || overlaps(state.coverage, span)) continue;
+      const auto coverage = state.coverage.with(span);
+      cubes.push_back({group, options, coverage, -weights_[kDistortion] * distance,
+                       future_cost_.of(coverage),
+                       coverage.first_gap() == options_.sentence_length()});
+    }
+  }
+
+  Extension extend(const Cube& cube, const Partial& from, const TranslationOption& option) const {
+    LmState state = from.state.lm;
+    float lm_score = options_.advance_lm(state, option);
+    if (cube.completes_sentence) lm_score += lm_.advance(state, NgramModel::kSentenceEnd);
+    const Orientation turn = orientation(from.state.last->span, option.span);
+    return {from.score + cube.distortion + option.score + option.backward[turn] +
+                from.state.last->forward[turn] + weights_[kLanguageModel] * lm_score,
+            state};
+  }
+
+  // Hypotheses recombine when their coverage, language-model state, last span and pending
+  // reordering scores agree. Complete ones have no future, so they all meet in the goal node.
+  void add(Stack& stack, const Cube& cube, const Partial& from, const TranslationOption& option,
+           Extension extension) const {
+    const Key key = cube.completes_sentence
+                        ? Key{0}
+                        : Key{cube.coverage.key(), pack(extension.lm, option.context)};
+    stack.add(key, {cube.coverage, extension.lm, &option}, cube.future_cost,
+              {from.node, options_.label(option), extension.score});
+  }
+
+ private:
+  static bool overlaps(const Coverage<Window>& coverage, Span span) {
+    for (int i = span.start; i < span.end; ++i) {
+      if (coverage.covers(i)) return true;
+    }
+    return false;
+  }
+
+  const TranslationOptions& options_;
+  const NgramModel& lm_;
+  std::span<const float> weights_;
+  int distortion_limit_;
+  FutureCost future_cost_;
+  std::vector<int> next_wall_;  // at or after each position; the sentence's end if none
+  TranslationOption no_phrase_{};
+};
+
+}  // namespace tilmach

@@ -1,0 +1,100 @@
+// Every way to translate each span of one sentence, scored as far as possible without context.
+#pragma once
+
+#include <vector>
+
+#include "common/ngram_model.h"
+#include "common/search_graph.h"
+#include "decoder/features.h"
+
+namespace tilmach {
+
+enum class Origin : std::uint8_t { kTranslated, kCopied, kForced };
+
+struct ForcedSpan {
+  int start, end;
+  std::vector<WordId> words;
+};
+
+struct SourceSentence {
+  std::vector<WordId> words;
+  std::vector<std::vector<WordId>> copies;  // for each word, what to write if it is unknown
+  std::vector<ForcedSpan> forced_spans;
+  std::vector<int> walls;  // positions that no reordering may cross
+};
+
+struct TranslationOption {
+  // What the search reads for every hypothesis comes first.
+  float score;                                // the weighted features that need no context
+  std::array<float, kOrientations> backward;  // weighted reordering scores
+  std::array<float, kOrientations> forward;
+  std::uint32_t context;       // equal for options with the same span and forward scores
+  std::uint32_t first_inside;  // its words' entries in the list of inside scores
+  LmState last_state;          // after its words, with no left context
+  Span span;
+  float estimate;  // `score` plus the weighted language model without context
+  Origin origin;
+  PhrasePair pair;
+};
+
+class TranslationOptions {
+ public:
+  // `table_limit` is how many translations of a source phrase to keep.
+  TranslationOptions(const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
+                     std::span<const float> weights, std::size_t table_limit);
+
+  int sentence_length() const { return static_cast<int>(ranges_.size()); }
+  int longest_span() const { return longest_span_; }
+  std::span<const TranslationOption> all() const { return options_; }
+  Label label(const TranslationOption& option) const {
+    return static_cast<Label>(&option - options_.data());
+  }
+
+  // Best estimate first.
+  std::span<const TranslationOption> of(Span span) const {
+    const auto& by_length = ranges_[span.start];
+    const std::size_t index = span.end - span.start - 1;
+    if (index >= by_length.size()) return {};
+    return all().subspan(by_length[index].first, by_length[index].count);
+  }
+
+  // ln p of the option's words after `state`, which it moves on. Once the state no longer
+  // depends on what came before the phrase, the rest is known, so most calls look up one word.
+  float advance_lm(LmState& state, const TranslationOption& option) const {
+    float total = 0;
+    for (const Inside& inside :
+         std::span(insides_).subspan(option.first_inside, option.pair.words.size())) {
+      total += lm_.advance(state, inside.word);
+      if (state == inside.state) {
+        state = option.last_state;
+        return total + inside.rest;
+      }
+    }
+    return total;
+  }
+
+ private:
+  // A word of a phrase, scored with no context to the left of the phrase.
+  struct Inside {
+    WordId word;
+    LmState state;  // after the word
+    float rest;     // ln p of the words after it
+  };
+  struct Range {
+    std::uint32_t first = 0, count = 0;
+  };
+
+  void add_table_options(const SourceSentence& sentence, const PhraseTable& table, int start,
+                         int limit, std::size_t table_limit);
+  void add(Span span, const PhrasePair& pair, Origin origin);
+  void close_span(Span span, std::size_t first, std::size_t table_limit);
+
+  const NgramModel& lm_;
+  std::span<const float> weights_;
+  std::vector<TranslationOption> options_;
+  std::vector<Inside> insides_;
+  std::vector<std::vector<Range>> ranges_;  // by start, then by length - 1
+  int longest_span_ = 0;
+};
+
+}  // namespace tilmach

@@ -1,0 +1,85 @@
+#include "decoder/decoder.h"
+#include "python/bindings.h"
+
+namespace tilmach::python {
+namespace {
+
+void bind_inputs(nb::module_& module) {
+  nb::class_<PhraseTable>(module, "PhraseTable")
+      .def(
+          "__init__",
+          [](PhraseTable* self, Vector<const std::uint64_t> trie, Indexes first_pair,
+             Indexes first_word, Indexes words, Indexes links, Matrix<const float> scores,
+             Indexes reordering_of_pair, Matrix<const float, 2 * kOrientations> reorderings) {
+            new (self) PhraseTable{view(trie),
+                                   view(first_pair),
+                                   {view(words), view(first_word)},
+                                   view(links),
+                                   view(scores),
+                                   scores.shape(1),
+                                   view(reordering_of_pair),
+                                   view_as<const ReorderingScores>(reorderings)};
+            self->check_shapes();
+          },
+          "trie"_a.noconvert(), "first_pair"_a.noconvert(), "first_word"_a.noconvert(),
+          "words"_a.noconvert(), "links"_a.noconvert(), "scores"_a.noconvert(),
+          "reordering_of_pair"_a.noconvert(), "reorderings"_a.noconvert(), nb::keep_alive<1, 2>(),
+          nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(),
+          nb::keep_alive<1, 6>(), nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>(),
+          nb::keep_alive<1, 9>())
+      .def_ro("score_count", &PhraseTable::score_count);
+  module.attr("MAX_SOURCE_PHRASE_LENGTH") = PhraseTable::kMaxSourceLength;
+
+  nb::class_<ForcedSpan>(module, "ForcedSpan")
+      .def(nb::init<int, int, std::vector<WordId>>(), "start"_a, "end"_a, "words"_a);
+
+  nb::class_<SourceSentence>(module, "SourceSentence")
+      .def(nb::init<std::vector<WordId>, std::vector<std::vector<WordId>>, std::vector<ForcedSpan>,
+                    std::vector<int>>(),
+           "words"_a, "copies"_a, "forced_spans"_a, "walls"_a);
+
+  const SearchOptions defaults;
+  nb::class_<SearchOptions>(module, "SearchOptions")
+      .def(nb::init<std::size_t, std::size_t, float, std::size_t, int, bool>(), nb::kw_only(),
+           "pop_limit"_a = defaults.pop_limit, "stack_size"_a = defaults.stack_size,
+           "beam_threshold"_a = defaults.beam_threshold, "table_limit"_a = defaults.table_limit,
+           "distortion_limit"_a = defaults.distortion_limit, "distinct"_a = defaults.distinct);
+}
+
+void bind_results(nb::module_& module) {
+  nb::enum_<Origin>(module, "Origin", nb::is_arithmetic())
+      .value("TRANSLATED", Origin::kTranslated)
+      .value("COPIED", Origin::kCopied)
+      .value("FORCED", Origin::kForced);
+
+  nb::class_<TargetToken>(module, "TargetToken")
+      .def_ro("word", &TargetToken::word)
+      .def_ro("origin", &TargetToken::origin)
+      .def_ro("source_positions", &TargetToken::source_positions);
+
+  nb::class_<PhraseUse>(module, "PhraseUse")
+      .def_ro("start", &PhraseUse::start)
+      .def_ro("end", &PhraseUse::end)
+      .def_ro("target_length", &PhraseUse::target_length);
+
+  nb::class_<Translation>(module, "Translation")
+      .def_ro("tokens", &Translation::tokens)
+      .def_ro("phrases", &Translation::phrases)
+      .def_ro("features", &Translation::features)
+      .def_ro("score", &Translation::score);
+
+  nb::class_<NBestList>(module, "NBestList")
+      .def_ro("tokens", &NBestList::tokens)
+      .def_ro("translations", &NBestList::translations);
+}
+
+}  // namespace
+
+void bind_decoder(nb::module_& module) {
+  bind_inputs(module);
+  bind_results(module);
+  module.def("decode", &decode, "sentence"_a, "table"_a, "lm"_a, "weights"_a, "options"_a,
+             "nbest_size"_a, "deadline"_a, ReleaseGil());
+}
+
+}  // namespace tilmach::python

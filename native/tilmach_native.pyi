@@ -1,0 +1,165 @@
+"""Tilmach's hot loops. Long calls release the GIL and watch a Deadline."""
+
+from collections.abc import Sequence
+import enum
+from typing import Annotated, overload
+
+import numpy
+from numpy.typing import NDArray
+
+
+class DamagedModel(Exception):
+    pass
+
+class DeadlineExceeded(TimeoutError):
+    pass
+
+class Deadline:
+    @overload
+    def __init__(self) -> None: ...
+
+    @overload
+    def __init__(self, seconds: float) -> None: ...
+
+    def cancel(self) -> None: ...
+
+    def remaining(self) -> float: ...
+
+    def check(self) -> None: ...
+
+class NgramModel:
+    def __init__(self, unigrams: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)], contexts: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)], table: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)]) -> None: ...
+
+    def score_sentence(self, words: Sequence[int]) -> float: ...
+
+def hash_transitions(transitions: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)], contexts: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')], table: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')]) -> None: ...
+
+class PhraseTable:
+    def __init__(self, trie: Annotated[NDArray[numpy.uint64], dict(shape=(None,), order='C', device='cpu', writable=False)], first_pair: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], first_word: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], links: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], scores: Annotated[NDArray[numpy.float32], dict(shape=(None, None), order='C', device='cpu', writable=False)], reordering_of_pair: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], reorderings: Annotated[NDArray[numpy.float32], dict(shape=(None, 6), order='C', device='cpu', writable=False)]) -> None: ...
+
+    @property
+    def score_count(self) -> int: ...
+
+MAX_SOURCE_PHRASE_LENGTH: int = 32
+
+class ForcedSpan:
+    def __init__(self, start: int, end: int, words: Sequence[int]) -> None: ...
+
+class SourceSentence:
+    def __init__(self, words: Sequence[int], copies: Sequence[Sequence[int]], forced_spans: Sequence[ForcedSpan], walls: Sequence[int]) -> None: ...
+
+class SearchOptions:
+    def __init__(self, *, pop_limit: int = 1000, stack_size: int = 200, beam_threshold: float = -11.512925148010254, table_limit: int = 20, distortion_limit: int = 6, distinct: bool = True) -> None: ...
+
+class Origin(enum.IntEnum):
+    TRANSLATED = 0
+
+    COPIED = 1
+
+    FORCED = 2
+
+class TargetToken:
+    @property
+    def word(self) -> int: ...
+
+    @property
+    def origin(self) -> Origin: ...
+
+    @property
+    def source_positions(self) -> list[int]: ...
+
+class PhraseUse:
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+    @property
+    def target_length(self) -> int: ...
+
+class Translation:
+    @property
+    def tokens(self) -> list[int]: ...
+
+    @property
+    def phrases(self) -> list[PhraseUse]: ...
+
+    @property
+    def features(self) -> list[float]: ...
+
+    @property
+    def score(self) -> float: ...
+
+class NBestList:
+    @property
+    def tokens(self) -> list[TargetToken]: ...
+
+    @property
+    def translations(self) -> list[Translation]: ...
+
+def decode(sentence: SourceSentence, table: PhraseTable, lm: NgramModel, weights: Sequence[float], options: SearchOptions, nbest_size: int, deadline: Deadline) -> NBestList: ...
+
+class Ballots:
+    def __init__(self, tokens: Annotated[NDArray[numpy.uint32], dict(shape=(None, 2), order='C', device='cpu', writable=False)], hypotheses: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], systems: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], posteriors: Annotated[NDArray[numpy.float32], dict(shape=(None,), order='C', device='cpu', writable=False)], priors: Annotated[NDArray[numpy.float32], dict(shape=(None,), order='C', device='cpu', writable=False)], word_count: int) -> None: ...
+
+class NgramVotes:
+    def __init__(self, ballots: Ballots) -> None: ...
+
+VOTE_ORDER: int = 4
+
+def consensus_bleu(ballots: Ballots, votes: NgramVotes) -> list[float]: ...
+
+class Alignments:
+    def __init__(self, links: Sequence[Sequence[int]]) -> None: ...
+
+    @property
+    def links(self) -> list[list[int]]: ...
+
+class IhmmOptions:
+    def __init__(self, *, jump_exponent: float = 2.0, null_transition: float = 0.10000000149011612, null_emission: float = 0.05000000074505806) -> None: ...
+
+def align_ihmm(ballots: Ballots, backbone: int, similarity: Annotated[NDArray[numpy.float32], dict(shape=(None, None), order='C', device='cpu', writable=False)], options: IhmmOptions, deadline: Deadline) -> Alignments: ...
+
+class Arc:
+    @property
+    def token(self) -> int: ...
+
+    @property
+    def votes(self) -> list[float]: ...
+
+    @property
+    def confidence(self) -> float: ...
+
+EMPTY_ARC: int = 4294967295
+
+class ConfusionNetwork:
+    def __init__(self, ballots: Ballots, backbone: int, alignments: Alignments) -> None: ...
+
+    @property
+    def backbone_system(self) -> int: ...
+
+    @property
+    def slots(self) -> list[list[Arc]]: ...
+
+class NetworkSearchOptions:
+    def __init__(self, *, stack_size: int = 30, beam_threshold: float = -11.512925148010254) -> None: ...
+
+class NetworkPath:
+    @property
+    def network(self) -> int: ...
+
+    @property
+    def arcs(self) -> list[int]: ...
+
+    @property
+    def features(self) -> list[float]: ...
+
+    @property
+    def score(self) -> float: ...
+
+def search_networks(networks: Sequence[ConfusionNetwork], votes: NgramVotes, lm: NgramModel, lm_words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], weights: Sequence[float], options: NetworkSearchOptions, nbest_size: int, deadline: Deadline) -> list[NetworkPath]: ...
+
+def extract_phrases(source_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], target_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], links: Annotated[NDArray[numpy.uint32], dict(shape=(None, 2), order='C', device='cpu', writable=False)], link_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], max_length: int) -> Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')]: ...
+
+def ngram_matches(words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], reference: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)]) -> Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')]: ...
