@@ -1,0 +1,51 @@
+"""Errors that a user can act on. They are shown without a traceback."""
+
+from typing import ClassVar
+
+
+class TilmachError(Exception):
+    """The base of all expected failures."""
+
+    code: ClassVar[str] = "INTERNAL"  # the name of the gRPC status that carries it
+
+
+class InvalidInputError(TilmachError):
+    """A file, option or request is malformed or past a limit."""
+
+    code = "INVALID_ARGUMENT"
+
+
+class UnknownLanguageError(TilmachError):
+    """The language pair is not the served one."""
+
+    code = "NOT_FOUND"
+
+
+class ModelError(TilmachError):
+    """A model is missing, damaged, too new or not the expected one."""
+
+    code = "FAILED_PRECONDITION"
+
+
+class UnavailableError(TilmachError):
+    """A service cannot be reached or cannot start."""
+
+    code = "UNAVAILABLE"
+
+
+class OverloadedError(TilmachError):
+    """A server has too many calls, or a message is too large."""
+
+    code = "RESOURCE_EXHAUSTED"
+
+
+class DeadlineError(TilmachError):
+    """The time allowed for a call ran out."""
+
+    code = "DEADLINE_EXCEEDED"
+
+
+def error_for(code: str, message: str) -> TilmachError:
+    """Rebuilds an error from the gRPC status that carried it."""
+    kinds = {kind.code: kind for kind in TilmachError.__subclasses__()}
+    return kinds.get(code, TilmachError)(message)

@@ -1,0 +1,53 @@
+"""Word translation probabilities in both directions, counted from a word alignment."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilmach_common.aligned_corpus import AlignedCorpus
+from tilmach_common.storage import map_arrays, write_arrays
+from tilmach_common.trie import Keys, pack, unpack
+from tilmach_common.vocabulary import SENTENCE_START, Ids
+
+NULL = SENTENCE_START  # what an unaligned word translates; no sentence holds this number
+Probabilities = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    keys: Keys  # pack(source, target), sorted
+    source_given_target: Probabilities
+    target_given_source: Probabilities
+
+    @classmethod
+    def estimate(cls, corpus: AlignedCorpus) -> "Lexicon":
+        source_positions, target_positions = corpus.linked_positions()
+        source, target = corpus.source.words, corpus.target.words
+        null = np.array(NULL)
+        pairs = (
+            pack(source[source_positions], target[target_positions]),
+            pack(np.delete(source, source_positions), null),
+            pack(null, np.delete(target, target_positions)),
+        )
+        keys, counts = np.unique(np.concatenate(pairs), return_counts=True)
+        given_source, given_target = (
+            (counts / np.bincount(words, counts)[words]).astype(np.float32)
+            for words in unpack(keys)
+        )
+        return cls(keys, given_target, given_source)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Lexicon":
+        return cls(**map_arrays(folder, cls.__dataclass_fields__))
+
+    def save(self, folder: Path) -> None:
+        write_arrays(folder, vars(self))
+
+    def look_up(self, sources: Ids, targets: Ids) -> tuple[Probabilities, Probabilities]:
+        """p(source | target) and p(target | source), 0 if never linked. The arrays broadcast."""
+        wanted = pack(sources, targets)
+        rows = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
+        found = self.keys[rows] == wanted
+        return self.source_given_target[rows] * found, self.target_given_source[rows] * found

@@ -1,0 +1,42 @@
+"""The limits that every service and client shares. The contracts document the same numbers."""
+
+from collections.abc import Sequence
+
+from tilmach_common.errors import InvalidInputError
+
+MAX_TEXT_CHARACTERS = 100_000
+MAX_BATCH_CHARACTERS = 500_000
+MAX_BATCH_SIZE = 1_000
+MAX_SENTENCE_TOKENS = 1_000
+MAX_FORCED_TOKENS = 100
+MAX_NBEST_SIZE = 1_000
+MAX_ALTERNATIVES = 20
+MAX_MESSAGE_BYTES = 128 * 2**20
+MAX_CONCURRENT_CALLS = 1_024
+DEFAULT_TIMEOUT_SECONDS = 600.0
+
+MESSAGE_SIZE_OPTIONS = (
+    ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+)
+
+
+def check_limit(what: str, count: int, limit: int) -> None:
+    if count > limit:
+        raise InvalidInputError(f"too many {what}: {count:,}, and the limit is {limit:,}")
+
+
+def check_text(text: str) -> None:
+    check_limit("characters in one text", len(text), MAX_TEXT_CHARACTERS)
+
+
+def check_texts(texts: Sequence[str]) -> None:
+    """Checks a batch as a whole. A text that is too long fails alone, so it does not count."""
+    check_limit("texts in one call", len(texts), MAX_BATCH_SIZE)
+    total = sum(length for length in map(len, texts) if length <= MAX_TEXT_CHARACTERS)
+    check_limit("characters in one call", total, MAX_BATCH_CHARACTERS)
+
+
+def check_nbest_batch(sentences: int, nbest_size: int) -> None:
+    check_limit("sentences in one call", sentences, MAX_BATCH_SIZE)
+    check_limit("hypotheses asked for", nbest_size, MAX_NBEST_SIZE)

@@ -1,0 +1,90 @@
+"""The manifest says what a model folder holds, and proves that it is whole."""
+
+import hashlib
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tilmach_common.errors import ModelError, UnknownLanguageError
+from tilmach_common.storage import read_json, write_json
+from tilmach_common.text.tags import canonical_tag
+from tilmach_common.v1.common_pb2 import ModelRef
+
+FORMAT_VERSION = 1
+MANIFEST_NAME = "manifest.json"
+COMBINED = "combined"  # the name of the vote, wherever a system is named
+
+
+@dataclass(frozen=True)
+class Manifest:
+    source_language: str
+    target_language: str
+    systems: dict[str, str]  # the granularity that each system reads, best system first
+    base_granularity: str  # the one that the combiner reads
+    training: dict[str, Any] = field(default_factory=dict)  # settings and dev scores, for people
+    checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 by relative path
+    model_id: str = ""
+
+    @classmethod
+    def load(cls, model: Path, *parts: str) -> "Manifest":
+        """Reads the manifest, and verifies the files under the named sub-folders."""
+        path = model / MANIFEST_NAME
+        if not path.is_file():
+            raise ModelError(f"{model} is not a model: it has no {MANIFEST_NAME}")
+        fields = read_json(path)
+        version = fields.pop("format_version", None) if isinstance(fields, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise ModelError(
+                f"{model} has format version {version}, and this Tilmach reads up to version "
+                f"{FORMAT_VERSION}. Upgrade Tilmach."
+            )
+        if version != FORMAT_VERSION or fields.keys() != cls.__dataclass_fields__.keys():
+            raise ModelError(f"{path} is not a Tilmach manifest")
+        manifest = cls(**fields)
+        for name, expected in manifest.checksums.items():
+            if name.startswith(tuple(f"{part}/" for part in parts)):
+                _verify(model / name, expected)
+        return manifest
+
+    def seal(self, model: Path) -> "Manifest":
+        """Records every file in the folder and writes the manifest, which makes it a model."""
+        checksums = {
+            path.relative_to(model).as_posix(): sha256(path)
+            for path in sorted(model.rglob("*"))
+            if path.is_file() and path != model / MANIFEST_NAME
+        }
+        model_id = hashlib.sha256(repr(checksums).encode()).hexdigest()[:16]
+        sealed = replace(self, checksums=checksums, model_id=model_id)
+        write_json(model / MANIFEST_NAME, {"format_version": FORMAT_VERSION, **asdict(sealed)})
+        return sealed
+
+    @property
+    def ref(self) -> ModelRef:
+        return ModelRef(
+            source_language=self.source_language,
+            target_language=self.target_language,
+            model_id=self.model_id,
+        )
+
+    def check_ref(self, wanted: ModelRef) -> None:
+        """Refuses a call that is meant for another model."""
+        for tag, served in (
+            (wanted.source_language, self.source_language),
+            (wanted.target_language, self.target_language),
+        ):
+            if tag and canonical_tag(tag) != served:
+                raise UnknownLanguageError(
+                    f"this model translates only {self.source_language} to {self.target_language}"
+                )
+        if wanted.model_id and wanted.model_id != self.model_id:
+            raise ModelError(f"the call is for another model; this one is {self.model_id}")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _verify(path: Path, expected: str) -> None:
+    if not path.is_file() or sha256(path) != expected:
+        raise ModelError(f"{path} is missing, cut short or changed. Copy or train the model again.")

@@ -1,0 +1,69 @@
+"""The files of an n-gram language model, which the native code queries in place."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import tilmach_native as native
+from tilmach_common.errors import ModelError
+from tilmach_common.storage import map_arrays, write_arrays
+from tilmach_common.trie import ROOT
+from tilmach_common.vocabulary import Ids, Vocabulary
+
+_VOCABULARY = "vocabulary.json"
+_BUCKETS_PER_NGRAM = 1.5  # fuller tables make linear probing slow
+
+
+@dataclass(frozen=True)
+class BackoffModel:
+    """An n-gram model as a trie: each array has an entry for each node, shorter n-grams first."""
+
+    parents: Ids  # the n-gram without its last word
+    words: Ids
+    suffixes: Ids  # the n-gram without its first word
+    log_probabilities: NDArray[np.float64]
+    log_backoffs: NDArray[np.float64]
+
+    def save(self, folder: Path, vocabulary: Vocabulary) -> None:
+        """Writes the model as the automaton that ngram_model.h describes."""
+        is_state = self.log_backoffs != 0
+        is_state[self.parents] = True
+        # An n-gram that no word extends leads to the state of its longest suffix that one does.
+        state_node = np.arange(len(is_state))
+        while (pending := np.flatnonzero(~is_state[state_node])).size:
+            state_node[pending] = self.suffixes[state_node[pending]]
+        states = (np.cumsum(is_state) - 1).astype(np.uint32)[state_node]
+
+        transitions = np.column_stack(
+            (states[self.parents], self.words, _float_bits(self.log_probabilities), states)
+        )[ROOT + 1 :]
+        unigrams, longer = transitions[: len(vocabulary)], transitions[len(vocabulary) :]
+        contexts = np.zeros((is_state.sum(), 4), np.uint32)
+        contexts[:, 0] = _float_bits(self.log_backoffs[is_state])
+        contexts[:, 1] = states[self.suffixes[is_state]]
+        table = np.zeros((int(len(longer) * _BUCKETS_PER_NGRAM) + 1, 4), np.uint32)
+        native.hash_transitions(longer, contexts, table)
+        write_arrays(folder, {"unigrams": unigrams, "contexts": contexts, "table": table})
+        vocabulary.save(folder / _VOCABULARY)
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    vocabulary: Vocabulary
+    automaton: native.NgramModel
+
+    @classmethod
+    def load(cls, folder: Path) -> "LanguageModel":
+        arrays = map_arrays(folder, ("unigrams", "contexts", "table"))
+        try:
+            return cls(Vocabulary.load(folder / _VOCABULARY), native.NgramModel(**arrays))
+        except (TypeError, ValueError, native.DamagedModel):
+            raise ModelError(f"{folder} does not hold a language model") from None
+
+
+def _float_bits(values: NDArray[np.float64]) -> Ids:
+    if not np.isfinite(values).all():
+        raise ValueError("a probability is zero or not a number")
+    return values.astype(np.float32).view(np.uint32)

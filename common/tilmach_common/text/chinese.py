@@ -1,0 +1,63 @@
+"""Chinese: one character set, one segmentation, and no spaces in the output."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import regex
+
+from tilmach_common.text.language import LETTER, Language
+from tilmach_common.text.words import Word
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
+
+_HAN = regex.compile(r"\p{Han}")
+_LETTER = regex.compile(LETTER, regex.V1)
+
+
+class Chinese(Language):
+    scripts = ("CJK",)
+    spaced = False
+    # Spaces between characters are someone else's segmentation, or stray.
+    _word_pattern = (
+        rf"\p{{Han}}+(?:[^\S\n]+\p{{Han}}+)*|{LETTER}+(?:['’-]{LETTER}+)*"
+        r"|[\p{Hiragana}\p{Katakana}]"
+    )
+    _visible_format_characters = ""
+
+    def join(self, tokens: Sequence[str]) -> str:
+        parts = []
+        previous_spaced = False
+        for token in tokens:
+            spaced = _needs_spaces(token)
+            parts.append(" " + token if spaced and previous_spaced else token)
+            previous_spaced = spaced
+        return "".join(parts)
+
+    @cached_property
+    def _simplifier(self) -> Any:
+        import opencc
+
+        return opencc.OpenCC("t2s")
+
+    def _make_words(self, text: str, start: int) -> Iterator[Word]:
+        if not _HAN.match(text):
+            yield from super()._make_words(text, start)
+            return
+        import rjieba  # loads its dictionary, which joining does not need
+
+        places = [start + i for i, character in enumerate(text) if not character.isspace()]
+        characters = unicodedata.normalize("NFKC", "".join(text.split()))
+        if self.tag == "zh":
+            characters = self._simplifier.convert(characters)
+        done = 0
+        for word in rjieba.cut(characters):
+            first, last = (places[min(i, len(places) - 1)] for i in (done, done + len(word) - 1))
+            yield Word(TOKEN_KIND_WORD, word, first, last + 1)
+            done += len(word)
+
+
+@lru_cache(maxsize=1 << 16)
+def _needs_spaces(token: str) -> bool:
+    """Whether a token would run into a neighbour of its own sort, as two Latin words would."""
+    return _LETTER.search(token) is not None

@@ -1,0 +1,130 @@
+"""The plain text handling that any language gets. Special languages override its steps."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import regex
+
+from tilmach_common.text.words import PROTECTED, Word
+from tilmach_common.v1.common_pb2 import (
+    TOKEN_KIND_PROTECTED,
+    TOKEN_KIND_PUNCTUATION,
+    TOKEN_KIND_WORD,
+)
+
+_HYPHENS = ("-", "\u2010", "\u2011")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{_UNSPACED}]]"
+# A zero-width joiner is spelling only inside an emoji, and tags spell some flags.
+_INVISIBLE = r"(?!\u200d\p{Extended_Pictographic})[\p{Cf}--[\u180e\U000e0020-\U000e007f%s]]"
+
+
+class Language:
+    scripts: ClassVar[tuple[str, ...]] = ()  # those it is written in; empty if not known
+    spaced: ClassVar[bool] = True  # whether spaces separate its words
+
+    _word_pattern = rf"{LETTER}+(?:['’\u200c]{LETTER}+)*|[{_UNSPACED}]"
+    _visible_format_characters = r"\u200c"  # Persian spells with it
+
+    def __init__(self, tag: str) -> None:
+        self.tag = tag
+        self._invisible = regex.compile(_INVISIBLE % self._visible_format_characters, regex.V1)
+        self._pattern = regex.compile(
+            rf"(?P<protected>{PROTECTED})|(?P<word>(?!\p{{M}})(?:{self._word_pattern}))"
+            r"|(?![\s\p{Cc}\p{Cf}])\X",
+            regex.V1,
+        )
+
+    def words(self, text: str) -> list[Word]:
+        """Splits source text into normalised words, with their offsets in it."""
+        words: list[Word] = []
+        for word in self._scan(text):
+            self._append(words, self._split_marked_suffixes(word))
+        return words
+
+    def fold(self, surface: str) -> str:
+        """The form under which a model knows a word."""
+        dotless = "ı" if self.tag in ("az", "tr") else "i"
+        return surface.replace("I", dotless).replace("İ", "i").lower()
+
+    def transliterate(self, word: str, script: str) -> str | None:
+        """Respells a word in another of the language's scripts, or returns None if it cannot."""
+        return None
+
+    def target_tokens(self, text: str) -> list[str]:
+        """Splits a translation into the tokens that `join` puts together again."""
+        words: list[Word] = []
+        for word in self._scan(text):
+            if self.spaced and word.kind == TOKEN_KIND_WORD and _after_hyphen(words, word):
+                hyphen, host = words.pop(), words.pop()
+                surface = host.surface + hyphen.surface + word.surface
+                words.append(host._replace(surface=surface, end=word.end))
+            else:
+                words.append(word)
+        return [word.surface for word in words]
+
+    def join(self, tokens: Sequence[str]) -> str:
+        text: str = self._detokenizer.detokenize(list(tokens), unescape=False)
+        return text
+
+    @cached_property
+    def _detokenizer(self) -> Any:
+        from sacremoses import MosesDetokenizer  # slow to import, and Chinese does not need it
+
+        return MosesDetokenizer(self.tag)
+
+    def _normalise(self, word: str) -> str:
+        return unicodedata.normalize("NFKC", word)
+
+    def _make_words(self, text: str, start: int) -> Iterator[Word]:
+        """Turns one match of the word pattern into words."""
+        yield Word(TOKEN_KIND_WORD, self._normalise(text), start, start + len(text))
+
+    def _split_marked_suffixes(self, word: Word) -> Word:
+        return word
+
+    def _is_suffix(self, word: str) -> bool:
+        """Whether a word that touches the one before it, or a hyphen after it, is its suffix."""
+        return False
+
+    def _scan(self, text: str) -> Iterator[Word]:
+        hidden = {match.start() for match in self._invisible.finditer(text)}
+        if not hidden:
+            yield from self._scan_visible(text)
+            return
+        places = [i for i in range(len(text)) if i not in hidden]
+        for word in self._scan_visible("".join(text[i] for i in places)):
+            # Hidden characters between two words go to the first, so that they still touch.
+            end = places[word.end] if word.end < len(places) else len(text)
+            yield word._replace(start=places[word.start], end=end)
+
+    def _scan_visible(self, text: str) -> Iterator[Word]:
+        for match in self._pattern.finditer(text):
+            if match.lastgroup == "word":
+                yield from self._make_words(match[0], match.start())
+            else:
+                kind = TOKEN_KIND_PROTECTED if match.lastgroup else TOKEN_KIND_PUNCTUATION
+                yield Word(kind, match[0], *match.span())
+
+    def _append(self, words: list[Word], word: Word) -> None:
+        hyphenated = _after_hyphen(words, word)
+        attached = hyphenated or (bool(words) and _touches(words[-1], word))
+        if attached and word.kind == TOKEN_KIND_WORD and self._is_suffix(word.surface):
+            if hyphenated:
+                words.pop()
+            host = words[-1]
+            words[-1] = host._replace(end=word.end, suffixes=(*host.suffixes, word.surface))
+        else:
+            words.append(word)
+
+
+def _touches(host: Word, word: Word) -> bool:
+    return host.kind != TOKEN_KIND_PUNCTUATION and host.end == word.start
+
+
+def _after_hyphen(words: list[Word], word: Word) -> bool:
+    if len(words) < 2 or words[-1].surface not in _HYPHENS:
+        return False
+    return words[-1].end == word.start and _touches(words[-2], words[-1])

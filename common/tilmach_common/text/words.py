@@ -1,0 +1,31 @@
+"""A word of running text, and the patterns of text that must not be translated."""
+
+from typing import NamedTuple
+
+from tilmach_common.v1.common_pb2 import TokenKind
+
+
+class Word(NamedTuple):
+    """A word, punctuation mark or protected span."""
+
+    kind: TokenKind.ValueType
+    surface: str  # normalised but with its case, and without `suffixes`
+    start: int  # offsets in the original text, with the suffixes
+    end: int
+    suffixes: tuple[str, ...] = ()  # those that the spelling itself sets apart
+
+
+_URL_CHARACTER = r"[^\s\p{Cc}<>\"«»“”()\[\]،؛؟\p{Han}\u3000-\u303f\uff00-\uffef]"
+_URL_PART = rf"(?:{_URL_CHARACTER}|\({_URL_CHARACTER}{{0,200}}\))"
+
+# Repeats that can fail are bounded, so that matching stays linear in the text.
+PROTECTED = "|".join(
+    (
+        rf"(?i:https?://|ftp://|www\.){_URL_PART}+(?<![.,;:!?'])",
+        r"[A-Za-z0-9][A-Za-z0-9._%+-]{0,63}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,8}",
+        r"%(?:\d{1,2}\$|\(\w{1,64}\))?[-+#]?\d{0,3}(?:\.\d{1,2})?l{0,2}[sdifguxXr@]",
+        r"\{\{ ?[\w.]{0,64} ?\}\}",
+        r"\$?\{[A-Za-z0-9_.:]{0,64}\}",
+        r"\d++(?!\p{Latin})(?:[.,:]\d++)*+(?:%(?![\p{Latin}(]))?",  # but not the 3 of 3D
+    )
+)

@@ -1,0 +1,92 @@
+"""Numbers for tokens, and a corpus written in those numbers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tilmach_common.storage import read_json, write_json
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
+
+Ids = NDArray[np.uint32]
+
+# These have numbers but no spelling, so no text can be mistaken for them.
+UNKNOWN, SENTENCE_START, SENTENCE_END = range(3)
+RESERVED = 3
+
+
+def source_key(token: SourceToken) -> str:
+    """A source token's vocabulary entry. Every entry has a mark, so none is ambiguous."""
+    return ("+" if token.kind == TOKEN_KIND_SUFFIX else " ") + token.text
+
+
+def offsets_of(lengths: ArrayLike) -> Ids:
+    """Where rows of these lengths start when laid end to end, then where the last one ends."""
+    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64))).astype(np.uint32)
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Sentence i is words[offsets[i] : offsets[i + 1]]."""
+
+    words: Ids
+    offsets: Ids
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> "Sentences":
+        offsets = offsets_of([len(row) for row in rows])
+        return cls(np.fromiter(chain.from_iterable(rows), np.uint32, offsets[-1]), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> Ids:
+        return self.words[self.offsets[index] : self.offsets[index + 1]]
+
+    @property
+    def lengths(self) -> Ids:
+        return np.diff(self.offsets)
+
+
+class Vocabulary:
+    def __init__(self, tokens: Iterable[str] = ()) -> None:
+        self._tokens = list(dict.fromkeys(tokens))
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {token: index for index, token in enumerate(self._tokens, RESERVED)}
+
+    @classmethod
+    def load(cls, path: Path) -> "Vocabulary":
+        return cls(read_json(path))
+
+    def save(self, path: Path) -> None:
+        write_json(path, self._tokens, indent=0)
+
+    def __len__(self) -> int:
+        return RESERVED + len(self._tokens)
+
+    def token(self, index: int) -> str:
+        if not RESERVED <= index < len(self):
+            raise IndexError("no such word")
+        return self._tokens[index - RESERVED]
+
+    def id(self, token: str) -> int:
+        return self._ids.get(token, UNKNOWN)
+
+    def ids(self, tokens: Iterable[str]) -> Ids:
+        return np.fromiter(map(self.id, tokens), np.uint32)
+
+    def add(self, token: str) -> int:
+        index = self._ids.setdefault(token, len(self))
+        if index == len(self):
+            self._tokens.append(token)
+        return index
+
+    def encode(self, sentences: Iterable[Iterable[str]]) -> Sentences:
+        """Numbers a corpus, adding its new tokens to the vocabulary."""
+        return Sentences.of([[self.add(token) for token in tokens] for tokens in sentences])
