@@ -153,6 +153,9 @@ class NetworkPath:
     def arcs(self) -> list[int]: ...
 
     @property
+    def words(self) -> list[tuple[int, float]]: ...
+
+    @property
     def features(self) -> list[float]: ...
 
     @property

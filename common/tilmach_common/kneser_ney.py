@@ -46,7 +46,7 @@ def estimate(text: Sentences, vocabulary_size: int, order: int) -> BackoffModel:
 
 
 def _with_boundaries(text: Sentences) -> Sentences:
-    places = np.column_stack((text.offsets[:-1], text.offsets[1:])).ravel()
+    places = np.column_stack((text.offsets[:-1], text.offsets[1:])).ravel().astype(np.intp)
     words = np.insert(text.words, places, np.tile((SENTENCE_START, SENTENCE_END), len(text)))
     return Sentences(words, text.offsets + 2 * np.arange(len(text) + 1, dtype=np.uint32))
 

@@ -1,6 +1,7 @@
 """Finds where sentences end, and cuts long lines into pieces that a decoder can take."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tilmach_common.text.words import Word
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
@@ -18,7 +19,7 @@ def sentence_ends(words: Sequence[Word]) -> list[int]:
     """The index of each sentence's last word, closing quotes included, except the final one's."""
     ends = []
     stop = None
-    for i, (word, following) in enumerate(zip(words, words[1:], strict=False)):
+    for i, (word, following) in enumerate(pairwise(words)):
         if word.surface in _STOPS:
             stop = None if _is_initial(words, i) else word.surface
         elif word.surface not in _CLOSERS:

@@ -74,7 +74,7 @@ class Candidates(_message.Message):
     @_builtins.property
     def lists(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.NBestList]:
         """One list from each of the model's systems that answered; at least one. A list holds at
-        most 1,000 hypotheses of at most 1,000 tokens.
+        most 1,000 hypotheses of at most 1,000 tokens, and all lists at most 5,000 different words.
         """
 
     def __init__(

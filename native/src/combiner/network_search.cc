@@ -175,6 +175,10 @@ std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwor
     result.network = search.steps[path.labels.back()].network;
     path.labels.pop_back();
     for (Label label : path.labels) result.arcs.push_back(search.steps[label].arc);
+    for (std::size_t i = 0; i < result.arcs.size(); ++i) {
+      const Arc& arc = networks[result.network]->slots[i][result.arcs[i]];
+      if (arc.word != Arc::kEmpty) result.words.emplace_back(arc.token, arc.confidence);
+    }
     result.features = features.of_path(*networks[result.network], result.arcs, weights.size());
     result.score = std::inner_product(weights.begin(), weights.end(), result.features.begin(), 0.0);
   }

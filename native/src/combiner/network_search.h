@@ -36,7 +36,8 @@ struct NetworkSearchOptions {
 
 struct NetworkPath {
   std::uint32_t network;
-  std::vector<std::uint32_t> arcs;  // the index of the arc taken in each slot
+  std::vector<std::uint32_t> arcs;                     // the index of the arc taken in each slot
+  std::vector<std::pair<std::uint32_t, float>> words;  // their tokens, with their confidence
   std::vector<float> features;
   float score;
 };

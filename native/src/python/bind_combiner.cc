@@ -76,6 +76,7 @@ void bind_networks(nb::module_& module) {
   nb::class_<NetworkPath>(module, "NetworkPath")
       .def_ro("network", &NetworkPath::network)
       .def_ro("arcs", &NetworkPath::arcs)
+      .def_ro("words", &NetworkPath::words)
       .def_ro("features", &NetworkPath::features)
       .def_ro("score", &NetworkPath::score);
 

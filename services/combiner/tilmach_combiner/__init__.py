@@ -1,0 +1,1 @@
+"""The combiner service: a word-level vote among several systems."""

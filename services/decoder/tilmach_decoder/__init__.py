@@ -1,0 +1,1 @@
+"""The decoder service: phrase-based translation of one granularity."""

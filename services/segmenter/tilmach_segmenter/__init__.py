@@ -1,0 +1,1 @@
+"""The segmenter service: raw text to words, stems and morphemes."""

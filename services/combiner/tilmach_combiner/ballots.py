@@ -1,0 +1,104 @@
+"""Turns the systems' n-best lists into weighted votes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+import tilmach_native as native
+from tilmach_combiner.settings import CombinerSettings
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, NBestList, TargetToken
+from tilmach_common.vocabulary import Ids, Sentences
+
+
+@dataclass(frozen=True)
+class Ballots:
+    words: list[str]  # the distinct words of all hypotheses
+    tokens: list[TargetToken]  # of all lists; a word may be several, from different source words
+    systems: Ids  # of each hypothesis, as indexes into the settings' priors
+    native: native.Ballots
+
+    @classmethod
+    def collect(cls, lists: Sequence[NBestList], settings: CombinerSettings) -> "Ballots":
+        _check(lists, settings)
+        names = list(settings.priors)
+        tokens: list[TargetToken] = []
+        rows: list[Sequence[int]] = []
+        shifts, systems, posteriors = [], [], []
+        priors = np.zeros(len(names), np.float32)
+        for nbest in lists:
+            kept, shares = _posteriors(nbest, settings)
+            hypotheses = nbest.hypotheses
+            rows += [hypotheses[i].tokens for i in kept.tolist()]
+            shifts += [(len(tokens), len(nbest.tokens))] * len(kept)
+            systems += [names.index(nbest.system)] * len(kept)
+            posteriors.append(shares)
+            tokens += nbest.tokens
+            priors[systems[-1]] = settings.priors[nbest.system]
+
+        text = Sentences.of(rows)
+        limits.check_limit("tokens in a hypothesis", text.lengths.max(), limits.MAX_SENTENCE_TOKENS)
+        first_token, token_count = np.repeat(np.array(shifts, np.uint32), text.lengths, axis=0).T
+        if (text.words >= token_count).any():
+            raise InvalidInputError("a hypothesis refers to a token that is not in its list")
+        ids: dict[str, int] = {}
+        words = [ids.setdefault(token.text, len(ids)) for token in tokens]
+        limits.check_limit("different words in the lists", len(ids), limits.MAX_VOTED_WORDS)
+        system_ids = np.array(systems, np.uint32)
+        ballots = native.Ballots(
+            tokens=np.array([words, _pins(lists, tokens)], np.uint32).T,
+            hypotheses=text.words + first_token,
+            offsets=text.offsets,
+            systems=system_ids,
+            posteriors=np.concatenate(posteriors),
+            priors=priors / priors.sum(),
+            word_count=len(ids),
+        )
+        return cls(list(ids), tokens, system_ids, ballots)
+
+
+def _posteriors(
+    nbest: NBestList, settings: CombinerSettings
+) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """The hypotheses that are worth a vote, and their shares of the system's."""
+    scores = np.array([hypothesis.score for hypothesis in nbest.hypotheses])
+    if not np.isfinite(scores).all():
+        raise InvalidInputError("a hypothesis's score is not finite")
+    odds = np.exp(settings.posterior_scale * (scores - scores.max()))
+    kept = np.flatnonzero(odds >= settings.posterior_floor)
+    return kept, (odds[kept] / odds[kept].sum()).astype(np.float32)
+
+
+def _pins(lists: Sequence[NBestList], tokens: Sequence[TargetToken]) -> list[int]:
+    """Marks what must appear exactly once: forced tokens, and words that no system knows.
+
+    The language model knows neither, so a free vote would drop them.
+    """
+    copied_by_all = set.intersection(*map(_copied_source_words, lists))
+    pins = []
+    for token in tokens:
+        origin = token.origin
+        source = token.source_words[0] if origin and token.source_words else 0
+        pinned = origin == ORIGIN_FORCED or (origin == ORIGIN_COPIED and source in copied_by_all)
+        pins.append(source % 2**31 + 1 if pinned else 0)
+    return pins
+
+
+def _copied_source_words(nbest: NBestList) -> set[int]:
+    copies = (token for token in nbest.tokens if token.origin == ORIGIN_COPIED)
+    return {word for token in copies for word in token.source_words}
+
+
+def _check(lists: Sequence[NBestList], settings: CombinerSettings) -> None:
+    names = [nbest.system for nbest in lists]
+    if not names or len(set(names)) < len(names) or not set(names) <= settings.priors.keys():
+        raise InvalidInputError(
+            f"expected one list from each of some of these systems: {', '.join(settings.priors)}"
+        )
+    for nbest in lists:
+        if not nbest.hypotheses:
+            raise InvalidInputError("an n-best list is empty")
+        limits.check_limit("hypotheses in a list", len(nbest.hypotheses), limits.MAX_NBEST_SIZE)

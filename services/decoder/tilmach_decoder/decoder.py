@@ -1,0 +1,132 @@
+"""One phrase-based system: its files, and the translation of one sentence."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tilmach_native as native
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.ngram_model import LanguageModel
+from tilmach_common.storage import read_json, write_json
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.vocabulary import UNKNOWN, Vocabulary, source_key
+from tilmach_decoder.phrase_table import PhraseTable
+
+# Within a model. The systems share one language model, and so its vocabulary and its pages.
+LANGUAGE_MODEL_FOLDER = "decoder/language_model"
+
+
+def table_folder(system: str) -> str:
+    return f"decoder/{system}/phrase_table"
+
+
+def settings_folder(system: str) -> str:
+    return f"decoder/{system}/search"
+
+
+def save_table(folder: Path, table: PhraseTable, source_vocabulary: Vocabulary) -> None:
+    table.save(folder)
+    source_vocabulary.save(folder / "source_vocabulary.json")
+
+
+@dataclass(frozen=True)
+class DecoderSettings:
+    weights: dict[str, float]  # in the native order
+    search: dict[str, Any]  # arguments of native.SearchOptions
+
+    @classmethod
+    def load(cls, folder: Path) -> "DecoderSettings":
+        return cls(**read_json(folder / "settings.json"))
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "settings.json", vars(self))
+
+
+@dataclass(frozen=True)
+class Decoder:
+    system: str
+    source_vocabulary: Vocabulary
+    table: native.PhraseTable
+    lm: LanguageModel
+    settings: DecoderSettings
+
+    @classmethod
+    def load(cls, model: Path, system: str, settings: DecoderSettings | None = None) -> "Decoder":
+        folder = model / table_folder(system)
+        return cls(
+            system,
+            Vocabulary.load(folder / "source_vocabulary.json"),
+            PhraseTable.load(folder).open(),
+            LanguageModel.load(model / LANGUAGE_MODEL_FOLDER),
+            settings or DecoderSettings.load(model / settings_folder(system)),
+        )
+
+    def translate(
+        self, sentence: SourceSentence, nbest_size: int, deadline: native.Deadline
+    ) -> NBestList:
+        _check(sentence)
+        spelling = Spelling(self.lm.vocabulary)
+        tokens = sentence.tokens
+        source = native.SourceSentence(
+            words=[self.source_vocabulary.id(source_key(token)) for token in tokens],
+            copies=[[spelling.id(token.surface)] if token.surface else [] for token in tokens],
+            forced_spans=[
+                native.ForcedSpan(span.start, span.end, list(map(spelling.id, span.target_tokens)))
+                for span in sentence.forced_spans
+            ],
+            walls=[i for i, token in enumerate(tokens) if token.ends_sentence],
+        )
+        found = self.search(source, nbest_size, deadline)
+
+        nbest = NBestList(system=self.system, feature_names=self.settings.weights)
+        word_indexes = [token.word_index for token in tokens]
+        for token in found.tokens:
+            nbest.tokens.add(
+                text=spelling.token(token.word),
+                source_words=sorted({word_indexes[i] for i in token.source_positions}),
+                origin=token.origin.value,  # the native values are the contract's
+            )
+        for each in found.translations:
+            nbest.hypotheses.add(tokens=each.tokens, features=each.features, score=each.score)
+        return nbest
+
+    def search(
+        self, source: native.SourceSentence, nbest_size: int, deadline: native.Deadline
+    ) -> native.NBestList:
+        weights = list(self.settings.weights.values())
+        options = native.SearchOptions(**self.settings.search)
+        return native.decode(
+            source, self.table, self.lm.automaton, weights, options, nbest_size, deadline
+        )
+
+
+class Spelling:
+    """The target vocabulary, plus the words that one sentence copies or forces."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._size = len(vocabulary)
+        self._extra = Vocabulary()
+
+    def id(self, token: str) -> int:
+        known = self._vocabulary.id(token)
+        return self._size + self._extra.add(token) if known == UNKNOWN else known
+
+    def token(self, index: int) -> str:
+        if index < self._size:
+            return self._vocabulary.token(index)
+        return self._extra.token(index - self._size)
+
+
+def _check(sentence: SourceSentence) -> None:
+    limits.check_limit("tokens in one sentence", len(sentence.tokens), limits.MAX_SENTENCE_TOKENS)
+    free_from = 0
+    for span in sorted(sentence.forced_spans, key=lambda span: span.start):
+        limits.check_limit("forced tokens", len(span.target_tokens), limits.MAX_FORCED_TOKENS)
+        if not free_from <= span.start < span.end <= len(sentence.tokens):
+            raise InvalidInputError("forced spans must be within the sentence and must not overlap")
+        if not all(span.target_tokens):
+            raise InvalidInputError("a forced token is empty")
+        free_from = span.end

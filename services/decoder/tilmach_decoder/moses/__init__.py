@@ -1,0 +1,1 @@
+"""The boundary with Moses: its file formats and its escapes."""

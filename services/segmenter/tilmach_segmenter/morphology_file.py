@@ -1,0 +1,46 @@
+"""Reads gold segmentations: on each line a word, a tab and its morphs."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.lines import read_lines
+from tilmach_common.text.language import Language
+
+Analysis = tuple[str, ...]  # a stem, then suffixes
+
+_COLUMN_SEPARATOR = re.compile(r"[\t;,|]")
+_MORPH_SEPARATOR = re.compile(r"\s+|@@|\+")
+_TITLE_LINES = 5
+
+
+def read_morphology(path: Path, language: Language) -> list[tuple[str, Analysis]]:
+    """Returns each word with its morphs, folded as running text is."""
+    entries: list[tuple[str, Analysis]] = []
+    for number, line in enumerate(read_lines(path), 1):
+        cells = [cell.strip().strip('"') for cell in _COLUMN_SEPARATOR.split(line)]
+        if not any(cells) or line.startswith("#"):
+            continue
+        word = "".join(_fold(cells[0], language))
+        morphs = _MORPH_SEPARATOR.split(cells[1]) if len(cells) > 1 else []
+        analysis = tuple(filter(None, ("".join(_fold(morph, language)) for morph in morphs)))
+        # A title or header shares no beginning with its "morphs"; a real entry nearly always does.
+        if not entries and number <= _TITLE_LINES and not (analysis and word[:1] == analysis[0][0]):
+            continue
+        if not word or not analysis:
+            raise InvalidInputError(
+                f"{path}, line {number}: expected a word, a tab and its morphs with spaces between"
+            )
+        entries.append((word, analysis))
+    if not any(len(analysis) > 1 for _, analysis in entries):
+        raise InvalidInputError(
+            f"{path}: no word has more than one morph. Each line needs a word, a tab and its "
+            "morphs with spaces between."
+        )
+    return entries
+
+
+def _fold(text: str, language: Language) -> Iterator[str]:
+    for word in language.words(text):
+        yield from map(language.fold, (word.surface, *word.suffixes))

@@ -1,0 +1,42 @@
+"""The Segmenter contract."""
+
+from pathlib import Path
+
+import tilmach_native as native
+from tilmach_common import limits
+from tilmach_common.batches import run_batch
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.manifest import Manifest
+from tilmach_common.text.languages import get_language
+from tilmach_common.v1.segmenter_pb2 import (
+    DESCRIPTOR,
+    SegmentedText,
+    SegmentRequest,
+    SegmentResponse,
+)
+from tilmach_segmenter.segmenter import FOLDER, Segmenter
+
+CONTRACT = DESCRIPTOR.services_by_name["Segmenter"]
+
+
+class SegmenterService:
+    def __init__(self, model: Path) -> None:
+        self._manifest = Manifest.load(model, FOLDER)
+        self._segmenter = Segmenter(model / FOLDER, get_language(self._manifest.source_language))
+
+    async def segment(self, request: SegmentRequest, timeout: float) -> SegmentResponse:
+        self._manifest.check_ref(request.model)
+        limits.check_texts(request.texts)
+        offered = dict.fromkeys(self._manifest.systems.values())
+        granularities = dict.fromkeys(request.granularities) or offered
+        if not granularities.keys() <= offered.keys():
+            raise InvalidInputError(f"unknown granularity; this model has {', '.join(offered)}")
+
+        def segment_one(text: str, _: native.Deadline) -> SegmentedText:
+            limits.check_text(text)
+            return self._segmenter.segment_text(text, granularities)
+
+        texts = await run_batch(
+            segment_one, request.texts, lambda status: SegmentedText(status=status), timeout
+        )
+        return SegmentResponse(model=self._manifest.ref, texts=texts)

@@ -1,0 +1,19 @@
+"""The granularities: how each one writes an analysed word."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tilmach_segmenter.morphology_file import Analysis
+
+
+class AnalysedWord(NamedTuple):
+    whole: Analysis  # one token, except that a foreign name stays apart from its suffixes
+    morphs: Analysis
+
+
+# The first of a word's tokens has the word's kind, and the others are suffixes.
+GRANULARITIES: dict[str, Callable[[AnalysedWord], Analysis]] = {
+    "word": lambda word: word.whole,
+    "stem": lambda word: word.morphs[:1],
+    "morpheme": lambda word: word.morphs,
+}
