@@ -1,0 +1,35 @@
+"""What the pipeline needs of the services. gRPC clients and the services' own classes both fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
+from tilmach_common.v1.decoder_pb2 import DecodeRequest, DecodeResponse
+from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
+
+SEGMENTER = "segmenter"
+COMBINER = "combiner"
+
+
+def decoder_name(system: str) -> str:
+    return f"decoder-{system}"
+
+
+class Segmenter(Protocol):
+    async def segment(self, request: SegmentRequest, timeout: float) -> SegmentResponse: ...
+
+
+class Decoder(Protocol):
+    async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse: ...
+
+
+class Combiner(Protocol):
+    async def combine(self, request: CombineRequest, timeout: float) -> CombineResponse: ...
+
+
+@dataclass(frozen=True)
+class Backends:
+    segmenter: Segmenter
+    decoders: Mapping[str, Decoder]  # by system
+    combiner: Combiner

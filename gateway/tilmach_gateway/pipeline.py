@@ -1,0 +1,150 @@
+"""Takes segmented sentences through the decoders and the vote."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import tilmach_native as native
+from tilmach_common.batches import core_count
+from tilmach_common.errors import UnavailableError
+from tilmach_common.manifest import Manifest
+from tilmach_common.v1.combiner_pb2 import Candidates, CombineRequest
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED, ConfusionNetwork, NBestList, Status
+from tilmach_common.v1.decoder_pb2 import DecodeRequest, DecodeResponse, SourceSentence
+from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, View
+from tilmach_gateway.backends import COMBINER, Backends, decoder_name
+
+T = TypeVar("T")
+
+VOTING_NBEST_SIZE = 100
+_CHUNK_SIZE = 8  # sentences in one call: their n-best lists stay small, and the stages overlap
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What one request needs of the services."""
+
+    systems: Sequence[str]  # to decode with; without a vote, the first gives the translation
+    vote: bool
+    nbest_size: int  # of the final list
+    include_network: bool
+
+
+@dataclass
+class Outcome:
+    """What became of one sentence."""
+
+    source: SegmentedSentence
+    lists: dict[str, NBestList] = field(default_factory=dict)  # by system
+    final: NBestList = field(default_factory=NBestList)
+    network: ConfusionNetwork | None = None
+    missing: list[str] = field(default_factory=list)
+    failure: Status | None = None
+
+
+def decoder_input(view: View) -> SourceSentence:
+    """Forces each protected token to translate as itself."""
+    sentence = SourceSentence(tokens=view.tokens)
+    for i, token in enumerate(view.tokens):
+        if token.kind == TOKEN_KIND_PROTECTED:
+            sentence.forced_spans.add(start=i, end=i + 1, target_tokens=[token.surface])
+    return sentence
+
+
+async def gather_or_cancel(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Like asyncio.gather, but the first failure stops the work that is left."""
+    tasks = [asyncio.ensure_future(call) for call in calls]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+class Pipeline:
+    def __init__(self, manifest: Manifest, backends: Backends) -> None:
+        self._manifest = manifest
+        self._backends = backends
+
+    async def run(
+        self, sentences: Sequence[SegmentedSentence], plan: Plan, deadline: native.Deadline
+    ) -> list[Outcome]:
+        # Enough chunks to keep every core busy, and few enough that other requests get a turn.
+        in_flight = asyncio.Semaphore(2 * core_count())
+
+        async def run_chunk(chunk: Sequence[Outcome]) -> None:
+            async with in_flight:
+                await self._decode(chunk, plan, deadline)
+                if plan.vote:
+                    await self._combine([o for o in chunk if not o.failure], plan, deadline)
+            for outcome in chunk:
+                outcome.lists = {name: _best_only(nbest) for name, nbest in outcome.lists.items()}
+
+        outcomes = [Outcome(sentence) for sentence in sentences]
+        starts = range(0, len(outcomes), _CHUNK_SIZE)
+        await gather_or_cancel(run_chunk(outcomes[i : i + _CHUNK_SIZE]) for i in starts)
+        return outcomes
+
+    async def _decode(
+        self, chunk: Sequence[Outcome], plan: Plan, deadline: native.Deadline
+    ) -> None:
+        async def ask(system: str) -> DecodeResponse | UnavailableError:
+            granularity = self._manifest.systems[system]
+            request = DecodeRequest(
+                model=self._manifest.ref,
+                system=system,
+                sentences=[decoder_input(outcome.source.views[granularity]) for outcome in chunk],
+                nbest_size=VOTING_NBEST_SIZE if plan.vote else plan.nbest_size,
+            )
+            try:
+                return await self._backends.decoders[system].decode(request, deadline.remaining())
+            except UnavailableError as error:
+                return error
+
+        replies = await gather_or_cancel(map(ask, plan.systems))
+        needed = replies if plan.vote else replies[:1]
+        errors = [reply for reply in needed if isinstance(reply, UnavailableError)]
+        if len(errors) == len(needed):
+            raise errors[0]
+        for i, outcome in enumerate(chunk):
+            for system, reply in zip(plan.systems, replies, strict=True):
+                if isinstance(reply, UnavailableError):
+                    outcome.missing.append(decoder_name(system))
+                elif reply.sentences[i].status.code:
+                    outcome.failure = reply.sentences[i].status
+                else:
+                    outcome.lists[system] = reply.sentences[i].nbest
+            outcome.final = next(iter(outcome.lists.values()), outcome.final)
+
+    async def _combine(
+        self, chunk: Sequence[Outcome], plan: Plan, deadline: native.Deadline
+    ) -> None:
+        base = self._manifest.base_granularity
+        request = CombineRequest(
+            model=self._manifest.ref,
+            sentences=[
+                Candidates(source=outcome.source.views[base].tokens, lists=outcome.lists.values())
+                for outcome in chunk
+            ],
+            nbest_size=plan.nbest_size,
+            include_network=plan.include_network,
+        )
+        try:
+            reply = await self._backends.combiner.combine(request, deadline.remaining())
+        except UnavailableError:
+            for outcome in chunk:
+                outcome.missing.append(COMBINER)  # the best single system's list stays final
+            return
+        for outcome, combined in zip(chunk, reply.sentences, strict=True):
+            outcome.final = combined.nbest
+            outcome.network = combined.network if combined.HasField("network") else None
+            outcome.failure = combined.status if combined.status.code else None
+
+
+def _best_only(nbest: NBestList) -> NBestList:
+    """A small copy, which lets go of the whole reply that the list is part of."""
+    tokens = [nbest.tokens[i] for i in nbest.hypotheses[0].tokens]
+    best = NBestList(system=nbest.system, tokens=tokens)
+    best.hypotheses.add(tokens=range(len(tokens)))
+    return best
