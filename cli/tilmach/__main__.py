@@ -1,0 +1,3 @@
+from tilmach.main import main
+
+main()

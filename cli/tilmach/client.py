@@ -1,0 +1,139 @@
+"""A small blocking client, with the same methods for a server and for an embedded model."""
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Protocol, Self
+
+import grpc
+
+from tilmach_common import limits
+from tilmach_common.batches import status_of
+from tilmach_common.channels import CHANNEL_OPTIONS, calling
+from tilmach_common.errors import InvalidInputError, error_for
+from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.v1.common_pb2 import ModelRef, StatusCode
+from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
+
+_BATCH_SIZE = 256
+_BATCH_CHARACTERS = limits.MAX_TEXT_CHARACTERS
+
+
+class Transport(Protocol):
+    def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse: ...
+    def list_languages(self, timeout: float) -> api.ListLanguagesResponse: ...
+    def close(self) -> None: ...
+
+
+class Translator:
+    """Get one from `connect` or `load`. Threads may share it. Failed calls raise TilmachError."""
+
+    def __init__(self, transport: Transport, model: ModelRef, timeout: float) -> None:
+        self._transport = transport
+        self._model = model
+        self._timeout = timeout
+
+    def translate(self, text: str, *, system: str = "") -> str:
+        """Translates one text, by the vote of all systems unless one is named."""
+        [translation] = self.translate_batch([text], system=system)
+        if translation.status.code:
+            code = StatusCode.Name(translation.status.code).removeprefix("STATUS_CODE_")
+            raise error_for(code, translation.status.message)
+        return translation.text
+
+    def translate_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        system: str = "",
+        alternatives: int = 0,
+        include_systems: bool = False,
+        include_tokens: bool = False,
+        include_network: bool = False,
+    ) -> list[api.Translation]:
+        """Translates any number of texts. One that fails has a nonzero `status.code`."""
+        if isinstance(texts, str):
+            raise TypeError("translate_batch takes a list of texts; translate takes one")
+        options = api.TranslateOptions(
+            system=system,
+            alternatives=alternatives,
+            include_systems=include_systems,
+            include_tokens=include_tokens,
+            include_network=include_network,
+        )
+        translations: list[api.Translation] = []
+        for batch in _batches(texts):
+            try:
+                limits.check_text(batch[0])  # it may be too large even to send
+            except InvalidInputError as error:
+                translations.append(api.Translation(status=status_of(error)))
+                continue
+            request = api.TranslateRequest(model=self._model, texts=batch, options=options)
+            translations += self._transport.translate(request, self._timeout).translations
+        return translations
+
+    def languages(self) -> list[api.LanguagePair]:
+        """The language pairs that are served, each with its model's id and systems."""
+        return list(self._transport.list_languages(self._timeout).pairs)
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def connect(
+    address: str = "127.0.0.1:50051",
+    *,
+    source: str = "",
+    target: str = "",
+    timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
+) -> Translator:
+    """Uses the gateway at HOST:PORT. It must serve `source` and `target`, if they are given."""
+    model = ModelRef(source_language=source, target_language=target)
+    return Translator(_GrpcTransport(address), model, timeout)
+
+
+def load(
+    model: str | PathLike[str], *, timeout: float = limits.DEFAULT_TIMEOUT_SECONDS
+) -> Translator:
+    """Opens a model folder in this process. The output is the same as a server's."""
+    from tilmach.embedded import EmbeddedTransport  # a client of a server needs no service code
+
+    return Translator(EmbeddedTransport(Path(model)), ModelRef(), timeout)
+
+
+class _GrpcTransport:
+    def __init__(self, address: str) -> None:
+        self._peer = f"the server at {address}"
+        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self._stub = TranslatorStub(self._channel)
+
+    def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse:
+        with calling(self._peer):
+            return self._stub.Translate(request, timeout=timeout)
+
+    def list_languages(self, timeout: float) -> api.ListLanguagesResponse:
+        with calling(self._peer):
+            return self._stub.ListLanguages(api.ListLanguagesRequest(), timeout=timeout)
+
+    def close(self) -> None:
+        self._channel.close()
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Groups texts within the limits of a call. One that is too long is a batch of its own."""
+    batch: list[str] = []
+    characters = 0
+    for text in texts:
+        characters += len(text)
+        if batch and (len(batch) == _BATCH_SIZE or characters > _BATCH_CHARACTERS):
+            yield batch
+            batch, characters = [], len(text)
+        batch.append(text)
+    if batch:
+        yield batch

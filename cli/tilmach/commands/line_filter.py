@@ -1,0 +1,78 @@
+"""Runs a command over lines of input: N lines in, N lines out, each as soon as it is ready."""
+
+import os
+import queue
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import typer
+
+from tilmach.console import say
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.lines import decode_line, split_lines
+
+_BATCH_LINES = 256
+
+
+class LineResult(NamedTuple):
+    text: str
+    error: str = ""
+    warnings: Sequence[str] = ()
+
+
+def filter_lines(file: Path | None, work: Callable[[list[str]], Sequence[LineResult]]) -> None:
+    """A line that fails is reported and left empty, and the exit status is then 1."""
+    path = None if file == Path("-") else file
+    name = path or "standard input"
+    failed = False
+    for batch in _ready_lines(path):
+        texts = {}
+        for number, line in batch:
+            try:
+                texts[number] = decode_line(line, name, number)
+            except InvalidInputError as error:
+                say(f"error: {error}")
+                failed = True
+        results = dict(zip(texts, work(list(texts.values())), strict=True))
+        for number, _ in batch:
+            result = results.get(number, LineResult(""))
+            print(result.text)
+            for warning in result.warnings:
+                say(f"warning: {name}, line {number}: {warning}")
+            if result.error:
+                say(f"error: {name}, line {number}: {result.error}")
+                failed = True
+        sys.stdout.flush()
+    if failed:
+        raise typer.Exit(1)
+
+
+def _ready_lines(path: Path | None) -> Iterator[list[tuple[int, bytes]]]:
+    """Yields the lines that have arrived: many from a file, and one from someone typing."""
+    # Not sys.stdin: a thread that waits on it would make Python abort at exit.
+    stream = path.open("rb") if path else os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    arrived: queue.Queue[tuple[int, bytes] | OSError | None] = queue.Queue(2 * _BATCH_LINES)
+
+    def read() -> None:
+        try:
+            with stream:
+                for numbered in enumerate(split_lines(stream), 1):
+                    arrived.put(numbered)
+            arrived.put(None)
+        except OSError as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    batch = []
+    while isinstance(item := arrived.get(), tuple):
+        batch.append(item)
+        if arrived.empty() or len(batch) == _BATCH_LINES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+    if item:
+        raise item

@@ -1,0 +1,41 @@
+from typing import Annotated
+
+import typer
+
+from tilmach.commands.line_filter import LineResult, filter_lines
+from tilmach.commands.options import InputFile, Model
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.manifest import Manifest
+from tilmach_common.vocabulary import source_key
+
+
+def segment(
+    model: Model,
+    file: InputFile = None,
+    granularity: Annotated[
+        str, typer.Option(metavar="NAME", help="word, stem or morpheme.")
+    ] = "morpheme",
+) -> None:
+    """Print the tokens that a decoder reads, a line for a line. Suffixes start with +."""
+    from tilmach_common.text.languages import get_language
+    from tilmach_decoder.moses.escapes import source_to_moses
+    from tilmach_segmenter.segmenter import FOLDER, Segmenter
+    from tilmach_segmenter.views import GRANULARITIES
+
+    if granularity not in GRANULARITIES:
+        raise InvalidInputError(f"unknown granularity; choose from {', '.join(GRANULARITIES)}")
+    manifest = Manifest.load(model, FOLDER)
+    segmenter = Segmenter(model / FOLDER, get_language(manifest.source_language))
+
+    def segment_line(line: str) -> LineResult:
+        try:
+            limits.check_text(line)
+        except InvalidInputError as error:
+            return LineResult("", str(error))
+        text = segmenter.segment_text(line, [granularity])
+        tokens = (token for part in text.sentences for token in part.views[granularity].tokens)
+        written = " ".join(source_to_moses(source_key(token)) for token in tokens)
+        return LineResult(written, warnings=[notice.message for notice in text.notices])
+
+    filter_lines(file, lambda lines: list(map(segment_line, lines)))

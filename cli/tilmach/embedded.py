@@ -1,0 +1,55 @@
+"""The gateway's pipeline over the services' own classes, with no network between them."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tilmach_combiner.service import CombinerService
+from tilmach_common.manifest import Manifest
+from tilmach_common.v1 import translator_pb2 as api
+from tilmach_decoder.service import DecoderService
+from tilmach_gateway.backends import Backends
+from tilmach_gateway.service import TranslatorService
+from tilmach_segmenter.service import SegmenterService
+
+T = TypeVar("T")
+
+
+def embedded_backends(model: Path) -> Backends:
+    decoders = {system: DecoderService(model, system) for system in Manifest.load(model).systems}
+    return Backends(SegmenterService(model), decoders, CombinerService(model))
+
+
+class EmbeddedTransport:
+    def __init__(self, model: Path) -> None:
+        self._service = TranslatorService(Manifest.load(model), embedded_backends(model))
+        # A loop on its own thread works from any caller, a notebook's running loop included.
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse:
+        return self._wait(self._service.translate(request, timeout))
+
+    def list_languages(self, timeout: float) -> api.ListLanguagesResponse:
+        return self._wait(self._service.list_languages(api.ListLanguagesRequest(), timeout))
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            self._wait(_drain())
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    def _wait(self, call: Coroutine[Any, Any, T]) -> T:
+        future = asyncio.run_coroutine_threadsafe(call, self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # after Ctrl-C
+
+
+async def _drain() -> None:
+    await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)

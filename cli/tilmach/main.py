@@ -1,0 +1,51 @@
+"""The `tilmach` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from tilmach.commands import evaluate, segment, serve, train, translate
+from tilmach.console import say
+from tilmach_common.errors import TilmachError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(train.train)
+app.command()(translate.translate)
+app.command()(evaluate.evaluate)
+app.command()(segment.segment)
+app.add_typer(serve.app, name="serve")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tilmach {version('tilmach')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Trains and serves translation for morphologically rich, low-resource languages."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its errors reach the user as ours
+    try:
+        app(prog_name="tilmach")
+    except TilmachError as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        say(f"error: {place}{error.strerror or error}")
+        sys.exit(1)

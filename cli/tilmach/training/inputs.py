@@ -1,0 +1,116 @@
+"""Reads and checks everything that training uses, before any long step starts."""
+
+import hashlib
+import random
+import sys
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+
+from tilmach.console import say, step
+from tilmach.corpus import read_corpus
+from tilmach.training.cleaning import IN_DEV, CleanPair, Dropped, check_languages, clean
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.lines import read_lines
+from tilmach_common.text.language import Language
+from tilmach_common.text.languages import get_language
+from tilmach_common.text.scripts import main_scripts
+from tilmach_segmenter.morphology_file import Analysis, read_morphology
+
+MIN_PAIRS = 10
+_HELD_OUT_SHARE = 0.1
+_MOST_HELD_OUT = 1_000
+_MOST_DEV_PAIRS = 3_000  # more would slow tuning and teach it nothing
+
+
+@dataclass(frozen=True)
+class Inputs:
+    source: Language
+    target: Language
+    train: list[CleanPair]
+    dev: list[CleanPair]
+    morphology: list[tuple[str, Analysis]] | None
+    monolingual: list[tuple[str, ...]]
+
+    def fingerprint(self) -> str:
+        """Changes whenever the work of an interrupted run would no longer be valid."""
+        digest = hashlib.sha256()
+        head = (version("tilmach"), self.source.tag, self.target.tag, len(self.train))
+        for item in chain(head, self.train, self.dev, self.morphology or (), self.monolingual):
+            digest.update(ascii(item).encode())
+        return digest.hexdigest()
+
+
+def read_inputs(
+    source_tag: str,
+    target_tag: str,
+    train: Path,
+    dev: Path | None,
+    morphology: Path | None,
+    monolingual: Path | None,
+) -> Inputs:
+    source, target = get_language(source_tag), get_language(target_tag)
+    if source.tag == target.tag:
+        raise InvalidInputError(f"--source and --target are both {source.tag}")
+    gold = read_morphology(morphology, source) if morphology else None
+    pairs, dropped = _read_pairs(train, source, target)
+    if dev:
+        dev_pairs, dev_dropped = _read_pairs(dev, source, target)
+        _report(dev, "tuning", dev_pairs, dev_dropped, least=1)
+        if len(dev_pairs) > _MOST_DEV_PAIRS:
+            dev_pairs = random.Random(0).sample(dev_pairs, _MOST_DEV_PAIRS)
+            say(f"  a sample of {_MOST_DEV_PAIRS:,} is used")
+    else:
+        dev_pairs = _hold_out(pairs)
+        say(f"Holding out {len(dev_pairs):,} pairs of {train} for tuning")
+    pairs = _without(pairs, dev_pairs, dropped)
+    _report(train, "training", pairs, dropped, least=MIN_PAIRS)
+    if gold:
+        corpus_words = (word for pair in pairs for word in pair.key.split())
+        if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
+            raise InvalidInputError(f"{morphology} is not in the script of the source sentences")
+    extra = _read_monolingual(monolingual, target, dev_pairs) if monolingual else []
+    return Inputs(source, target, pairs, dev_pairs, gold, extra)
+
+
+def _read_pairs(path: Path, source: Language, target: Language) -> tuple[list[CleanPair], Dropped]:
+    corpus = read_corpus(path, source.tag, target.tag)
+    check_languages(corpus, source.tag, target.tag)
+    dropped = Dropped()
+    with step(f"Reading {len(corpus.pairs):,} pairs") as progress:
+        return list(clean(progress.track(corpus.pairs), source, target, dropped)), dropped
+
+
+def _hold_out(pairs: list[CleanPair]) -> list[CleanPair]:
+    distinct = list({pair.key: pair for pair in pairs}.values())
+    count = min(_MOST_HELD_OUT, max(1, int(_HELD_OUT_SHARE * len(distinct))), len(distinct))
+    return random.Random(0).sample(distinct, count)
+
+
+def _without(pairs: list[CleanPair], dev: list[CleanPair], dropped: Dropped) -> list[CleanPair]:
+    """Tuning on sentences that the tables have seen would trust long phrases far too much."""
+    held_out = {pair.key: pair for pair in dev}
+    for pair in pairs:
+        if held_out.get(pair.key, pair) is not pair:
+            dropped.add(IN_DEV, pair.raw)
+    return [pair for pair in pairs if pair.key not in held_out]
+
+
+def _report(path: Path, use: str, pairs: list[CleanPair], dropped: Dropped, least: int) -> None:
+    say(f"{path}: {len(pairs):,} pairs for {use}")
+    for line in dropped.summary():
+        say(f"  {line}")
+    if len(pairs) < least:
+        raise InvalidInputError(
+            f"{path} leaves {len(pairs)} usable pairs, and {use} needs at least {least}"
+        )
+
+
+def _read_monolingual(path: Path, target: Language, dev: list[CleanPair]) -> list[tuple[str, ...]]:
+    references = {pair.target_tokens for pair in dev}
+    with step("Reading the monolingual text") as progress:
+        lines = (tuple(map(sys.intern, target.target_tokens(line))) for line in read_lines(path))
+        sentences = [tokens for tokens in lines if tokens and tokens not in references]
+        progress.result = f"{len(sentences):,} sentences"
+    return sentences

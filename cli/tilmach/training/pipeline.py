@@ -1,0 +1,167 @@
+"""The steps of training, in order. Each writes one folder, and is skipped if that exists."""
+
+import shutil
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from tilmach.console import step
+from tilmach.training.dev_set import DevSet
+from tilmach.training.inputs import Inputs
+from tilmach.training.tuning import Tuner
+from tilmach.training.word_alignment import align
+from tilmach.training.workspace import Workspace
+from tilmach_combiner import combiner
+from tilmach_combiner.settings import CombinerSettings, default_weights, equal_priors
+from tilmach_combiner.similarity import SemanticSimilarity
+from tilmach_common import kneser_ney
+from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
+from tilmach_common.lexicon import Lexicon
+from tilmach_common.manifest import COMBINED, Manifest
+from tilmach_common.storage import read_json, write_json
+from tilmach_common.vocabulary import Sentences, Vocabulary, source_key
+from tilmach_decoder import decoder
+from tilmach_decoder.features import DEFAULT_WEIGHTS
+from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
+from tilmach_segmenter import segmenter
+from tilmach_segmenter.views import GRANULARITIES
+
+LM_ORDER = 5
+BASE_GRANULARITY = "stem"
+_DEV_SCORE = "dev_bleu.json"
+
+
+def train_model(inputs: Inputs, out: Path) -> None:
+    with Workspace.open(out, inputs.fingerprint()) as workspace:
+        workspace.publish(_Training(inputs, workspace).run())
+
+
+class _Training:
+    def __init__(self, inputs: Inputs, workspace: Workspace) -> None:
+        self._inputs = inputs
+        self._workspace = workspace
+        self._model = workspace.model
+        self._systems = {granularity: granularity for granularity in GRANULARITIES}
+        self._target_vocabulary = Vocabulary()
+        self._target = self._target_vocabulary.encode(pair.target_tokens for pair in inputs.train)
+
+    def run(self) -> Manifest:
+        model, build = self._model, self._workspace.build
+        build(model / segmenter.FOLDER, self._train_segmenter)
+        build(model / decoder.LANGUAGE_MODEL_FOLDER, self._train_decoder_lm)
+        for system in self._systems:
+            build(model / decoder.table_folder(system), partial(self._train_table, system))
+            build(model / decoder.settings_folder(system), partial(self._tune_decoder, system))
+        build(model / combiner.LANGUAGE_MODEL_FOLDER, self._train_combiner_lm)
+        build(model / combiner.LEXICON_FOLDER, self._train_lexicon)
+        build(model / combiner.SETTINGS_FOLDER, self._tune_combiner)
+        return self._manifest()
+
+    def _manifest(self) -> Manifest:
+        inputs = self._inputs
+        folders = {system: decoder.settings_folder(system) for system in self._systems}
+        folders[COMBINED] = combiner.SETTINGS_FOLDER
+        scores = {
+            name: read_json(self._model / place / _DEV_SCORE) for name, place in folders.items()
+        }
+        return Manifest(
+            inputs.source.tag,
+            inputs.target.tag,
+            dict(sorted(self._systems.items(), key=lambda item: -scores[item[0]])),
+            BASE_GRANULARITY,
+            training={
+                "training_pairs": len(inputs.train),
+                "dev_pairs": len(inputs.dev),
+                "morphology_entries": len(inputs.morphology or ()),
+                "monolingual_sentences": len(inputs.monolingual),
+                "lm_order": LM_ORDER,
+                "phrase_table": vars(TableSettings()),
+                "dev_bleu": scores,
+            },
+        )
+
+    @cached_property
+    def _segmenter(self) -> segmenter.Segmenter:
+        return segmenter.Segmenter(self._model / segmenter.FOLDER, self._inputs.source)
+
+    @cached_property
+    def _sources(self) -> dict[str, tuple[Vocabulary, Sentences]]:
+        """The training sources in each granularity."""
+        vocabularies = {granularity: Vocabulary() for granularity in GRANULARITIES}
+        rows: dict[str, list[list[int]]] = {granularity: [] for granularity in GRANULARITIES}
+        with step("Segmenting the corpus") as progress:
+            for pair in progress.track(self._inputs.train):
+                views = self._segmenter.segment_line(pair.raw.source, GRANULARITIES).views
+                for name, vocabulary in vocabularies.items():
+                    rows[name].append([vocabulary.add(source_key(t)) for t in views[name].tokens])
+        return {name: (vocabularies[name], Sentences.of(rows[name])) for name in GRANULARITIES}
+
+    @cached_property
+    def _dev(self) -> DevSet:
+        pairs = [pair.raw for pair in self._inputs.dev]
+        sentences = [self._segmenter.segment_line(pair.source, GRANULARITIES) for pair in pairs]
+        return DevSet(sentences, Tuner([pair.target for pair in pairs], self._inputs.target))
+
+    def _aligned(self, granularity: str) -> tuple[Vocabulary, AlignedCorpus]:
+        vocabulary, source = self._sources[granularity]
+
+        def write(folder: Path) -> None:
+            with step(f"Aligning by {granularity}"):
+                align(source, self._target).save(folder)
+
+        folder = self._workspace.scratch / f"alignment-{granularity}"
+        self._workspace.build(folder, write)
+        return vocabulary, AlignedCorpus(source, self._target, Alignment.load(folder))
+
+    def _train_segmenter(self, folder: Path) -> None:
+        inputs = self._inputs
+        with step("Training the segmenter") as progress:
+            lines = (pair.raw.source for pair in progress.track(inputs.train))
+            segmenter.train_segmenter(lines, inputs.morphology, inputs.source, folder)
+
+    def _train_decoder_lm(self, folder: Path) -> None:
+        with step("Estimating the language model"):
+            vocabulary = self._target_vocabulary
+            kneser_ney.estimate(self._target, len(vocabulary), LM_ORDER).save(folder, vocabulary)
+
+    def _train_table(self, system: str, folder: Path) -> None:
+        vocabulary, corpus = self._aligned(self._systems[system])
+        with step(f"Scoring {system} phrases") as progress:
+            table = train_phrase_table(corpus, TableSettings())
+            decoder.save_table(folder, table, vocabulary)
+            progress.result = f"{len(table.scores):,} pairs"
+
+    def _tune_decoder(self, system: str, folder: Path) -> None:
+        untuned = decoder.Decoder.load(
+            self._model, system, decoder.DecoderSettings(DEFAULT_WEIGHTS, {})
+        )
+        with step(f"Tuning the {system} system") as progress:
+            tuned = self._dev.tune_decoder(untuned, self._systems[system], progress)
+        replace(untuned.settings, weights=tuned.weights).save(folder)
+        write_json(folder / _DEV_SCORE, tuned.bleu)
+
+    def _train_combiner_lm(self, folder: Path) -> None:
+        if not self._inputs.monolingual:
+            shutil.copytree(self._model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
+            return
+        with step("Estimating the larger language model"):
+            # The corpus goes first, so its words keep the numbers that the lexicon has for them.
+            vocabulary = Vocabulary()
+            targets = [pair.target_tokens for pair in self._inputs.train]
+            text = vocabulary.encode(targets + self._inputs.monolingual)
+            kneser_ney.estimate(text, len(vocabulary), LM_ORDER).save(folder, vocabulary)
+
+    def _train_lexicon(self, folder: Path) -> None:
+        vocabulary, corpus = self._aligned(BASE_GRANULARITY)
+        SemanticSimilarity(vocabulary, Lexicon.estimate(corpus)).save(folder)
+
+    def _tune_combiner(self, folder: Path) -> None:
+        priors = equal_priors(self._systems)
+        settings = CombinerSettings(priors, default_weights(priors))
+        untuned = combiner.Combiner.load(self._model, self._inputs.target, settings)
+        decoders = [decoder.Decoder.load(self._model, system) for system in self._systems]
+        with step("Tuning the vote") as progress:
+            candidates = self._dev.candidates(decoders, self._systems, BASE_GRANULARITY)
+            tuned = self._dev.tune_combiner(untuned, candidates, progress)
+        replace(settings, weights=tuned.weights).save(folder)
+        write_json(folder / _DEV_SCORE, tuned.bleu)

@@ -1,0 +1,64 @@
+"""Tunes a log-linear model for BLEU: search, add to the pool, optimise, and go round again."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tilmach.console import Step
+from tilmach.evaluation import bleu_metric
+from tilmach.training.candidate_pool import CandidatePool
+from tilmach.training.minimum_risk import maximise_expected_bleu
+from tilmach_common.text.language import Language
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_gateway.assembly import hypothesis_words
+
+Weights = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Tuned:
+    weights: Weights
+    bleu: float  # sacrebleu's, on the dev set's final text
+
+
+@dataclass(frozen=True)
+class Tuner:
+    references: Sequence[str]
+    language: Language
+    rounds: int = 8
+    caution: float = 1e-4
+    sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
+
+    def tune(
+        self,
+        search: Callable[[Weights], Iterable[NBestList]],
+        weights: Weights,
+        progress: Step,
+        fixed: Collection[str] = (),
+    ) -> Tuned:
+        """`search` translates the dev set. Returns the round that really scored best."""
+        metric = bleu_metric(self.language.tag, self.references)
+        pool = CandidatePool(self.references, metric.tokenizer)
+        free = np.array([name not in fixed for name in weights])
+        vector = np.array(list(weights.values()))
+        # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
+        norm = np.abs(vector[free]).sum()
+        best = Tuned(weights, -1.0)
+        for done in range(1, self.rounds + 1):
+            texts, added = [], 0
+            for sentence, nbest in enumerate(search(weights)):
+                texts.append(self.language.join(hypothesis_words(nbest)))
+                added += pool.add(sentence, nbest)
+            bleu = metric.corpus_score(texts, None).score
+            if bleu > best.bleu:
+                best = Tuned(weights, bleu)
+            progress.result = f"dev BLEU {best.bleu:.2f}"
+            progress.report(done, self.rounds, progress.result)
+            if done == self.rounds or not added:
+                break
+            start = np.where(free, vector * self.sharpness / norm, vector)
+            moved = maximise_expected_bleu(pool.candidates(), start, free, self.caution)
+            vector = np.where(free, moved * norm / np.abs(moved[free]).sum(), vector)
+            weights = dict(zip(weights, vector.tolist(), strict=True))
+        return best
