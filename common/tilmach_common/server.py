@@ -54,7 +54,7 @@ class Server:
         self._contract = contract
         self._service: object = None
         self._stopping = asyncio.Event()
-        self._health = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self._health = health.aio.HealthServicer()
         self._grpc = grpc.aio.server(
             # gRPC shares ports by default, and a second server would take half of the calls.
             options=[("grpc.so_reuseport", 0), *limits.MESSAGE_SIZE_OPTIONS],

@@ -24,7 +24,7 @@ class _Remote:
         self.channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
 
     async def is_serving(self) -> bool:
-        check = health_pb2_grpc.HealthStub(self.channel).Check
+        check = health_pb2_grpc.HealthStub(self.channel).Check  # type: ignore[attr-defined]
         try:
             reply = await check(health_pb2.HealthCheckRequest(), timeout=_HEALTH_TIMEOUT_SECONDS)
         except grpc.RpcError:

@@ -4,12 +4,12 @@ import asyncio
 import contextlib
 import os
 import signal
-import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Mapping
 from pathlib import Path
 
 from tilmach.console import say
+from tilmach.serving.launch import TILMACH
 from tilmach.serving.standalone import SUPERVISED, announce, parse_announcement
 from tilmach_common.errors import UnavailableError
 from tilmach_common.manifest import Manifest
@@ -70,8 +70,7 @@ class _Children:
         """Starts services side by side, and returns their addresses when all are ready."""
         for name, words in commands.items():
             self._processes[name] = await asyncio.create_subprocess_exec(
-                # -P keeps modules in the working directory from shadowing ours.
-                *(sys.executable, "-P", "-m", "tilmach", "serve", *words, f"--model={self._model}"),
+                *(*TILMACH, "serve", *words, f"--model={self._model}"),
                 stdin=PIPE,
                 stdout=PIPE,
                 env=os.environ | {SUPERVISED: "1"},

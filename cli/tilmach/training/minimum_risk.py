@@ -62,7 +62,7 @@ def maximise_expected_bleu(
     def loss(steps: Vector) -> tuple[float, Vector]:
         value, gradient = objective(start + steps * units)
         return (
-            100 * (caution * steps @ steps - value),
+            100 * (caution * float(steps @ steps) - value),
             100 * (2 * caution * steps - gradient * units),
         )
 

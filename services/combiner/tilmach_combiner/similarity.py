@@ -33,7 +33,7 @@ class SemanticSimilarity:
 
     def matrix(self, source: Sequence[SourceToken], words: Ids) -> Matrix:
         """[e, e'] is the sum over the source tokens f, and null, of p(f | e) p(e' | f)."""
-        tokens = np.union1d(self.source_vocabulary.ids(map(source_key, source)), np.uint32([NULL]))
+        tokens = np.union1d(self.source_vocabulary.ids(map(source_key, source)), np.array([NULL], np.uint32))
         given_word, given_token = self.lexicon.look_up(tokens[:, None], words[None, :])
         return _inner_products(given_word, given_token)
 
@@ -51,7 +51,8 @@ def surface_overlap(words: Sequence[str], by_prefix: bool) -> Matrix:
     for row, group in zip(holds, groups, strict=True):
         row[group] = 1
     lengths = np.array([len(word) or 1 for word in words], np.float32)
-    overlap = _inner_products(holds, holds) / np.maximum.outer(lengths, lengths)
+    overlap = _inner_products(holds, holds)
+    overlap /= np.maximum.outer(lengths, lengths)
     np.fill_diagonal(overlap, 1)
     return overlap
 

@@ -1,7 +1,9 @@
 """The files of a phrase table, which the native code reads in place."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,14 @@ from tilmach_common.errors import ModelError
 from tilmach_common.storage import map_arrays, write_arrays
 from tilmach_common.trie import ROOT, Keys, NgramTrie, pack, unpack
 from tilmach_common.vocabulary import Ids, Sentences, offsets_of
+
+
+class PhrasePair(NamedTuple):
+    source: tuple[int, ...]
+    target: list[int]
+    links: list[int]  # for each target word, a bit for each source token
+    scores: NDArray[np.float32]
+    reordering: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,22 @@ class PhraseTable:
 
     def save(self, folder: Path) -> None:
         write_arrays(folder, vars(self))
+
+    def pairs(self) -> Iterator[PhrasePair]:
+        """Every pair, with those of one source phrase together."""
+        phrases: list[tuple[int, ...]] = [()]
+        first_pair, first_word = self.first_pair.tolist(), self.first_word.tolist()
+        for parent, word in zip(*(part.tolist() for part in unpack(self.trie)), strict=True):
+            phrases.append((*phrases[parent], word))
+            for i in range(first_pair[len(phrases) - 1], first_pair[len(phrases)]):
+                words = slice(first_word[i], first_word[i + 1])
+                yield PhrasePair(
+                    phrases[-1],
+                    self.words[words].tolist(),
+                    self.links[words].tolist(),
+                    self.scores[i],
+                    self.reorderings[self.reordering_of_pair[i]],
+                )
 
     def open(self) -> native.PhraseTable:
         try:

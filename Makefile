@@ -1,0 +1,56 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DEMO := build/demo
+NATIVE := $(shell find native -name '*.cc' -o -name '*.h')
+INSTALLED_FROM := pyproject.toml constraints.txt native/CMakeLists.txt $(NATIVE)
+STUBGEN := $(BIN)/python -m nanobind.stubgen -q -m tilmach_native -o
+
+.PHONY: demo serve test lint sanitize stubs format clean
+.DELETE_ON_ERROR:
+
+demo: $(DEMO)/model/manifest.json
+	@$(BIN)/python examples/demo/translate.py $(DEMO)
+
+serve: $(DEMO)/model/manifest.json
+	$(BIN)/tilmach serve --model $(DEMO)/model
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code
+	@$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+	$(BIN)/python protos/generate.py --check
+	mkdir -p build && $(STUBGEN) build/tilmach_native.pyi
+	diff native/tilmach_native.pyi build/tilmach_native.pyi
+
+stubs: $(VENV)/installed-dev
+	$(BIN)/python protos/generate.py
+	$(STUBGEN) native/tilmach_native.pyi
+
+format: $(VENV)/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/buf format --write
+	@$(BIN)/clang-format -i $(NATIVE)
+
+clean:
+	rm -rf build .venv
+
+$(VENV)/installed-demo $(VENV)/installed-dev: $(VENV)/installed-%: $(INSTALLED_FROM)
+	@command -v $(PYTHON) >/dev/null || { echo "Tilmach needs Python 3.11 or newer, and $(PYTHON) was not found." >&2; exit 1; }
+	@$(PYTHON) deploy/prepare_venv.py $(VENV)
+	@echo "Installing into $(VENV), which takes a minute or two"
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@
+
+$(DEMO)/test.zh: examples/demo/prepare.py examples/demo/wheels.txt | $(VENV)/installed-demo
+	@$(BIN)/python examples/demo/prepare.py $(DEMO)
+
+$(DEMO)/model/manifest.json: $(DEMO)/test.zh | $(VENV)/installed-demo
+	$(BIN)/tilmach train --source ug --target zh --train $(DEMO)/train --out $(DEMO)/model

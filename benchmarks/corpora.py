@@ -1,0 +1,57 @@
+"""Where the benchmark data is, and how a model is trained on it."""
+
+import argparse
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tilmach.serving.launch import TILMACH
+
+LANGUAGES = ("ug", "mn")
+
+
+def data_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data", type=Path, required=True, help="holds corpora/L-zh/ and morphology/L/"
+    )
+
+
+def corpus(data: Path, language: str, part: str) -> Path:
+    return data / "corpora" / f"{language}-zh" / part
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_megabytes: float  # resident, of the largest process
+
+
+def measure(
+    command: list[str],
+    stdin: Path = Path(os.devnull),
+    stdout: Path = Path(os.devnull),
+    cwd: Path | None = None,
+) -> Cost:
+    """Runs a command to its end."""
+    started = time.perf_counter()
+    with stdin.open("rb") as source, stdout.open("wb") as sink:
+        process = subprocess.Popen(command, stdin=source, stdout=sink, cwd=cwd)
+        _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def train(
+    data: Path, language: str, out: Path, *, gold: bool = True, text: Path | None = None
+) -> Cost:
+    """Trains on the language's training set, or on `text` in its place."""
+    command = [*TILMACH, "train", f"--source={language}", "--target=zh", f"--out={out}"]
+    command += [f"--train={text or corpus(data, language, 'train')}"]
+    command += [f"--dev={corpus(data, language, 'dev')}"]
+    if gold:
+        command.append(f"--morphology={data / 'morphology' / language / 'train.tsv'}")
+    return measure(command)

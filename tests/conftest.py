@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import tilmach
+from support import toy_corpus
+from support.processes import run, serving, train_arguments
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "moses-reference").is_dir():
+        pytest.skip("the reference data is not in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def toy_data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    toy_corpus.write_corpus(folder / "train", toy_corpus.TRAIN)
+    toy_corpus.write_corpus(folder / "test", toy_corpus.TEST)
+    (folder / "morphology.tsv").write_text(toy_corpus.morphology(), encoding="utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(toy_data):
+    """Trained by the real command, then moved: a model may not depend on where it was made."""
+    morphology = ("--morphology", toy_data / "morphology.tsv")
+    run(*train_arguments(toy_data / "train", toy_data / "first", *morphology))
+    return (toy_data / "first").rename(toy_data / "model")
+
+
+@pytest.fixture(scope="session")
+def embedded(model):
+    with tilmach.load(model) as translator:
+        yield translator
+
+
+@pytest.fixture(scope="session")
+def gateway(model):
+    """The addresses of a running `tilmach serve`."""
+    with serving("--model", model, "--http-port", 0) as (_, addresses):
+        yield addresses
+
+
+@pytest.fixture(scope="session")
+def remote(gateway):
+    with tilmach.connect(gateway["grpc"]) as translator:
+        yield translator

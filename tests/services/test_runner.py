@@ -1,0 +1,120 @@
+"""The shared server runner, around a service whose timing the test controls."""
+
+import asyncio
+import contextlib
+import threading
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+import tilmach_native as native
+from tilmach_common.batches import run_batch
+from tilmach_common.server import Address, Server
+from tilmach_common.v1.common_pb2 import STATUS_CODE_INTERNAL
+from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
+from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
+from tilmach_segmenter.service import CONTRACT
+
+SERVING, NOT_SERVING = 1, 2
+
+
+class Gated:
+    def __init__(self):
+        self.may_load, self.ready, self.called, self.may_answer = (
+            asyncio.Event() for _ in range(4)
+        )
+        self.timeout = None
+
+    async def load(self):
+        await self.may_load.wait()
+        return self
+
+    async def segment(self, request, timeout):
+        self.timeout = timeout
+        self.called.set()
+        if request.texts:
+            raise KeyError(request.texts[0])
+        await self.may_answer.wait()
+        return SegmentResponse(texts=[{}])
+
+
+@contextlib.asynccontextmanager
+async def running(service):
+    server = Server(CONTRACT, Address("127.0.0.1", 0))
+    task = asyncio.create_task(server.run(service.load, service.ready.set))
+    async with grpc.aio.insecure_channel(str(server.address)) as channel, asyncio.timeout(30):
+        await channel.channel_ready()
+        try:
+            yield server, channel
+        finally:
+            server.stop()
+            await task
+
+
+def test_health_follows_loading_and_a_call_outlives_the_stop_signal():
+    async def scenario():
+        service = Gated()
+        async with running(service) as (server, channel):
+            health = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
+            assert (await health.read()).status == NOT_SERVING
+            with pytest.raises(grpc.RpcError) as early:
+                await SegmenterStub(channel).Segment(SegmentRequest())
+            assert early.value.code() == grpc.StatusCode.UNAVAILABLE
+
+            service.may_load.set()
+            assert (await health.read()).status == SERVING
+            call = SegmenterStub(channel).Segment(SegmentRequest(), timeout=20)
+            await service.called.wait()
+            assert 10 < service.timeout < 21
+            server.stop()
+            assert (await health.read()).status == NOT_SERVING
+            service.may_answer.set()
+            assert len((await call).texts) == 1
+            health.cancel()
+
+    asyncio.run(scenario())
+
+
+def test_a_fault_reveals_no_text_in_the_reply_or_the_log(caplog):
+    private = "a private sentence"
+
+    async def scenario():
+        service = Gated()
+        service.may_load.set()
+        async with running(service) as (_, channel):
+            await service.ready.wait()
+            with pytest.raises(grpc.RpcError) as caught:
+                await SegmenterStub(channel).Segment(SegmentRequest(texts=[private]))
+            return caught.value
+
+    error = asyncio.run(scenario())
+    assert error.code() == grpc.StatusCode.INTERNAL
+    assert "KeyError" in caplog.text
+    assert private not in caplog.text + error.details()
+
+
+def test_a_fault_in_one_sentence_spares_the_others():
+    results = asyncio.run(run_batch(lambda n, _: 6 // n, [1, 0, 3], lambda s: s.code, 10))
+    assert results == [6, STATUS_CODE_INTERNAL, 2]
+
+
+def test_cancelling_a_call_stops_the_work_on_its_thread():
+    started, stopped = threading.Event(), threading.Event()
+
+    def work(_, deadline):
+        started.set()
+        try:
+            while True:
+                deadline.check()
+        except native.DeadlineExceeded:
+            stopped.set()
+            raise
+
+    async def scenario():
+        call = asyncio.create_task(run_batch(work, [1], repr, 60))
+        await asyncio.to_thread(started.wait)
+        call.cancel()
+        return await asyncio.to_thread(stopped.wait, 10)
+
+    assert asyncio.run(scenario())

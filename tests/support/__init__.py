@@ -1,0 +1,1 @@
+"""Data, oracles and helpers for the tests."""

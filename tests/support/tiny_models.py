@@ -1,0 +1,51 @@
+"""Builds small models and messages in memory."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from tilmach_common import kneser_ney
+from tilmach_common.ngram_model import LanguageModel
+from tilmach_common.trie import NgramTrie
+from tilmach_common.v1.common_pb2 import NBestList, TargetToken
+from tilmach_common.vocabulary import Sentences, Vocabulary
+from tilmach_decoder.phrase_table import PhraseTable
+
+
+def language_model(sentences, order=3, tokens=()):
+    vocabulary = Vocabulary(tokens)
+    text = vocabulary.encode(sentences)
+    with tempfile.TemporaryDirectory() as folder:
+        kneser_ney.estimate(text, len(vocabulary), order).save(Path(folder), vocabulary)
+        return LanguageModel.load(Path(folder))
+
+
+def phrase_table(entries, vocabulary_size):
+    """Entries are (source ids, target ids, scores, reordering); all words link to the first."""
+    sources = Sentences.of([entry[0] for entry in entries])
+    trie = NgramTrie.of(sources, vocabulary_size, int(sources.lengths.max()))
+    nodes = trie.nodes_at[sources.lengths - 1, sources.offsets[:-1]]
+    order = np.argsort(nodes, kind="stable")
+    _, targets, scores, reorderings = zip(*(entries[i] for i in order), strict=True)
+    words = Sentences.of(targets)
+    return PhraseTable.build(
+        trie,
+        nodes[order],
+        words,
+        np.ones_like(words.words),
+        np.array(scores, np.float32),
+        np.array(reorderings, np.float32),
+    )
+
+
+def nbest(system, *hypotheses):
+    """A hypothesis is a string of words or a list of tokens, or a pair of that and a score."""
+    result = NBestList(system=system)
+    for hypothesis in hypotheses:
+        words, score = hypothesis if isinstance(hypothesis, tuple) else (hypothesis, 0.0)
+        first = len(result.tokens)
+        for word in words.split() if isinstance(words, str) else words:
+            result.tokens.append(TargetToken(text=word) if isinstance(word, str) else word)
+        result.hypotheses.add(tokens=range(first, len(result.tokens)), score=score)
+    return result
