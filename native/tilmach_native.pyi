@@ -51,6 +51,18 @@ class SourceSentence:
 class SearchOptions:
     def __init__(self, *, pop_limit: int = 1000, stack_size: int = 200, beam_threshold: float = -11.512925148010254, table_limit: int = 20, distortion_limit: int = 6, distinct: bool = True) -> None: ...
 
+    @property
+    def pop_limit(self) -> int: ...
+
+    @property
+    def stack_size(self) -> int: ...
+
+    @property
+    def table_limit(self) -> int: ...
+
+    @property
+    def distortion_limit(self) -> int: ...
+
 class Origin(enum.IntEnum):
     TRANSLATED = 0
 

@@ -8,15 +8,23 @@ from typing import Annotated
 
 import typer
 
-from tilmach.commands import evaluate, segment, serve, train, translate
+from tilmach.commands import evaluate, moses, segment, serve, train, translate
 from tilmach.console import say
 from tilmach_common.errors import TilmachError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 app.command()(train.train)
 app.command()(translate.translate)
 app.command()(evaluate.evaluate)
 app.command()(segment.segment)
+app.command(context_settings=moses.RAW_ARGUMENTS)(moses.moses)
+app.command("import")(moses.import_moses)
+app.command()(moses.export)
 app.add_typer(serve.app, name="serve")
 
 

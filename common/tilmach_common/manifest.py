@@ -41,9 +41,12 @@ class Manifest:
         if version != FORMAT_VERSION or fields.keys() != cls.__dataclass_fields__.keys():
             raise ModelError(f"{path} is not a Tilmach manifest")
         manifest = cls(**fields)
-        for name, expected in manifest.checksums.items():
-            if name.startswith(tuple(f"{part}/" for part in parts)):
-                _verify(model / name, expected)
+        for part in parts:
+            names = [name for name in manifest.checksums if name.startswith(f"{part}/")]
+            if not names:
+                raise ModelError(f"{model} has no {part}; an imported model has only a decoder")
+            for name in names:
+                _verify(model / name, manifest.checksums[name])
         return manifest
 
     def seal(self, model: Path) -> "Manifest":

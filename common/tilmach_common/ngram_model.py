@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,14 @@ from tilmach_common.trie import ROOT
 from tilmach_common.vocabulary import Ids, Vocabulary
 
 _VOCABULARY = "vocabulary.json"
+_ARRAYS = ("unigrams", "contexts", "table")
 _BUCKETS_PER_NGRAM = 1.5  # fuller tables make linear probing slow
+
+
+class Ngram(NamedTuple):
+    words: tuple[int, ...]
+    log_probability: float
+    log_backoff: float
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,14 @@ class BackoffModel:
     log_backoffs: NDArray[np.float64]
 
     def save(self, folder: Path, vocabulary: Vocabulary) -> None:
-        """Writes the model as the automaton that ngram_model.h describes."""
+        write_arrays(folder, self._automaton())
+        vocabulary.save(folder / _VOCABULARY)
+
+    def open(self) -> native.NgramModel:
+        return native.NgramModel(**self._automaton())
+
+    def _automaton(self) -> dict[str, Ids]:
+        """The arrays that native/src/common/ngram_model.h describes."""
         is_state = self.log_backoffs != 0
         is_state[self.parents] = True
         # An n-gram that no word extends leads to the state of its longest suffix that one does.
@@ -39,14 +54,13 @@ class BackoffModel:
         transitions = np.column_stack(
             (states[self.parents], self.words, _float_bits(self.log_probabilities), states)
         )[ROOT + 1 :]
-        unigrams, longer = transitions[: len(vocabulary)], transitions[len(vocabulary) :]
+        unigrams, longer = np.split(transitions, [np.count_nonzero(transitions[:, 0] == ROOT)])
         contexts = np.zeros((is_state.sum(), 4), np.uint32)
         contexts[:, 0] = _float_bits(self.log_backoffs[is_state])
         contexts[:, 1] = states[self.suffixes[is_state]]
         table = np.zeros((int(len(longer) * _BUCKETS_PER_NGRAM) + 1, 4), np.uint32)
         native.hash_transitions(longer, contexts, table)
-        write_arrays(folder, {"unigrams": unigrams, "contexts": contexts, "table": table})
-        vocabulary.save(folder / _VOCABULARY)
+        return {"unigrams": unigrams.copy(), "contexts": contexts, "table": table}
 
 
 @dataclass(frozen=True)
@@ -56,11 +70,32 @@ class LanguageModel:
 
     @classmethod
     def load(cls, folder: Path) -> "LanguageModel":
-        arrays = map_arrays(folder, ("unigrams", "contexts", "table"))
+        arrays = map_arrays(folder, _ARRAYS)
         try:
             return cls(Vocabulary.load(folder / _VOCABULARY), native.NgramModel(**arrays))
         except (TypeError, ValueError, native.DamagedModel):
             raise ModelError(f"{folder} does not hold a language model") from None
+
+
+def read_ngrams(folder: Path) -> list[list[Ngram]]:
+    """Lists a saved model's n-grams, order by order."""
+    unigrams, contexts, table = map_arrays(folder, _ARRAYS).values()
+    transitions = np.vstack((unigrams, table[table[:, 0] != ROOT]))
+    # States are numbered by length, so a state is first reached by its own n-gram.
+    transitions = transitions[np.lexsort((transitions[:, 1], transitions[:, 0]))]
+    log_backoffs = contexts[:, 0].view(np.float32).tolist()
+    log_probabilities = transitions[:, 2].view(np.float32).tolist()
+    histories: dict[int, tuple[int, ...]] = {ROOT: ()}
+    levels: list[list[Ngram]] = []
+    for (context, word, _, state), log_p in zip(
+        transitions.tolist(), log_probabilities, strict=True
+    ):
+        words = (*histories[context], word)
+        is_state = histories.setdefault(state, words) is words
+        if len(words) > len(levels):
+            levels.append([])
+        levels[-1].append(Ngram(words, log_p, log_backoffs[state] if is_state else 0.0))
+    return levels
 
 
 def _float_bits(values: NDArray[np.float64]) -> Ids:

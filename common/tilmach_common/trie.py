@@ -52,6 +52,10 @@ class NgramTrie:
         """The nodes of each length, shortest first."""
         return list(map(slice, self.level_starts, self.level_starts[1:]))
 
+    def nodes_of(self, text: Sentences) -> Ids:
+        """The node of each whole sentence of the text that the trie was made from."""
+        return self.nodes_at[text.lengths - 1, text.offsets[:-1]]
+
     def suffixes(self) -> Ids:
         """For each node, the node of its n-gram without the first word."""
         suffixes = np.zeros(len(self), np.uint32)

@@ -1,6 +1,6 @@
 """Numbers for tokens, and a corpus written in those numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -51,29 +51,44 @@ class Sentences:
     def lengths(self) -> Ids:
         return np.diff(self.offsets)
 
+    def select(self, rows: NDArray[np.integer]) -> "Sentences":
+        return gather(self.words, self.offsets[rows], self.lengths[rows])
+
+
+def gather(values: Ids, starts: Ids, lengths: NDArray[np.integer]) -> Sentences:
+    """Copies runs of `values` end to end."""
+    offsets = offsets_of(lengths)
+    positions = np.repeat(starts - offsets[:-1], lengths)  # may wrap around, and wraps back below
+    positions += np.arange(offsets[-1], dtype=np.uint32)
+    return Sentences(values[positions], offsets)
+
 
 class Vocabulary:
     def __init__(self, tokens: Iterable[str] = ()) -> None:
-        self._tokens = list(dict.fromkeys(tokens))
+        self.tokens = list(dict.fromkeys(tokens))
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return {token: index for index, token in enumerate(self._tokens, RESERVED)}
+        return {token: index for index, token in enumerate(self.tokens, RESERVED)}
 
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":
         return cls(read_json(path))
 
     def save(self, path: Path) -> None:
-        write_json(path, self._tokens, indent=0)
+        write_json(path, self.tokens, indent=0)
 
     def __len__(self) -> int:
-        return RESERVED + len(self._tokens)
+        return RESERVED + len(self.tokens)
 
     def token(self, index: int) -> str:
         if not RESERVED <= index < len(self):
             raise IndexError("no such word")
-        return self._tokens[index - RESERVED]
+        return self.tokens[index - RESERVED]
+
+    def spellings(self, spell: Callable[[str], str] = str) -> list[str]:
+        """Each token by its number; the reserved numbers are blank."""
+        return [""] * RESERVED + list(map(spell, self.tokens))
 
     def id(self, token: str) -> int:
         return self._ids.get(token, UNKNOWN)
@@ -84,7 +99,7 @@ class Vocabulary:
     def add(self, token: str) -> int:
         index = self._ids.setdefault(token, len(self))
         if index == len(self):
-            self._tokens.append(token)
+            self.tokens.append(token)
         return index
 
     def encode(self, sentences: Iterable[Iterable[str]]) -> Sentences:

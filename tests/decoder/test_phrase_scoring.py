@@ -21,10 +21,12 @@ def train(rows, **settings):
         Alignment.of([sorted(row[2]) for row in rows]),
     )
     table = train_phrase_table(corpus, TableSettings(**settings))
-    return {
-        ("".join(map(sources.token, pair.source)), "".join(map(targets.token, pair.target))): pair
-        for pair in table.pairs()
-    }
+    pairs = {}
+    for node, source in enumerate(table.source_phrases()):
+        for pair in table.pairs_of(node):
+            key = "".join(map(sources.token, source)), "".join(map(targets.token, pair.target))
+            pairs[key] = pair._replace(reordering=table.reorderings[pair.reordering])
+    return pairs
 
 
 @st.composite

@@ -25,7 +25,7 @@ def phrase_table(entries, vocabulary_size):
     """Entries are (source ids, target ids, scores, reordering); all words link to the first."""
     sources = Sentences.of([entry[0] for entry in entries])
     trie = NgramTrie.of(sources, vocabulary_size, int(sources.lengths.max()))
-    nodes = trie.nodes_at[sources.lengths - 1, sources.offsets[:-1]]
+    nodes = trie.nodes_of(sources)
     order = np.argsort(nodes, kind="stable")
     _, targets, scores, reorderings = zip(*(entries[i] for i in order), strict=True)
     words = Sentences.of(targets)

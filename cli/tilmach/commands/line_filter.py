@@ -23,8 +23,13 @@ class LineResult(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-def filter_lines(file: Path | None, work: Callable[[list[str]], Sequence[LineResult]]) -> None:
-    """A line that fails is reported and left empty, and the exit status is then 1."""
+def filter_lines(
+    file: Path | None, work: Callable[[dict[int, str]], Sequence[LineResult]], show: bool = True
+) -> None:
+    """`work` gets lines by their numbers.
+
+    A line that fails is reported and left empty, and the exit status is then 1.
+    """
     path = None if file == Path("-") else file
     name = path or "standard input"
     failed = False
@@ -36,10 +41,11 @@ def filter_lines(file: Path | None, work: Callable[[list[str]], Sequence[LineRes
             except InvalidInputError as error:
                 say(f"error: {error}")
                 failed = True
-        results = dict(zip(texts, work(list(texts.values())), strict=True))
+        results = dict(zip(texts, work(texts), strict=True))
         for number, _ in batch:
             result = results.get(number, LineResult(""))
-            print(result.text)
+            if show:
+                print(result.text)
             for warning in result.warnings:
                 say(f"warning: {name}, line {number}: {warning}")
             if result.error:

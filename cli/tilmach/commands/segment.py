@@ -38,4 +38,4 @@ def segment(
         written = " ".join(source_to_moses(source_key(token)) for token in tokens)
         return LineResult(written, warnings=[notice.message for notice in text.notices])
 
-    filter_lines(file, lambda lines: list(map(segment_line, lines)))
+    filter_lines(file, lambda lines: list(map(segment_line, lines.values())))

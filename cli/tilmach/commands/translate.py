@@ -18,9 +18,11 @@ def translate(
 ) -> None:
     """Translate text, a line for a line."""
     with open_translator(model, server) as translator:
-        filter_lines(
-            file, lambda lines: list(map(_result, translator.translate_batch(lines, system=system)))
-        )
+
+        def translate_lines(lines: dict[int, str]) -> list[LineResult]:
+            return list(map(_result, translator.translate_batch(lines.values(), system=system)))
+
+        filter_lines(file, translate_lines)
 
 
 def _result(translation: Translation) -> LineResult:

@@ -43,7 +43,8 @@ class Workspace:
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, out: Path, fingerprint: str) -> Iterator["Workspace"]:
+    def open(cls, out: Path, fingerprint: str | None) -> Iterator["Workspace"]:
+        """Keeps the work of an earlier run only if that had the same fingerprint."""
         workspace = cls(out)
         root = workspace._root
         root.mkdir(parents=True, exist_ok=True)
@@ -62,7 +63,7 @@ class Workspace:
                 for folder in (workspace.model, workspace.scratch):
                     _remove(folder)
                 marker.truncate(0)
-                marker.write(fingerprint)
+                marker.write(fingerprint or "")
                 marker.flush()
             yield workspace
 

@@ -43,7 +43,11 @@ void bind_inputs(nb::module_& module) {
       .def(nb::init<std::size_t, std::size_t, float, std::size_t, int, bool>(), nb::kw_only(),
            "pop_limit"_a = defaults.pop_limit, "stack_size"_a = defaults.stack_size,
            "beam_threshold"_a = defaults.beam_threshold, "table_limit"_a = defaults.table_limit,
-           "distortion_limit"_a = defaults.distortion_limit, "distinct"_a = defaults.distinct);
+           "distortion_limit"_a = defaults.distortion_limit, "distinct"_a = defaults.distinct)
+      .def_ro("pop_limit", &SearchOptions::pop_limit)
+      .def_ro("stack_size", &SearchOptions::stack_size)
+      .def_ro("table_limit", &SearchOptions::table_limit)
+      .def_ro("distortion_limit", &SearchOptions::distortion_limit);
 }
 
 void bind_results(nb::module_& module) {

@@ -33,7 +33,9 @@ class SemanticSimilarity:
 
     def matrix(self, source: Sequence[SourceToken], words: Ids) -> Matrix:
         """[e, e'] is the sum over the source tokens f, and null, of p(f | e) p(e' | f)."""
-        tokens = np.union1d(self.source_vocabulary.ids(map(source_key, source)), np.array([NULL], np.uint32))
+        tokens = np.union1d(
+            self.source_vocabulary.ids(map(source_key, source)), np.array([NULL], np.uint32)
+        )
         given_word, given_token = self.lexicon.look_up(tokens[:, None], words[None, :])
         return _inner_products(given_word, given_token)
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import tilmach_native as native
 from tilmach_common import limits
-from tilmach_common.errors import InvalidInputError
+from tilmach_common.errors import InvalidInputError, ModelError
+from tilmach_common.manifest import Manifest
 from tilmach_common.ngram_model import LanguageModel
 from tilmach_common.storage import read_json, write_json
 from tilmach_common.v1.common_pb2 import NBestList
@@ -26,6 +27,16 @@ def settings_folder(system: str) -> str:
     return f"decoder/{system}/search"
 
 
+def load_manifest(model: Path, system: str) -> Manifest:
+    """Reads the manifest, and verifies the files of one system."""
+    systems = Manifest.load(model).systems
+    if system not in systems:
+        raise ModelError(f"{model} has no system {system!r}; it has {', '.join(systems)}")
+    return Manifest.load(
+        model, LANGUAGE_MODEL_FOLDER, table_folder(system), settings_folder(system)
+    )
+
+
 def save_table(folder: Path, table: PhraseTable, source_vocabulary: Vocabulary) -> None:
     table.save(folder)
     source_vocabulary.save(folder / "source_vocabulary.json")
@@ -42,6 +53,9 @@ class DecoderSettings:
 
     def save(self, folder: Path) -> None:
         write_json(folder / "settings.json", vars(self))
+
+    def search_options(self) -> native.SearchOptions:
+        return native.SearchOptions(**self.search)
 
 
 @dataclass(frozen=True)
@@ -96,7 +110,7 @@ class Decoder:
         self, source: native.SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> native.NBestList:
         weights = list(self.settings.weights.values())
-        options = native.SearchOptions(**self.settings.search)
+        options = self.settings.search_options()
         return native.decode(
             source, self.table, self.lm.automaton, weights, options, nbest_size, deadline
         )

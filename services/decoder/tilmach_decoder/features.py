@@ -24,3 +24,14 @@ DEFAULT_WEIGHTS = {
     **dict.fromkeys(REORDERING, 0.3),
     **dict.fromkeys(TRANSLATION, 0.2),
 }
+
+
+def translation_names(score_count: int) -> tuple[str, ...]:
+    """An imported table may have any number of scores."""
+    extra = (f"table_score_{n + 1}" for n in range(len(TRANSLATION), score_count))
+    return (*TRANSLATION[:score_count], *extra)
+
+
+def names(score_count: int) -> list[str]:
+    others = [name for name in DEFAULT_WEIGHTS if name not in TRANSLATION]
+    return [*others, *translation_names(score_count)]

@@ -9,7 +9,7 @@ import tilmach_native as native
 from tilmach_common.aligned_corpus import AlignedCorpus
 from tilmach_common.kneser_ney import discounts
 from tilmach_common.trie import NgramTrie, pack, unpack
-from tilmach_common.vocabulary import Ids, Sentences, offsets_of
+from tilmach_common.vocabulary import Ids, Sentences, gather
 from tilmach_decoder.lexical_weighting import LexicalWeights
 from tilmach_decoder.phrase_table import PhraseTable
 
@@ -125,10 +125,8 @@ def _target_phrases(corpus: AlignedCorpus, examples: Instances) -> tuple[Sentenc
     # Bit i stands for the source positions that equal i modulo 32: no phrase holds two of them.
     bits = np.zeros(len(corpus.target.words), np.uint32)
     np.bitwise_or.at(bits, target_positions, np.uint32(1) << source_positions % 32)
-    lengths = examples["target_length"]
-    offsets = offsets_of(lengths)
-    positions = np.repeat(examples["target_start"] - offsets[:-1], lengths)
-    positions += np.arange(offsets[-1], dtype=np.uint32)
-    shifts, links = np.repeat(examples["source_start"] % 32, lengths), bits[positions]
+    starts, lengths = examples["target_start"], examples["target_length"]
+    links = gather(bits, starts, lengths).words
+    shifts = np.repeat(examples["source_start"] % 32, lengths)
     rotated = links >> shifts | links << (32 - shifts) % 32
-    return Sentences(corpus.target.words[positions], offsets), rotated
+    return gather(corpus.target.words, starts, lengths), rotated

@@ -16,11 +16,10 @@ from tilmach_common.vocabulary import Ids, Sentences, offsets_of
 
 
 class PhrasePair(NamedTuple):
-    source: tuple[int, ...]
     target: list[int]
     links: list[int]  # for each target word, a bit for each source token
     scores: NDArray[np.float32]
-    reordering: NDArray[np.float32]
+    reordering: int  # a row of the table's reorderings
 
 
 @dataclass(frozen=True)
@@ -77,21 +76,18 @@ class PhraseTable:
     def save(self, folder: Path) -> None:
         write_arrays(folder, vars(self))
 
-    def pairs(self) -> Iterator[PhrasePair]:
-        """Every pair, with those of one source phrase together."""
+    def source_phrases(self) -> list[tuple[int, ...]]:
+        """The words of each node of the trie."""
         phrases: list[tuple[int, ...]] = [()]
-        first_pair, first_word = self.first_pair.tolist(), self.first_word.tolist()
         for parent, word in zip(*(part.tolist() for part in unpack(self.trie)), strict=True):
             phrases.append((*phrases[parent], word))
-            for i in range(first_pair[len(phrases) - 1], first_pair[len(phrases)]):
-                words = slice(first_word[i], first_word[i + 1])
-                yield PhrasePair(
-                    phrases[-1],
-                    self.words[words].tolist(),
-                    self.links[words].tolist(),
-                    self.scores[i],
-                    self.reorderings[self.reordering_of_pair[i]],
-                )
+        return phrases
+
+    def pairs_of(self, node: int) -> Iterator[PhrasePair]:
+        for i in range(self.first_pair.item(node), self.first_pair.item(node + 1)):
+            words = slice(self.first_word.item(i), self.first_word.item(i + 1))
+            target, links = self.words[words].tolist(), self.links[words].tolist()
+            yield PhrasePair(target, links, self.scores[i], self.reordering_of_pair.item(i))
 
     def open(self) -> native.PhraseTable:
         try:

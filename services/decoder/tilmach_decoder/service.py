@@ -6,7 +6,6 @@ import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.batches import run_batch
 from tilmach_common.errors import ModelError
-from tilmach_common.manifest import Manifest
 from tilmach_common.v1.decoder_pb2 import (
     DESCRIPTOR,
     DecodedSentence,
@@ -14,19 +13,14 @@ from tilmach_common.v1.decoder_pb2 import (
     DecodeResponse,
     SourceSentence,
 )
-from tilmach_decoder.decoder import LANGUAGE_MODEL_FOLDER, Decoder, settings_folder, table_folder
+from tilmach_decoder.decoder import Decoder, load_manifest
 
 CONTRACT = DESCRIPTOR.services_by_name["Decoder"]
 
 
 class DecoderService:
     def __init__(self, model: Path, system: str) -> None:
-        parts = (LANGUAGE_MODEL_FOLDER, table_folder(system), settings_folder(system))
-        self._manifest = Manifest.load(model, *parts)
-        if system not in self._manifest.systems:
-            raise ModelError(
-                f"{model} has no system {system!r}; it has {', '.join(self._manifest.systems)}"
-            )
+        self._manifest = load_manifest(model, system)
         self._decoder = Decoder.load(model, system)
 
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:

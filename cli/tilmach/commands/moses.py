@@ -1,0 +1,116 @@
+"""`tilmach moses`, `import` and `export`."""
+
+import contextlib
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tilmach.commands.line_filter import LineResult, filter_lines
+from tilmach.commands.options import Model
+from tilmach.console import say, step
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.manifest import Manifest
+
+# Moses's flags take any number of values, so the command parses them itself.
+RAW_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def moses(context: typer.Context) -> None:
+    """Decode tokenised text as Moses does: tilmach moses -f moses.ini [Moses's flags].
+
+    In place of -f, --model FOLDER [--system NAME] uses a trained or imported model, which
+    loads at once. Flags: -i, -n-best-list FILE N [distinct], -s, -b, -dl, -search-algorithm,
+    -cube-pruning-pop-limit, -ttable-limit, -threads, -t, -print-alignment-info, -du,
+    -weight-overwrite, -show-weights, -v. See docs/moses.md.
+    """
+    from tilmach_decoder.moses.job import Job
+
+    started = time.perf_counter()
+    job = Job.from_arguments(context.args)
+    options = job.options
+    if options.show_weights:
+        print(*job.weight_lines(), sep="\n")
+        return
+    with contextlib.ExitStack() as stack:
+        nbest = sys.stdout if options.nbest_file == "-" else None
+        if options.nbest_file and not nbest:
+            nbest = stack.enter_context(Path(options.nbest_file).open("w", encoding="utf-8"))
+        runner = job.load()
+        if options.verbose:
+            say(f"Loaded the model in {time.perf_counter() - started:.3f} seconds")
+        threads = stack.enter_context(ThreadPoolExecutor(options.threads))
+
+        def decode_line(numbered: tuple[int, str]) -> tuple[LineResult, str]:
+            number, line = numbered
+            try:
+                decoded = runner.decode(line)
+            except InvalidInputError as error:
+                return LineResult("", str(error)), ""
+            if options.verbose:
+                say(f"Line {number - 1}: total={decoded.score:.3f}")
+            entries = "".join(f"{number - 1} ||| {entry}\n" for entry in decoded.nbest)
+            return LineResult(decoded.best), entries
+
+        def decode_lines(lines: dict[int, str]) -> list[LineResult]:
+            results = list(threads.map(decode_line, lines.items()))
+            if nbest:
+                nbest.writelines(entries for _, entries in results)
+                nbest.flush()
+            return [result for result, _ in results]
+
+        source = Path(options.input_file) if options.input_file else None
+        # As in Moses, an n-best list on standard output takes the translations' place.
+        filter_lines(source, decode_lines, show=nbest is not sys.stdout)
+
+
+def import_moses(
+    config: Annotated[Path, typer.Option("-f", "--config", metavar="FILE", help="The moses.ini.")],
+    source: Annotated[str, typer.Option(metavar="CODE", help="Source language.")],
+    target: Annotated[str, typer.Option(metavar="CODE", help="Target language.")],
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="The new model.")],
+) -> None:
+    """Convert a Moses model to our binary form, for `moses --model` and `serve decoder`."""
+    from tilmach.training.workspace import Workspace, check_replaceable
+    from tilmach_common.text.languages import get_language
+    from tilmach_decoder import decoder
+    from tilmach_decoder.moses.conversion import SYSTEM, TextModel
+    from tilmach_decoder.moses.job import read_config
+
+    manifest = Manifest(
+        get_language(source).tag, get_language(target).tag, {SYSTEM: "word"}, "word"
+    )
+    check_replaceable(out)
+    model_config, options = read_config(config, {})
+    settings = decoder.DecoderSettings(model_config.weights, options.search | {"distinct": True})
+    with step("Reading the Moses model"):
+        model = TextModel(model_config)
+    with Workspace.open(out, fingerprint=None) as workspace:
+        workspace.build(workspace.model / decoder.LANGUAGE_MODEL_FOLDER, model.save_language_model)
+        workspace.build(workspace.model / decoder.table_folder(SYSTEM), model.save_table)
+        workspace.build(workspace.model / decoder.settings_folder(SYSTEM), settings.save)
+        workspace.publish(manifest)
+    say(f"The model is in {out}, and its system is called {SYSTEM}")
+
+
+def export(
+    model: Model,
+    system: Annotated[str, typer.Option(metavar="NAME", help="word, stem or morpheme.")],
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="A new or empty folder.")],
+) -> None:
+    """Write one system as files that Moses and Moses2 load."""
+    from tilmach_decoder.decoder import load_manifest
+    from tilmach_decoder.moses import conversion
+
+    load_manifest(model, system)
+    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+        raise InvalidInputError(f"{out} is not empty. Choose another --out.")
+    out.mkdir(parents=True, exist_ok=True)
+    with step(f"Exporting the {system} system"), tempfile.TemporaryDirectory(dir=out) as pending:
+        conversion.export(model, system, Path(pending))
+        for path in Path(pending).iterdir():
+            path.rename(out / path.name)

@@ -1,0 +1,82 @@
+"""What a Moses command line asks for: a model, its weights and the options."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.manifest import Manifest
+from tilmach_decoder.decoder import Decoder, DecoderSettings, load_manifest, settings_folder
+from tilmach_decoder.moses import feature_sets as kinds
+from tilmach_decoder.moses.config import ModelConfig, take_model
+from tilmach_decoder.moses.conversion import TextModel
+from tilmach_decoder.moses.ini import Parameters, parse_flags, read_ini
+from tilmach_decoder.moses.options import RunOptions, check_structure, take_options
+from tilmach_decoder.moses.runner import MosesRunner
+
+
+def read_config(ini: Path, flags: Parameters) -> tuple[ModelConfig, RunOptions]:
+    parameters = read_ini(ini) | flags
+    check_structure(parameters)
+    config = take_model(parameters, ini)
+    _overwrite_weights(parameters, config.sets, config.weights)
+    # Moses searches the full stacks, and reorders without limit, unless it is told otherwise.
+    defaults = {"pop_limit": 0, "distortion_limit": -1, "table_limit": config.table_limit}
+    return config, take_options(parameters, defaults)
+
+
+@dataclass(frozen=True)
+class Job:
+    model: ModelConfig | tuple[Path, str]  # Moses's files, or a system of one of our models
+    sets: Sequence[kinds.FeatureSet]
+    weights: dict[str, float]
+    options: RunOptions
+
+    @classmethod
+    def from_arguments(cls, arguments: Sequence[str]) -> "Job":
+        flags = parse_flags(arguments)
+        ini, folder = _take_one(flags, "config"), _take_one(flags, "model")
+        if ini and not folder:
+            config, options = read_config(Path(ini), flags)
+            return cls(config, config.sets, config.weights, options)
+        if ini or not folder:
+            raise InvalidInputError("give either -f moses.ini or --model FOLDER")
+        model = Path(folder)
+        system = _take_one(flags, "system") or next(iter(Manifest.load(model).systems))
+        load_manifest(model, system)
+        settings = DecoderSettings.load(model / settings_folder(system))
+        sets = kinds.all_sets(settings.weights)
+        check_structure(flags)
+        _overwrite_weights(flags, sets, settings.weights)
+        return cls((model, system), sets, settings.weights, take_options(flags, settings.search))
+
+    def weight_lines(self) -> list[str]:
+        return [
+            f"{each.name} UNTUNEABLE"
+            if each.kind == kinds.UNKNOWN
+            else kinds.format_weights(each, self.weights)
+            for each in self.sets
+        ]
+
+    def load(self) -> MosesRunner:
+        settings = DecoderSettings(self.weights, self.options.search)
+        if isinstance(self.model, ModelConfig):
+            decoder = TextModel(self.model).decoder(settings)
+            return MosesRunner(decoder, self.sets, self.options, escaped=True)
+        return MosesRunner(
+            Decoder.load(*self.model, settings), self.sets, self.options, escaped=False
+        )
+
+
+def _take_one(flags: Parameters, name: str) -> str | None:
+    flag = flags.pop(name, None)
+    if flag and len(flag.values) != 1:
+        raise flag.error("expected one value")
+    return flag.values[0] if flag else None
+
+
+def _overwrite_weights(
+    parameters: Parameters, sets: Sequence[kinds.FeatureSet], weights: dict[str, float]
+) -> None:
+    if given := parameters.pop("weight-overwrite", None):
+        weights.update(kinds.parse_weights(given, sets))

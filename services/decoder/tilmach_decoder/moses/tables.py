@@ -1,0 +1,173 @@
+"""Reads and writes Moses's text phrase table and reordering table."""
+
+from array import array
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import tilmach_native as native
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.lines import read_lines
+from tilmach_common.trie import NgramTrie, pack
+from tilmach_common.vocabulary import Sentences, Vocabulary, offsets_of
+from tilmach_decoder.features import REORDERING
+from tilmach_decoder.moses.escapes import escape, source_to_moses, split_tokens
+from tilmach_decoder.phrase_table import PhraseTable
+
+_LOWEST_SCORE = -100.0  # Moses floors ln 0 here
+
+
+class _Phrases:
+    """Numbers each distinct phrase, so that a row of a table costs two integers."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._words = array("I")
+        self.ids: dict[str, int] = {}
+        self.lengths = array("I")
+
+    def add(self, text: str) -> int:
+        index = self.ids.setdefault(text, len(self.ids))
+        if index == len(self.lengths):
+            tokens = split_tokens(text)
+            if "|" in text and any("|" in token[1:-1] for token in tokens):
+                raise ValueError("factored tokens such as word|tag are not supported")
+            self._words.extend(map(self._vocabulary.add, tokens))
+            self.lengths.append(len(tokens))
+        return index
+
+    def sentences(self) -> Sentences:
+        return Sentences(np.array(self._words, np.uint32), offsets_of(self.lengths))
+
+
+def read_tables(
+    path: Path, score_count: int, reordering_path: Path | None, targets: Vocabulary
+) -> tuple[PhraseTable, Vocabulary]:
+    """Returns the table and its source vocabulary. New target words are added to `targets`."""
+    sources = Vocabulary()
+    source_phrases, target_phrases = _Phrases(sources), _Phrases(targets)
+    pairs, links, scores = array("I"), array("I"), array("d")
+    for number, fields, values in _rows(path, score_count):
+        try:
+            source, target = source_phrases.add(fields[0]), target_phrases.add(fields[1])
+            lengths = source_phrases.lengths[source], target_phrases.lengths[target]
+            links.extend(_links(fields[3] if len(fields) > 3 else "", *lengths))
+        except ValueError as error:
+            raise InvalidInputError(f"{path}, line {number}: {error}") from None
+        pairs.extend((source, target))
+        scores.extend(values)
+    if not pairs:
+        raise InvalidInputError(f"{path} has no phrase pairs")
+    source_ids, target_ids = np.array(pairs, np.uint32).reshape(-1, 2).T
+    reorderings = np.zeros((len(source_ids), len(REORDERING)), np.float32)
+    if reordering_path:
+        keys = pack(source_ids, target_ids)
+        _fill_reorderings(reordering_path, source_phrases, target_phrases, keys, reorderings)
+
+    phrases = source_phrases.sentences()
+    trie = NgramTrie.of(phrases, len(sources), int(phrases.lengths.max()))
+    nodes = trie.nodes_of(phrases)[source_ids]
+    order = np.argsort(nodes, kind="stable")
+    words = target_phrases.sentences().select(target_ids)
+    table = PhraseTable.build(
+        trie,
+        nodes[order],
+        words.select(order),
+        Sentences(np.array(links, np.uint32), words.offsets).select(order).words,
+        _logs(scores, score_count)[order],
+        reorderings[order],
+    )
+    return table, sources
+
+
+def _rows(path: Path, score_count: int) -> Iterator[tuple[int, list[str], list[float]]]:
+    for number, line in enumerate(read_lines(path), 1):
+        fields = [field.strip(" \t") for field in line.split("|||", 4)]
+        if fields == [""]:
+            continue
+        try:
+            values = list(map(float, fields[2].split()))
+        except (IndexError, ValueError):
+            values = []
+        if len(values) != score_count or not (min(values) >= 0 and sum(values) < 1e30):
+            raise InvalidInputError(
+                f"{path}, line {number}: expected source ||| target ||| {score_count} probabilities"
+            )
+        yield number, fields, values
+
+
+@lru_cache(maxsize=1 << 16)
+def _links(alignment: str, source_length: int, target_length: int) -> tuple[int, ...]:
+    if not 0 < source_length <= native.MAX_SOURCE_PHRASE_LENGTH:
+        raise ValueError(f"a source phrase has 1 to {native.MAX_SOURCE_PHRASE_LENGTH} tokens")
+    links = [0] * target_length
+    # Old tables have their counts where newer ones have the alignment.
+    for link in alignment.split() if "-" in alignment.replace("e-", "") else ():
+        i, _, j = link.partition("-")
+        if not (
+            i.isdecimal() and j.isdecimal() and int(i) < source_length and int(j) < target_length
+        ):
+            raise ValueError("an alignment point is malformed or outside the phrase pair")
+        links[int(j)] |= 1 << int(i)
+    return tuple(links)
+
+
+def _fill_reorderings(
+    path: Path,
+    sources: _Phrases,
+    targets: _Phrases,
+    keys: NDArray[np.uint64],
+    out: NDArray[np.float32],
+) -> None:
+    """A pair that the reordering table lacks keeps scores of 0, as in Moses."""
+    pairs, scores = array("I"), array("d")
+    for _, fields, values in _rows(path, len(REORDERING)):
+        if fields[0] in sources.ids and fields[1] in targets.ids:
+            pairs.extend((sources.ids[fields[0]], targets.ids[fields[1]]))
+            scores.extend(values)
+    if not pairs:
+        raise InvalidInputError(f"{path} has none of the phrase table's pairs")
+    listed = pack(*np.array(pairs, np.uint32).reshape(-1, 2).T)
+    order = np.argsort(listed, kind="stable")
+    rows = order[np.minimum(np.searchsorted(listed[order], keys), len(order) - 1)]
+    found = listed[rows] == keys
+    out[found] = _logs(scores, len(REORDERING))[rows[found]]
+
+
+def _logs(probabilities: "array[float]", columns: int) -> NDArray[np.float32]:
+    floored = np.maximum(np.frombuffer(probabilities), np.exp(_LOWEST_SCORE))
+    return np.log(floored).astype(np.float32).reshape(-1, columns)
+
+
+def table_lines(
+    table: PhraseTable, sources: Vocabulary, targets: Vocabulary
+) -> Iterator[tuple[str, str]]:
+    """Each pair's line in the phrase table and in the reordering table, in Moses's order."""
+    source_words = sources.spellings(source_to_moses)
+    target_words = targets.spellings(escape)
+    phrases = {
+        " ".join([source_words[word] for word in phrase]) + " ||| ": node
+        for node, phrase in enumerate(table.source_phrases())
+    }
+    reorderings = [_probabilities(row) for row in table.reorderings]
+    # Moses's tools want the order of `LC_ALL=C sort`, which for UTF-8 is that of code points.
+    for source in sorted(phrases):
+        rows = []
+        for pair in table.pairs_of(phrases[source]):
+            start = source + " ".join([target_words[word] for word in pair.target]) + " ||| "
+            phrase_line = f"{start}{_probabilities(pair.scores)} ||| {_points(tuple(pair.links))}"
+            rows.append((phrase_line, start + reorderings[pair.reordering]))
+        yield from sorted(rows)
+
+
+def _probabilities(logs: NDArray[np.float32]) -> str:
+    return " ".join([f"{value:.7g}" for value in np.exp(logs, dtype=np.float64).tolist()])
+
+
+@lru_cache(maxsize=1 << 16)
+def _points(links: tuple[int, ...]) -> str:
+    pairs = ((i, j) for j, bits in enumerate(links) for i in range(bits.bit_length()))
+    return " ".join(f"{i}-{j}" for i, j in pairs if links[j] >> i & 1)
