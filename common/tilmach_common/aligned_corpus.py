@@ -1,5 +1,6 @@
-"""A parallel corpus with its word alignment: what the decoder and the combiner learn from."""
+"""A parallel corpus with its word alignments: what the decoder and the combiner learn from."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +16,8 @@ class Alignment:
     offsets: Ids  # of each sentence pair's rows
 
     @classmethod
-    def of(cls, pairs: list[list[tuple[int, int]]]) -> "Alignment":
-        flat = Sentences.of([[position for link in links for position in link] for links in pairs])
+    def of(cls, pairs: Iterable[Iterable[tuple[int, int]]]) -> "Alignment":
+        flat = Sentences.of([position for link in links for position in link] for links in pairs)
         return cls(flat.words.reshape(-1, 2), flat.offsets // 2)
 
     @classmethod
@@ -31,12 +32,12 @@ class Alignment:
 class AlignedCorpus:
     source: Sentences
     target: Sentences
-    alignment: Alignment
+    alignments: Sequence[Alignment]  # several, where no single one can be trusted
 
-    def linked_positions(self) -> tuple[Ids, Ids]:
+    def linked_positions(self, alignment: Alignment) -> tuple[Ids, Ids]:
         """The source and the target end of every link, as positions in the whole corpus."""
-        links, counts = self.alignment.links, np.diff(self.alignment.offsets)
+        counts = np.diff(alignment.offsets)
         return (
-            np.repeat(self.source.offsets[:-1], counts) + links[:, 0],
-            np.repeat(self.target.offsets[:-1], counts) + links[:, 1],
+            np.repeat(self.source.offsets[:-1], counts) + alignment.links[:, 0],
+            np.repeat(self.target.offsets[:-1], counts) + alignment.links[:, 1],
         )

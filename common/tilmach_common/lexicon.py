@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tilmach_common.aligned_corpus import AlignedCorpus
+from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.storage import map_arrays, write_arrays
 from tilmach_common.trie import Keys, pack, unpack
 from tilmach_common.vocabulary import SENTENCE_START, Ids
@@ -23,15 +23,9 @@ class Lexicon:
 
     @classmethod
     def estimate(cls, corpus: AlignedCorpus) -> "Lexicon":
-        source_positions, target_positions = corpus.linked_positions()
-        source, target = corpus.source.words, corpus.target.words
-        null = np.array(NULL)
-        pairs = (
-            pack(source[source_positions], target[target_positions]),
-            pack(np.delete(source, source_positions), null),
-            pack(null, np.delete(target, target_positions)),
-        )
-        keys, counts = np.unique(np.concatenate(pairs), return_counts=True)
+        parts = [_count_links(corpus, alignment) for alignment in corpus.alignments]
+        keys, rows = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
+        counts = np.bincount(rows, np.concatenate([part[1] for part in parts]))
         given_source, given_target = (
             (counts / np.bincount(words, counts)[words]).astype(np.float32)
             for words in unpack(keys)
@@ -51,3 +45,14 @@ class Lexicon:
         rows = np.minimum(np.searchsorted(self.keys, wanted), len(self.keys) - 1)
         found = self.keys[rows] == wanted
         return self.source_given_target[rows] * found, self.target_given_source[rows] * found
+
+
+def _count_links(corpus: AlignedCorpus, alignment: Alignment) -> tuple[Keys, NDArray[np.intp]]:
+    source_positions, target_positions = corpus.linked_positions(alignment)
+    source, target, null = corpus.source.words, corpus.target.words, np.array(NULL)
+    pairs = (
+        pack(source[source_positions], target[target_positions]),
+        pack(np.delete(source, source_positions), null),
+        pack(null, np.delete(target, target_positions)),
+    )
+    return np.unique(np.concatenate(pairs), return_counts=True)

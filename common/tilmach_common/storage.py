@@ -44,6 +44,6 @@ def map_arrays(folder: Path, names: Iterable[str]) -> dict[str, NDArray[Any]]:
         path = folder / f"{name}.npy"
         try:
             arrays[name] = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
-        except (OSError, ValueError, EOFError) as error:
+        except Exception as error:  # NumPy parses the header as Python, which can raise anything
             raise ModelError(f"cannot read {path}: {error}") from None
     return arrays

@@ -1,14 +1,15 @@
 """Numbers for tokens, and a corpus written in those numbers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from array import array
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilmach_common.errors import ModelError
 from tilmach_common.storage import read_json, write_json
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
 
@@ -37,9 +38,12 @@ class Sentences:
     offsets: Ids
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[int]]) -> "Sentences":
-        offsets = offsets_of([len(row) for row in rows])
-        return cls(np.fromiter(chain.from_iterable(rows), np.uint32, offsets[-1]), offsets)
+    def of(cls, rows: Iterable[Iterable[int]]) -> "Sentences":
+        words, offsets = array("I"), array("I", [0])
+        for row in rows:
+            words.extend(row)
+            offsets.append(len(words))
+        return cls(np.frombuffer(words, np.uint32), np.frombuffer(offsets, np.uint32))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -50,17 +54,6 @@ class Sentences:
     @property
     def lengths(self) -> Ids:
         return np.diff(self.offsets)
-
-    def select(self, rows: NDArray[np.integer]) -> "Sentences":
-        return gather(self.words, self.offsets[rows], self.lengths[rows])
-
-
-def gather(values: Ids, starts: Ids, lengths: NDArray[np.integer]) -> Sentences:
-    """Copies runs of `values` end to end."""
-    offsets = offsets_of(lengths)
-    positions = np.repeat(starts - offsets[:-1], lengths)  # may wrap around, and wraps back below
-    positions += np.arange(offsets[-1], dtype=np.uint32)
-    return Sentences(values[positions], offsets)
 
 
 class Vocabulary:
@@ -73,7 +66,10 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":
-        return cls(read_json(path))
+        tokens = read_json(path)
+        if not isinstance(tokens, list) or set(map(type, tokens)) - {str}:
+            raise ModelError(f"{path} is not a list of tokens")
+        return cls(tokens)
 
     def save(self, path: Path) -> None:
         write_json(path, self.tokens, indent=0)
@@ -83,7 +79,7 @@ class Vocabulary:
 
     def token(self, index: int) -> str:
         if not RESERVED <= index < len(self):
-            raise IndexError("no such word")
+            raise ModelError("the model refers to a word that is not in its vocabulary")
         return self.tokens[index - RESERVED]
 
     def spellings(self, spell: Callable[[str], str] = str) -> list[str]:
@@ -104,4 +100,4 @@ class Vocabulary:
 
     def encode(self, sentences: Iterable[Iterable[str]]) -> Sentences:
         """Numbers a corpus, adding its new tokens to the vocabulary."""
-        return Sentences.of([[self.add(token) for token in tokens] for tokens in sentences])
+        return Sentences.of(map(self.add, tokens) for tokens in sentences)

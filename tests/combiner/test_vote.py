@@ -34,7 +34,7 @@ def make_combiner(text=("sofa", "couch"), **weights):
     corpus = AlignedCorpus(
         sources.encode([[" divan"]] * 2),
         lm.vocabulary.encode([["sofa"], ["couch"]]),
-        Alignment.of([[(0, 0)]] * 2),
+        [Alignment.of([[(0, 0)]] * 2)],
     )
     semantics = SemanticSimilarity(sources, Lexicon.estimate(corpus))
     tuned = dict.fromkeys(SETTINGS.weights, 0.0) | weights if weights else SETTINGS.weights

@@ -92,7 +92,7 @@ def test_a_name_keeps_its_case_and_loses_its_suffix():
     ["我們喜歡學習。", "我们 喜欢 学习 。", "我 们喜 欢学习\u3000。", "我们\u200b喜欢学习。"],
 )
 def test_chinese_has_one_training_form(written):
-    assert ZH.target_tokens(written) == ZH.target_tokens("我们喜欢学习。")
+    assert ZH.target_words(written) == ZH.target_words("我们喜欢学习。")
 
 
 @pytest.mark.parametrize(
@@ -104,17 +104,17 @@ def test_chinese_has_one_training_form(written):
     ],
 )
 def test_chinese_is_put_back_as_it_was(text):
-    assert ZH.join(ZH.target_tokens(text)) == text
+    assert ZH.join(ZH.target_words(text)) == text
 
 
 def test_traditional_chinese_as_a_target_stays_traditional():
     traditional = get_language("zh-TW")
-    assert traditional.join(traditional.target_tokens("我們")) == "我們"
+    assert traditional.join(traditional.target_words("我們")) == "我們"
 
 
 def test_other_targets_are_put_back_as_they_were():
     text = 'He said, "it\'s a well-known fact" (really): 3.5% & more.'
-    assert EN.join(EN.target_tokens(text)) == text
+    assert EN.join(EN.target_words(text)) == text
 
 
 def test_turkish_capitals_fold_to_their_own_letters():

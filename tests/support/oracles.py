@@ -107,7 +107,7 @@ def feature_values(derivation, score_sentence):
     ]
 
 
-def consistent_pairs(source_length, target_length, links, max_length):
+def consistent_pairs(source_length, target_length, links, max_length, max_unaligned):
     """(source start, source end, target start, target end), by checking every rectangle."""
 
     def spans(length):
@@ -119,4 +119,7 @@ def consistent_pairs(source_length, target_length, links, max_length):
         for c, d in spans(target_length):
             inside = [(a <= i < b, c <= j < d) for i, j in links]
             if (True, True) in inside and all(row == column for row, column in inside):
-                yield a, b, c, d
+                rows, columns = zip(*((i, j) for i, j in links if a <= i < b), strict=True)
+                core = max(rows) - min(rows) + max(columns) - min(columns) + 2
+                if b - a + d - c - core <= max_unaligned:
+                    yield a, b, c, d

@@ -10,7 +10,7 @@ from tilmach_common.ngram_model import LanguageModel
 from tilmach_common.trie import NgramTrie
 from tilmach_common.v1.common_pb2 import NBestList, TargetToken
 from tilmach_common.vocabulary import Sentences, Vocabulary
-from tilmach_decoder.phrase_table import PhraseTable
+from tilmach_decoder.phrase_table import PhraseTable, index_sources
 
 
 def language_model(sentences, order=3, tokens=()):
@@ -29,13 +29,16 @@ def phrase_table(entries, vocabulary_size):
     order = np.argsort(nodes, kind="stable")
     _, targets, scores, reorderings = zip(*(entries[i] for i in order), strict=True)
     words = Sentences.of(targets)
-    return PhraseTable.build(
-        trie,
-        nodes[order],
-        words,
-        np.ones_like(words.words),
-        np.array(scores, np.float32),
-        np.array(reorderings, np.float32),
+    starts = words.offsets[:-1]
+    return PhraseTable(
+        *index_sources(trie, nodes[order]),
+        records=np.column_stack((starts, words.lengths, starts, range(len(words)))).astype(
+            np.uint32
+        ),
+        scores=np.array(scores, np.float32),
+        words=words.words,
+        links=np.ones_like(words.words),
+        reorderings=np.array(reorderings, np.float32),
     )
 
 

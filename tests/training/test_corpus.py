@@ -37,7 +37,7 @@ def test_other_separators_do_not_end_a_line(tmp_path, separator):
     broken = [(source.replace(" ", separator), target) for source, target in TRAIN[:30]]
     prefixes = write_corpus(tmp_path / "a", broken), write_corpus(tmp_path / "b", TRAIN[:30])
     got, clean = (read_inputs("ug", "zh", prefix, None, None, None).train for prefix in prefixes)
-    assert [(p.key, p.target_tokens) for p in got] == [(p.key, p.target_tokens) for p in clean]
+    assert [(p.key, p.target_words) for p in got] == [(p.key, p.target_words) for p in clean]
 
 
 def test_files_may_be_gzipped_and_spell_the_language_otherwise(tmp_path):

@@ -1,7 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tilmach.training.training_text import TargetText
 from tilmach.training.word_alignment import grow_diag_final_and
+from tilmach_common.aligned_corpus import Alignment
+from tilmach_common.text.languages import get_language
+from tilmach_common.vocabulary import Sentences
 
 links = st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=8)
 
@@ -15,3 +19,12 @@ def test_growing_and_the_final_step():
     forward = {(0, 0), (1, 1), (2, 2), (5, 5), (0, 7)}
     # (1, 1) and then (2, 2) grow from (0, 0). (5, 5) joins two free words, and (0, 7) does not.
     assert grow_diag_final_and(forward, {(0, 0)}) == [(0, 0), (1, 1), (2, 2), (5, 5)]
+
+
+def test_links_to_a_chinese_word_go_to_each_of_its_characters():
+    text = TargetText.of([["好"], ["我们", "CNN", "图书馆"]], get_language("zh"))
+    assert [text.vocabulary.token(i) for i in text.tokens[1]] == ["我", "们", "CNN", *"图书馆"]
+    by_word = Alignment.of([[(0, 0)], [(0, 2), (1, 0)]])
+    by_token = text.to_tokens(Sentences.of([[3], [4, 5]]), by_word)
+    assert by_token.links.tolist() == [[0, 0], [0, 3], [0, 4], [0, 5], [1, 0], [1, 1]]
+    assert by_token.offsets.tolist() == [0, 1, 6]

@@ -27,7 +27,7 @@ IN_DEV = "the source sentence is also in the dev set"
 class CleanPair:
     raw: Pair
     key: str  # equal for sources that differ only in what normalising removes
-    target_tokens: tuple[str, ...]
+    target_words: tuple[str, ...]
 
 
 class Dropped:
@@ -52,7 +52,7 @@ def clean(
         if max(len(pair.source), len(pair.target)) > _MAX_CHARACTERS:
             dropped.add(TOO_LONG, pair)
             continue
-        words, tokens = source.words(pair.source), target.target_tokens(pair.target)
+        words, tokens = source.words(pair.source), target.target_words(pair.target)
         shorter, longer = sorted((len(words), len(tokens)))
         if shorter == 0:
             dropped.add(EMPTY, pair)

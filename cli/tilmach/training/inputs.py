@@ -108,9 +108,9 @@ def _report(path: Path, use: str, pairs: list[CleanPair], dropped: Dropped, leas
 
 
 def _read_monolingual(path: Path, target: Language, dev: list[CleanPair]) -> list[tuple[str, ...]]:
-    references = {pair.target_tokens for pair in dev}
+    references = {pair.target_words for pair in dev}
     with step("Reading the monolingual text") as progress:
-        lines = (tuple(map(sys.intern, target.target_tokens(line))) for line in read_lines(path))
+        lines = (tuple(map(sys.intern, target.target_words(line))) for line in read_lines(path))
         sentences = [tokens for tokens in lines if tokens and tokens not in references]
         progress.result = f"{len(sentences):,} sentences"
     return sentences

@@ -15,6 +15,7 @@ Vector = NDArray[np.float64]
 
 _BREVITY_SOFTNESS = 0.005  # rounds the penalty's corner, which has no gradient
 _PSEUDO_COUNT = 0.5  # keeps logarithms finite when a tiny dev set matches no 4-gram
+_MOST_SCORE_SPREAD = 3.0  # standard deviation within a list, at the start
 _ITERATIONS = 40
 
 
@@ -55,6 +56,9 @@ def maximise_expected_bleu(
     """Moves the `free` weights. `caution` is the price of leaving `start`, near which the
     candidates were found and beyond which they say little."""
     objective = ExpectedBleu(candidates)
+    # If one candidate has nearly all the probability, there is no gradient to follow.
+    score_spread = (objective.features @ (start * free).astype(np.float32)).std()
+    start = np.where(free, start / max(1, score_spread / _MOST_SCORE_SPREAD), start)
     spreads = objective.features.std(axis=0, dtype=np.float64)
     # A feature that hardly varies must not get a huge weight from a handful of sentences.
     units = free / np.maximum(spreads, 0.3)

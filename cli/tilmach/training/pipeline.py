@@ -8,6 +8,7 @@ from pathlib import Path
 from tilmach.console import step
 from tilmach.training.dev_set import DevSet
 from tilmach.training.inputs import Inputs
+from tilmach.training.training_text import TargetText, source_texts
 from tilmach.training.tuning import Tuner
 from tilmach.training.word_alignment import align
 from tilmach.training.workspace import Workspace
@@ -19,14 +20,16 @@ from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.lexicon import Lexicon
 from tilmach_common.manifest import COMBINED, Manifest
 from tilmach_common.storage import read_json, write_json
-from tilmach_common.vocabulary import Sentences, Vocabulary, source_key
+from tilmach_common.vocabulary import Sentences, Vocabulary
 from tilmach_decoder import decoder
 from tilmach_decoder.features import DEFAULT_WEIGHTS
 from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.views import GRANULARITIES
 
-LM_ORDER = 5
+LM_ORDER = 6
+# Longer jumps than Moses's 6 let a final verb reach the middle of the sentence.
+SEARCH = {"distortion_limit": 10, "pop_limit": 1000, "stack_size": 200, "table_limit": 20}
 BASE_GRANULARITY = "stem"
 _DEV_SCORE = "dev_bleu.json"
 
@@ -42,8 +45,7 @@ class _Training:
         self._workspace = workspace
         self._model = workspace.model
         self._systems = {granularity: granularity for granularity in GRANULARITIES}
-        self._target_vocabulary = Vocabulary()
-        self._target = self._target_vocabulary.encode(pair.target_tokens for pair in inputs.train)
+        self._target = TargetText.of((pair.target_words for pair in inputs.train), inputs.target)
 
     def run(self) -> Manifest:
         model, build = self._model, self._workspace.build
@@ -87,14 +89,10 @@ class _Training:
     @cached_property
     def _sources(self) -> dict[str, tuple[Vocabulary, Sentences]]:
         """The training sources in each granularity."""
-        vocabularies = {granularity: Vocabulary() for granularity in GRANULARITIES}
-        rows: dict[str, list[list[int]]] = {granularity: [] for granularity in GRANULARITIES}
         with step("Segmenting the corpus") as progress:
-            for pair in progress.track(self._inputs.train):
-                views = self._segmenter.segment_line(pair.raw.source, GRANULARITIES).views
-                for name, vocabulary in vocabularies.items():
-                    rows[name].append([vocabulary.add(source_key(t)) for t in views[name].tokens])
-        return {name: (vocabularies[name], Sentences.of(rows[name])) for name in GRANULARITIES}
+            lines = (pair.raw.source for pair in progress.track(self._inputs.train))
+            segmented = (self._segmenter.segment_line(line, GRANULARITIES) for line in lines)
+            return source_texts(segmented, GRANULARITIES)
 
     @cached_property
     def _dev(self) -> DevSet:
@@ -105,13 +103,19 @@ class _Training:
     def _aligned(self, granularity: str) -> tuple[Vocabulary, AlignedCorpus]:
         vocabulary, source = self._sources[granularity]
 
+        target = self._target
+
         def write(folder: Path) -> None:
-            with step(f"Aligning by {granularity}"):
-                align(source, self._target).save(folder)
+            # The aligner samples at random, so two runs differ even where words are tokens.
+            with step(f"Aligning by {granularity}") as progress:
+                target.to_tokens(source, align(source, target.words)).save(folder / "words")
+                progress.report(1, 2)
+                align(source, target.tokens).save(folder / "tokens")
 
         folder = self._workspace.scratch / f"alignment-{granularity}"
         self._workspace.build(folder, write)
-        return vocabulary, AlignedCorpus(source, self._target, Alignment.load(folder))
+        alignments = [Alignment.load(folder / name) for name in ("tokens", "words")]
+        return vocabulary, AlignedCorpus(source, target.tokens, alignments)
 
     def _train_segmenter(self, folder: Path) -> None:
         inputs = self._inputs
@@ -121,8 +125,7 @@ class _Training:
 
     def _train_decoder_lm(self, folder: Path) -> None:
         with step("Estimating the language model"):
-            vocabulary = self._target_vocabulary
-            kneser_ney.estimate(self._target, len(vocabulary), LM_ORDER).save(folder, vocabulary)
+            _save_language_model(self._target, folder)
 
     def _train_table(self, system: str, folder: Path) -> None:
         vocabulary, corpus = self._aligned(self._systems[system])
@@ -133,7 +136,7 @@ class _Training:
 
     def _tune_decoder(self, system: str, folder: Path) -> None:
         untuned = decoder.Decoder.load(
-            self._model, system, decoder.DecoderSettings(DEFAULT_WEIGHTS, {})
+            self._model, system, decoder.DecoderSettings(DEFAULT_WEIGHTS, SEARCH)
         )
         with step(f"Tuning the {system} system") as progress:
             tuned = self._dev.tune_decoder(untuned, self._systems[system], progress)
@@ -146,10 +149,9 @@ class _Training:
             return
         with step("Estimating the larger language model"):
             # The corpus goes first, so its words keep the numbers that the lexicon has for them.
-            vocabulary = Vocabulary()
-            targets = [pair.target_tokens for pair in self._inputs.train]
-            text = vocabulary.encode(targets + self._inputs.monolingual)
-            kneser_ney.estimate(text, len(vocabulary), LM_ORDER).save(folder, vocabulary)
+            targets = [pair.target_words for pair in self._inputs.train]
+            text = TargetText.of(targets + self._inputs.monolingual, self._inputs.target)
+            _save_language_model(text, folder)
 
     def _train_lexicon(self, folder: Path) -> None:
         vocabulary, corpus = self._aligned(BASE_GRANULARITY)
@@ -165,3 +167,7 @@ class _Training:
             tuned = self._dev.tune_combiner(untuned, candidates, progress)
         replace(settings, weights=tuned.weights).save(folder)
         write_json(folder / _DEV_SCORE, tuned.bleu)
+
+
+def _save_language_model(text: TargetText, folder: Path) -> None:
+    kneser_ney.estimate(text.tokens, len(text.vocabulary), LM_ORDER).save(folder, text.vocabulary)

@@ -15,6 +15,8 @@ from tilmach_gateway.assembly import hypothesis_words
 
 Weights = dict[str, float]
 
+_LEAST_GAIN = 0.05  # BLEU
+
 
 @dataclass(frozen=True)
 class Tuned:
@@ -26,8 +28,9 @@ class Tuned:
 class Tuner:
     references: Sequence[str]
     language: Language
-    rounds: int = 8
-    caution: float = 1e-4
+    rounds: int = 15  # at most
+    patience: int = 2  # rounds in a row that may fail to gain
+    caution: float = 2e-4
     sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
 
     def tune(
@@ -44,18 +47,20 @@ class Tuner:
         vector = np.array(list(weights.values()))
         # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
         norm = np.abs(vector[free]).sum()
-        best = Tuned(weights, -1.0)
+        best, last_gain = Tuned(weights, -1.0), 0
         for done in range(1, self.rounds + 1):
             texts, added = [], 0
             for sentence, nbest in enumerate(search(weights)):
                 texts.append(self.language.join(hypothesis_words(nbest)))
                 added += pool.add(sentence, nbest)
             bleu = metric.corpus_score(texts, None).score
+            if bleu > best.bleu + _LEAST_GAIN:
+                last_gain = done
             if bleu > best.bleu:
                 best = Tuned(weights, bleu)
             progress.result = f"dev BLEU {best.bleu:.2f}"
             progress.report(done, self.rounds, progress.result)
-            if done == self.rounds or not added:
+            if done == min(self.rounds, last_gain + self.patience) or not added:
                 break
             start = np.where(free, vector * self.sharpness / norm, vector)
             moved = maximise_expected_bleu(pool.candidates(), start, free, self.caution)

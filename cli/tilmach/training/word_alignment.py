@@ -17,6 +17,7 @@ Link = tuple[int, int]
 _NEIGHBOURS = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 # eflomal runs 5000 / sqrt(pairs) sweeps, which is more than a small corpus can use.
 _MOST_SWEEPS = 100
+_SAMPLERS = 2  # of each direction; their samples are averaged
 
 
 def align(source: Sentences, target: Sentences) -> Alignment:
@@ -24,15 +25,17 @@ def align(source: Sentences, target: Sentences) -> Alignment:
     with tempfile.TemporaryDirectory() as folder:
         forward, reverse = Path(folder, "forward"), Path(folder, "reverse")
         try:
-            eflomal.Aligner(rel_iterations=effort).align(
+            eflomal.Aligner(rel_iterations=effort, n_samplers=_SAMPLERS).align(
                 _as_text(source), _as_text(target), str(forward), str(reverse)
             )
         except subprocess.CalledProcessError as error:
             raise TilmachError(f"the word aligner failed with status {error.returncode}") from None
-        pairs = list(map(grow_diag_final_and, _read_links(forward), _read_links(reverse)))
-    if len(pairs) != len(source):
+        alignment = Alignment.of(
+            map(grow_diag_final_and, _read_links(forward), _read_links(reverse))
+        )
+    if len(alignment.offsets) != len(source.offsets):
         raise TilmachError("the word aligner's output is cut short; is the disk full?")
-    return Alignment.of(pairs)
+    return alignment
 
 
 def grow_diag_final_and(forward: set[Link], reverse: set[Link]) -> list[Link]:

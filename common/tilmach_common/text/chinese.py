@@ -25,6 +25,10 @@ class Chinese(Language):
     )
     _visible_format_characters = ""
 
+    def word_tokens(self, word: str) -> Sequence[str]:
+        # With little data, characters translate better than a segmenter's words.
+        return tuple(word) if _HAN.match(word) else (word,)
+
     def join(self, tokens: Sequence[str]) -> str:
         parts = []
         previous_spaced = False

@@ -53,8 +53,8 @@ class Language:
         """Respells a word in another of the language's scripts, or returns None if it cannot."""
         return None
 
-    def target_tokens(self, text: str) -> list[str]:
-        """Splits a translation into the tokens that `join` puts together again."""
+    def target_words(self, text: str) -> list[str]:
+        """Splits a translation into words, with their case."""
         words: list[Word] = []
         for word in self._scan(text):
             if self.spaced and word.kind == TOKEN_KIND_WORD and _after_hyphen(words, word):
@@ -64,6 +64,10 @@ class Language:
             else:
                 words.append(word)
         return [word.surface for word in words]
+
+    def word_tokens(self, word: str) -> Sequence[str]:
+        """The units in which models write a target word. `join` puts them together again."""
+        return (word,)
 
     def join(self, tokens: Sequence[str]) -> str:
         text: str = self._detokenizer.detokenize(list(tokens), unescape=False)

@@ -46,12 +46,10 @@ struct Ragged {
 
   std::size_t size() const { return offsets.empty() ? 0 : offsets.size() - 1; }
 
-  bool has_row(std::size_t row) const {
-    return row < size() && offsets[row] <= offsets[row + 1] && offsets[row + 1] <= values.size();
-  }
-
   std::span<const T> operator[](std::size_t row) const {
-    check_argument(has_row(row), "row offsets are out of range");
+    check_argument(
+        row < size() && offsets[row] <= offsets[row + 1] && offsets[row + 1] <= values.size(),
+        "row offsets are out of range");
     return values.subspan(offsets[row], offsets[row + 1] - offsets[row]);
   }
 };

@@ -15,6 +15,8 @@ class Coverage {
  public:
   int first_gap() const { return first_gap_; }
 
+  int covered_past_gap() const { return static_cast<int>(window_.count()); }
+
   bool covers(int position) const {
     const std::size_t offset = position - first_gap_;
     return position < first_gap_ || (offset < Window && window_[offset]);

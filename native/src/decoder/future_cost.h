@@ -9,6 +9,14 @@
 
 namespace tilmach {
 
+// The distortion still to be paid if the rest is translated from left to right: back to the first
+// gap, then over each covered word (Moore and Quirk 2007). Without it, skipping ahead looks half
+// as dear as it is, and such hypotheses crowd out better ones.
+template <std::size_t Window>
+int future_jumps(const Coverage<Window>& coverage, Span last) {
+  return jump(last, coverage.first_gap()) + coverage.covered_past_gap();
+}
+
 class FutureCost {
  public:
   // cost(i, j) = max over k of best option(i, k) + cost(k, j)

@@ -23,6 +23,13 @@ struct PhrasePair {
   ReorderingScores reordering{};
 };
 
+// Pairs have most of their parts in common with others, so they point into shared lists.
+struct PairRecord {
+  std::uint32_t first_word, length;
+  std::uint32_t first_link;
+  std::uint32_t reordering;
+};
+
 struct PhraseTable {
   using Node = std::uint32_t;
   static constexpr Node kRoot = 0;
@@ -31,19 +38,17 @@ struct PhraseTable {
   // Sorted keys, parent << 32 | source word. The key at index i is node i + 1.
   std::span<const std::uint64_t> trie;
   std::span<const std::uint32_t> first_pair;  // of each node, then the end
-  Ragged<WordId> targets;                     // a row for each pair
-  std::span<const std::uint32_t> links;       // parallel to the targets' words
-  std::span<const float> scores;              // `score_count` for each pair
+  std::span<const PairRecord> records;
+  std::span<const float> scores;  // `score_count` for each pair
   std::size_t score_count;
-  // Few pairs have reordering scores of their own, so they index a list of distinct ones.
-  std::span<const std::uint32_t> reordering_of_pair;
+  Words words;
+  std::span<const std::uint32_t> links;
   std::span<const ReorderingScores> reorderings;
 
   void check_shapes() const {
-    check_model(first_pair.size() == trie.size() + 2 && links.size() == targets.values.size() &&
-                    scores.size() == targets.size() * score_count &&
-                    reordering_of_pair.size() == targets.size(),
-                "the phrase table's arrays disagree in size");
+    check_model(
+        first_pair.size() == trie.size() + 2 && scores.size() == records.size() * score_count,
+        "the phrase table's arrays disagree in size");
   }
 
   std::optional<Node> extend(Node prefix, WordId word) const {
@@ -59,12 +64,14 @@ struct PhraseTable {
   }
 
   PhrasePair pair(std::uint32_t index) const {
-    check_model(targets.has_row(index) && reordering_of_pair[index] < reorderings.size(),
-                "phrase pair out of range");
-    const Words words = targets[index];
-    return {words, links.subspan(targets.offsets[index], words.size()),
-            scores.subspan(index * score_count, score_count),
-            reorderings[reordering_of_pair[index]]};
+    check_model(index < records.size(), "phrase pair out of range");
+    const auto [first_word, length, first_link, reordering] = records[index];
+    check_model(std::size_t{first_word} + length <= words.size() &&
+                    std::size_t{first_link} + length <= links.size() &&
+                    reordering < reorderings.size(),
+                "a phrase pair points outside the table");
+    return {words.subspan(first_word, length), links.subspan(first_link, length),
+            scores.subspan(index * score_count, score_count), reorderings[reordering]};
   }
 };
 

@@ -70,9 +70,12 @@ class SearchSpace {
       const auto options = options_.of(span);
       if (options.empty() || overlaps(state.coverage, span)) continue;
       const auto coverage = state.coverage.with(span);
-      cubes.push_back({group, options, coverage, -weights_[kDistortion] * distance,
-                       future_cost_.of(coverage),
-                       coverage.first_gap() == options_.sentence_length()});
+      const bool complete = coverage.first_gap() == options_.sentence_length();
+      const float future_cost = complete ? 0
+                                         : future_cost_.of(coverage) -
+                                               weights_[kDistortion] * future_jumps(coverage, span);
+      cubes.push_back(
+          {group, options, coverage, -weights_[kDistortion] * distance, future_cost, complete});
     }
   }
 

@@ -9,24 +9,23 @@ void bind_inputs(nb::module_& module) {
       .def(
           "__init__",
           [](PhraseTable* self, Vector<const std::uint64_t> trie, Indexes first_pair,
-             Indexes first_word, Indexes words, Indexes links, Matrix<const float> scores,
-             Indexes reordering_of_pair, Matrix<const float, 2 * kOrientations> reorderings) {
+             Records<const PairRecord> records, Matrix<const float> scores, Indexes words,
+             Indexes links, Matrix<const float, 2 * kOrientations> reorderings) {
             new (self) PhraseTable{view(trie),
                                    view(first_pair),
-                                   {view(words), view(first_word)},
-                                   view(links),
+                                   view_as<const PairRecord>(records),
                                    view(scores),
                                    scores.shape(1),
-                                   view(reordering_of_pair),
+                                   view(words),
+                                   view(links),
                                    view_as<const ReorderingScores>(reorderings)};
             self->check_shapes();
           },
-          "trie"_a.noconvert(), "first_pair"_a.noconvert(), "first_word"_a.noconvert(),
-          "words"_a.noconvert(), "links"_a.noconvert(), "scores"_a.noconvert(),
-          "reordering_of_pair"_a.noconvert(), "reorderings"_a.noconvert(), nb::keep_alive<1, 2>(),
-          nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(),
-          nb::keep_alive<1, 6>(), nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>(),
-          nb::keep_alive<1, 9>())
+          "trie"_a.noconvert(), "first_pair"_a.noconvert(), "records"_a.noconvert(),
+          "scores"_a.noconvert(), "words"_a.noconvert(), "links"_a.noconvert(),
+          "reorderings"_a.noconvert(), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
+          nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>(),
+          nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>())
       .def_ro("score_count", &PhraseTable::score_count);
   module.attr("MAX_SOURCE_PHRASE_LENGTH") = PhraseTable::kMaxSourceLength;
 

@@ -7,17 +7,24 @@ namespace tilmach::python {
 void bind_training(nb::module_& module) {
   module.def(
       "extract_phrases",
-      [](Indexes source_offsets, Indexes target_offsets, Records<const Link> links,
-         Indexes link_offsets, int max_length) {
-        std::vector<PhraseInstance> instances;
+      [](Indexes source_offsets, Indexes target_offsets,
+         const std::vector<std::pair<Records<const Link>, Indexes>>& alignments,
+         int max_source_length, int max_target_length, int max_unaligned) {
+        std::vector<Ragged<Link>> views;
+        for (const auto& [links, offsets] : alignments) {
+          views.push_back({view_as<const Link>(links), view(offsets)});
+        }
+        Extraction found;
         {
           nb::gil_scoped_release release;
-          instances = extract_phrases(view(source_offsets), view(target_offsets),
-                                      {view_as<const Link>(links), view(link_offsets)}, max_length);
+          found = extract_phrases(view(source_offsets), view(target_offsets), views,
+                                  {max_source_length, max_target_length, max_unaligned});
         }
-        return to_records(std::move(instances));
+        return std::pair(to_records(std::move(found.instances)),
+                         to_records(std::move(found.links)));
       },
-      "source_offsets"_a, "target_offsets"_a, "links"_a, "link_offsets"_a, "max_length"_a);
+      "source_offsets"_a, "target_offsets"_a, "alignments"_a, "max_source_length"_a,
+      "max_target_length"_a, "max_unaligned"_a);
 
   module.def(
       "ngram_matches",

@@ -32,6 +32,7 @@ using Records =
 // An array's memory as elements of T. It must outlive the span.
 template <class T, class Array>
 std::span<T> view_as(const Array& array) {
+  if (array.size() == 0) return {};
   check_argument(reinterpret_cast<std::uintptr_t>(array.data()) % alignof(T) == 0,
                  "array is misaligned");
   return {reinterpret_cast<T*>(array.data()), array.nbytes() / sizeof(T)};

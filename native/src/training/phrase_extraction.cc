@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "decoder/phrase_table.h"
+#include "common/index_map.h"
 
 namespace tilmach {
 namespace {
@@ -32,11 +32,16 @@ class AlignedPair {
 
   // Calls visit(source extent, target extent) for each consistent pair.
   template <class Visit>
-  void for_each_phrase_pair(int max_length, Visit visit) const {
+  void for_each_phrase_pair(const ExtractionOptions& options, Visit visit) const {
+    const int max_length = options.max_source_length;
     for (int first = 0; first < target_length(); ++first) {
-      Extent core;
-      for (int last = first; last < std::min(target_length(), first + max_length); ++last) {
-        for (int source : sources_of_[last]) core.include({source, source});
+      Extent core, linked_targets;
+      const int stop = std::min(target_length(), first + options.max_target_length);
+      for (int last = first; last < stop; ++last) {
+        for (int source : sources_of_[last]) {
+          core.include({source, source});
+          linked_targets.include({last, last});
+        }
         if (core.empty() || core.length() > max_length || !consistent(core, {first, last}))
           continue;
         // The source side may grow over unaligned words at either edge.
@@ -44,7 +49,10 @@ class AlignedPair {
           if (core.last - left >= max_length) break;
           for (int right = core.last; may_reach(right, core.last); ++right) {
             if (right - left >= max_length) break;
-            visit(Extent{left, right}, Extent{first, last});
+            const Extent source{left, right}, target{first, last};
+            const int unaligned =
+                source.length() - core.length() + target.length() - linked_targets.length();
+            if (unaligned <= options.max_unaligned) visit(source, target);
           }
         }
       }
@@ -58,12 +66,10 @@ class AlignedPair {
     return monotone ? kMonotone : kSwap;
   }
 
-  std::uint32_t alignment_hash(Extent source, Extent target) const {
-    std::uint64_t hash = 0;
-    for (int j = target.first; j <= target.last; ++j) {
-      for (int i : sources_of_[j]) hash = hash_step(hash, pack(i - source.first, j - target.first));
-    }
-    return static_cast<std::uint32_t>(hash);
+  std::uint32_t link_bits(int source_start, int target) const {
+    std::uint32_t bits = 0;
+    for (int source : sources_of_[target]) bits |= 1U << (source - source_start);
+    return bits;
   }
 
  private:
@@ -92,31 +98,88 @@ class AlignedPair {
   std::vector<Extent> target_extent_;         // of each source word's links
 };
 
+class Extractor {
+ public:
+  explicit Extractor(const ExtractionOptions& options) : options_(options) {}
+
+  // `pairs` is one sentence pair under each alignment.
+  void add(std::span<const AlignedPair> pairs, std::uint32_t source_offset,
+           std::uint32_t target_offset) {
+    found_.clear();
+    indexes_.clear();
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+      pairs[k].for_each_phrase_pair(options_, [&](Extent source, Extent target) {
+        PhraseInstance& instance = find(source, target, k);
+        ++instance.support;
+        const int before = source.first - 1, after = source.last + 1;
+        ++instance.orientations[pairs[k].orientation(before, after, target.first - 1)];
+        ++instance
+              .orientations[kOrientations + pairs[k].orientation(after, before, target.last + 1)];
+      });
+    }
+    for (PhraseInstance& instance : found_) {
+      instance.first_link = store_links(pairs[instance.alignment], instance);
+      instance.source_start += source_offset;
+      instance.target_start += target_offset;
+      result.instances.push_back(instance);
+    }
+  }
+
+  Extraction result;
+
+ private:
+  PhraseInstance& find(Extent source, Extent target, std::size_t alignment) {
+    const Key key{pack(source.first, source.last), pack(target.first, target.last)};
+    const auto [index, is_new] = indexes_.emplace(key, found_.size());
+    if (is_new) {
+      PhraseInstance& instance = found_.emplace_back();
+      instance.source_start = source.first;
+      instance.target_start = target.first;
+      instance.source_length = source.length();
+      instance.target_length = target.length();
+      instance.alignment = alignment;
+    }
+    return found_[index];
+  }
+
+  std::uint32_t store_links(const AlignedPair& pair, const PhraseInstance& instance) {
+    std::vector<std::uint32_t>& links = result.links;
+    const std::size_t first = links.size();
+    std::uint64_t hash = 0;
+    for (int j = 0; j < instance.target_length; ++j) {
+      links.push_back(pair.link_bits(instance.source_start, instance.target_start + j));
+      hash = hash_step(hash, links.back());
+    }
+    const auto [stored, is_new] = stored_links_.emplace({hash, instance.target_length}, first);
+    if (!is_new) links.resize(first);
+    return stored;
+  }
+
+  const ExtractionOptions& options_;
+  std::vector<PhraseInstance> found_;  // in the current sentence pair
+  IndexMap indexes_, stored_links_;
+};
+
 }  // namespace
 
-std::vector<PhraseInstance> extract_phrases(std::span<const std::uint32_t> source_offsets,
-                                            std::span<const std::uint32_t> target_offsets,
-                                            Ragged<Link> alignments, int max_length) {
-  check_argument(source_offsets.size() == alignments.size() + 1 &&
-                     target_offsets.size() == alignments.size() + 1,
-                 "one alignment per sentence pair");
-  check_argument(0 < max_length && max_length <= int{PhraseTable::kMaxSourceLength},
-                 "phrase length out of range");
-  std::vector<PhraseInstance> instances;
-  for (std::size_t n = 0; n < alignments.size(); ++n) {
-    const AlignedPair pair(static_cast<int>(source_offsets[n + 1] - source_offsets[n]),
-                           static_cast<int>(target_offsets[n + 1] - target_offsets[n]),
-                           alignments[n]);
-    pair.for_each_phrase_pair(max_length, [&](Extent source, Extent target) {
-      instances.push_back({source_offsets[n] + source.first, target_offsets[n] + target.first,
-                           pair.alignment_hash(source, target),
-                           static_cast<std::uint8_t>(source.length()),
-                           static_cast<std::uint8_t>(target.length()),
-                           pair.orientation(source.first - 1, source.last + 1, target.first - 1),
-                           pair.orientation(source.last + 1, source.first - 1, target.last + 1)});
-    });
+Extraction extract_phrases(std::span<const std::uint32_t> source_offsets,
+                           std::span<const std::uint32_t> target_offsets,
+                           std::span<const Ragged<Link>> alignments,
+                           const ExtractionOptions& options) {
+  check_argument(source_offsets.size() == target_offsets.size(), "the sides differ in length");
+  check_argument(options.max_source_length <= int{PhraseTable::kMaxSourceLength} &&
+                     options.max_target_length < 256 && alignments.size() < 256,
+                 "phrases are too long, or alignments too many");
+  Extractor extractor(options);
+  for (std::size_t n = 0; n + 1 < source_offsets.size(); ++n) {
+    std::vector<AlignedPair> pairs;
+    for (const Ragged<Link>& alignment : alignments) {
+      pairs.emplace_back(source_offsets[n + 1] - source_offsets[n],
+                         target_offsets[n + 1] - target_offsets[n], alignment[n]);
+    }
+    extractor.add(pairs, source_offsets[n], target_offsets[n]);
   }
-  return instances;
+  return std::move(extractor.result);
 }
 
 }  // namespace tilmach

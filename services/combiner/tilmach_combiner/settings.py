@@ -8,7 +8,7 @@ import tilmach_native as native
 from tilmach_common.storage import read_json, write_json
 
 # In the order of native/src/combiner/network_search.h, with their starting weights.
-SHARED_WEIGHTS = {"log_confidence": 0.3, "language_model": 0.1, "empty_arcs": 0.0, "words": -0.5}
+SHARED_WEIGHTS = {"log_confidence": 0.3, "language_model": 0.1, "empty_arcs": 0.0, "words": -0.3}
 SYSTEM_WEIGHTS = {
     "backbone": 0.0,
     "slot_votes": 0.0,
@@ -34,7 +34,7 @@ class CombinerSettings:
     priors: dict[str, float]  # each system's share of the vote
     weights: dict[str, float]
     # A hypothesis's posterior is proportional to exp(scale * score).
-    posterior_scale: float = 1.0
+    posterior_scale: float = 1.5
     # Hypotheses below this share of their system's best posterior are not worth aligning.
     posterior_floor: float = 0.001
     # The rest of a word pair's similarity comes from its spelling.

@@ -111,9 +111,12 @@ class Decoder:
     ) -> native.NBestList:
         weights = list(self.settings.weights.values())
         options = self.settings.search_options()
-        return native.decode(
-            source, self.table, self.lm.automaton, weights, options, nbest_size, deadline
-        )
+        try:
+            return native.decode(
+                source, self.table, self.lm.automaton, weights, options, nbest_size, deadline
+            )
+        except native.DamagedModel as error:
+            raise ModelError(f"the {self.system} system is damaged: {error}") from None
 
 
 class Spelling:

@@ -12,9 +12,10 @@ TRANSLATION = (
     "lexical_source_given_target",
     "phrase_target_given_source",
     "lexical_target_given_source",
+    "rarity",
 )
 
-# Moses's defaults.
+# Where tuning starts: Moses's defaults, with rarity like the other translation scores.
 DEFAULT_WEIGHTS = {
     UNKNOWN_WORD: 1.0,
     "word_penalty": -1.0,
@@ -27,9 +28,9 @@ DEFAULT_WEIGHTS = {
 
 
 def translation_names(score_count: int) -> tuple[str, ...]:
-    """An imported table may have any number of scores."""
-    extra = (f"table_score_{n + 1}" for n in range(len(TRANSLATION), score_count))
-    return (*TRANSLATION[:score_count], *extra)
+    """For a table from Moses, whose scores after the usual four may mean anything."""
+    usual = TRANSLATION[:4]
+    return (*usual[:score_count], *(f"score_{n + 1}" for n in range(len(usual), score_count)))
 
 
 def names(score_count: int) -> list[str]:

@@ -8,28 +8,26 @@ from tilmach_common.lexicon import NULL, Lexicon, Probabilities
 from tilmach_common.vocabulary import Ids
 
 
-class LexicalWeights:
-    """lex(e | f) is the product over the words e of the mean p(e | f) of their links.
+def lexical_weights(corpus: AlignedCorpus, instances: NDArray[np.void]) -> NDArray[np.float32]:
+    """ln lex(f | e) and ln lex(e | f) of each instance, as two rows.
 
-    A consistent pair holds all the links of its words, so each word's factor is the same in
-    every pair, and a phrase's weight is a difference of two running sums.
+    lex(e | f) is the product over the words e of the mean p(e | f) of their links. A consistent
+    pair holds all the links of its words, so each word's factor is the same in every pair, and
+    a phrase's weight is a difference of two running sums.
     """
-
-    def __init__(self, corpus: AlignedCorpus) -> None:
-        lexicon = Lexicon.estimate(corpus)
-        source, target = corpus.source.words, corpus.target.words
-        source_positions, target_positions = corpus.linked_positions()
-        of_sources, of_targets = lexicon.look_up(source[source_positions], target[target_positions])
-        null = np.array(NULL, np.uint32)
-        self._source = _running_sums(source_positions, of_sources, lexicon.look_up(source, null)[0])
-        self._target = _running_sums(target_positions, of_targets, lexicon.look_up(null, target)[1])
-
-    def of_source(self, starts: Ids, lengths: Ids) -> NDArray[np.float32]:
-        """ln lex(f | e) of the pairs whose source sides stand at these places in the corpus."""
-        return (self._source[starts + lengths] - self._source[starts]).astype(np.float32)
-
-    def of_target(self, starts: Ids, lengths: Ids) -> NDArray[np.float32]:
-        return (self._target[starts + lengths] - self._target[starts]).astype(np.float32)
+    lexicon = Lexicon.estimate(corpus)
+    source, target, null = corpus.source.words, corpus.target.words, np.array(NULL, np.uint32)
+    unlinked = lexicon.look_up(source, null)[0], lexicon.look_up(null, target)[1]
+    weights = np.empty((2, len(instances)), np.float32)
+    for index, alignment in enumerate(corpus.alignments):
+        positions = corpus.linked_positions(alignment)
+        linked = lexicon.look_up(source[positions[0]], target[positions[1]])
+        rows = np.flatnonzero(instances["alignment"] == index)
+        for i, side in enumerate(("source", "target")):
+            sums = _running_sums(positions[i], linked[i], unlinked[i])
+            starts = instances[f"{side}_start"][rows]
+            weights[i, rows] = sums[starts + instances[f"{side}_length"][rows]] - sums[starts]
+    return weights
 
 
 def _running_sums(

@@ -12,7 +12,7 @@ import tilmach_native as native
 from tilmach_common.errors import ModelError
 from tilmach_common.storage import map_arrays, write_arrays
 from tilmach_common.trie import ROOT, Keys, NgramTrie, pack, unpack
-from tilmach_common.vocabulary import Ids, Sentences, offsets_of
+from tilmach_common.vocabulary import Ids, offsets_of
 
 
 class PhrasePair(NamedTuple):
@@ -22,52 +22,35 @@ class PhrasePair(NamedTuple):
     reordering: int  # a row of the table's reorderings
 
 
+def distinct_rows(rows: NDArray[np.generic]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Returns one example of each distinct row, and for each row the number of its example."""
+    whole = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+    return np.unique(whole, return_index=True, return_inverse=True)[1:]
+
+
+def index_sources(source_trie: NgramTrie, sources: Ids) -> tuple[Keys, Ids]:
+    """Makes a table's `trie` and `first_pair` from each pair's source node, in ascending order."""
+    parents, words = unpack(source_trie.keys)
+    needed = np.zeros(len(source_trie), np.bool_)
+    needed[sources] = needed[ROOT] = True
+    for level in reversed(source_trie.levels()):
+        needed[parents[level][needed[level]]] = True
+    renumbered = np.cumsum(needed, dtype=np.uint32) - 1
+    trie = pack(renumbered[parents[needed]], words[needed])[ROOT + 1 :]
+    return trie, offsets_of(np.bincount(renumbered[sources], minlength=len(trie) + 1))
+
+
 @dataclass(frozen=True)
 class PhraseTable:
     """The arrays that native/src/decoder/phrase_table.h describes."""
 
     trie: Keys
     first_pair: Ids
-    first_word: Ids
+    records: Ids  # rows of first word, length, first link and reordering
+    scores: NDArray[np.float32]
     words: Ids
     links: Ids
-    scores: NDArray[np.float32]
-    reordering_of_pair: Ids
     reorderings: NDArray[np.float32]
-
-    @classmethod
-    def build(
-        cls,
-        source_trie: NgramTrie,
-        sources: Ids,
-        targets: Sentences,
-        links: Ids,
-        scores: NDArray[np.float32],
-        reorderings: NDArray[np.float32],
-    ) -> "PhraseTable":
-        """Packs phrase pairs. `sources` is each one's node in the trie, in ascending order."""
-        parents, words = unpack(source_trie.keys)
-        needed = np.zeros(len(source_trie), np.bool_)
-        needed[sources] = needed[ROOT] = True
-        for level in reversed(source_trie.levels()):
-            needed[parents[level][needed[level]]] = True
-        renumbered = np.cumsum(needed) - 1
-        rows = np.ascontiguousarray(reorderings)
-        _, examples, reordering_of_pair = np.unique(
-            rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel(),
-            return_index=True,
-            return_inverse=True,
-        )
-        return cls(
-            trie=pack(renumbered[parents[needed]], words[needed])[ROOT + 1 :],
-            first_pair=offsets_of(np.bincount(renumbered[sources], minlength=needed.sum())),
-            first_word=targets.offsets,
-            words=targets.words,
-            links=links,
-            scores=scores,
-            reordering_of_pair=reordering_of_pair.astype(np.uint32),
-            reorderings=rows[examples],
-        )
 
     @classmethod
     def load(cls, folder: Path) -> "PhraseTable":
@@ -85,9 +68,9 @@ class PhraseTable:
 
     def pairs_of(self, node: int) -> Iterator[PhrasePair]:
         for i in range(self.first_pair.item(node), self.first_pair.item(node + 1)):
-            words = slice(self.first_word.item(i), self.first_word.item(i + 1))
-            target, links = self.words[words].tolist(), self.links[words].tolist()
-            yield PhrasePair(target, links, self.scores[i], self.reordering_of_pair.item(i))
+            word, length, link, reordering = self.records[i].tolist()
+            target, links = self.words[word : word + length], self.links[link : link + length]
+            yield PhrasePair(target.tolist(), links.tolist(), self.scores[i], reordering)
 
     def open(self) -> native.PhraseTable:
         try:

@@ -44,3 +44,7 @@ def source_from_moses(token: str) -> str:
 def split_tokens(text: str) -> list[str]:
     """Splits as Moses does: a no-break or ideographic space is part of a token."""
     return [token for token in text.replace("\t", " ").split(" ") if token]
+
+
+def is_factored(token: str) -> bool:
+    return "|" in token.strip("|")

@@ -32,6 +32,7 @@ class RunOptions:
     threads: int
     verbose: int
     drop_unknown: bool
+    score: bool
     segmentation: bool
     alignment: bool
     nbest_segmentation: bool
@@ -70,6 +71,7 @@ def take_options(parameters: Parameters, search: dict[str, Any]) -> RunOptions:
         threads=_take_number(parameters, "threads", int, 1) or 1,
         verbose=_take_number(parameters, "verbose", int, 0) or 0,
         drop_unknown=_take_switch(parameters, "drop-unknown"),
+        score=_take_switch(parameters, "output-hypo-score"),
         segmentation=_take_switch(parameters, "report-segmentation"),
         alignment=_take_switch(parameters, "print-alignment-info"),
         nbest_segmentation=_take_switch(parameters, "include-segmentation-in-n-best"),

@@ -8,7 +8,13 @@ from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_decoder.decoder import Decoder, Spelling
 from tilmach_decoder.moses import feature_sets as kinds
-from tilmach_decoder.moses.escapes import escape, source_from_moses, split_tokens, unescape
+from tilmach_decoder.moses.escapes import (
+    escape,
+    is_factored,
+    source_from_moses,
+    split_tokens,
+    unescape,
+)
 from tilmach_decoder.moses.options import RunOptions
 
 
@@ -45,7 +51,7 @@ class MosesRunner:
     def decode(self, line: str) -> Decoded:
         tokens, options = split_tokens(line), self._options
         limits.check_limit("tokens in one sentence", len(tokens), limits.MAX_SENTENCE_TOKENS)
-        if any("|" in token[1:-1].strip("|") for token in tokens):
+        if any(map(is_factored, tokens)):
             raise InvalidInputError("factored input is not supported; write a | as &#124;")
         spelling = Spelling(self._decoder.lm.vocabulary)
         sentence = native.SourceSentence(
@@ -60,6 +66,8 @@ class MosesRunner:
 
         best = translations[0]
         text = _segmented(best, words) if options.segmentation else _surface(best, words)
+        if options.score:
+            text = f"{best.score:g} {text}"
         if options.alignment:
             text += f"||| {_alignment(best, targets)}"
         lines = []

@@ -14,8 +14,8 @@ from tilmach_common.lines import read_lines
 from tilmach_common.trie import NgramTrie, pack
 from tilmach_common.vocabulary import Sentences, Vocabulary, offsets_of
 from tilmach_decoder.features import REORDERING
-from tilmach_decoder.moses.escapes import escape, source_to_moses, split_tokens
-from tilmach_decoder.phrase_table import PhraseTable
+from tilmach_decoder.moses.escapes import escape, is_factored, source_to_moses, split_tokens
+from tilmach_decoder.phrase_table import PhraseTable, distinct_rows, index_sources
 
 _LOWEST_SCORE = -100.0  # Moses floors ln 0 here
 
@@ -33,7 +33,7 @@ class _Phrases:
         index = self.ids.setdefault(text, len(self.ids))
         if index == len(self.lengths):
             tokens = split_tokens(text)
-            if "|" in text and any("|" in token[1:-1] for token in tokens):
+            if "|" in text and any(map(is_factored, tokens)):
                 raise ValueError("factored tokens such as word|tag are not supported")
             self._words.extend(map(self._vocabulary.add, tokens))
             self.lengths.append(len(tokens))
@@ -50,18 +50,22 @@ def read_tables(
     sources = Vocabulary()
     source_phrases, target_phrases = _Phrases(sources), _Phrases(targets)
     pairs, links, scores = array("I"), array("I"), array("d")
+    stored_links: dict[tuple[str, int, int], int] = {}
     for number, fields, values in _rows(path, score_count):
         try:
             source, target = source_phrases.add(fields[0]), target_phrases.add(fields[1])
             lengths = source_phrases.lengths[source], target_phrases.lengths[target]
-            links.extend(_links(fields[3] if len(fields) > 3 else "", *lengths))
+            alignment = (fields[3] if len(fields) > 3 else "", *lengths)
+            if alignment not in stored_links:
+                stored_links[alignment] = len(links)
+                links.extend(_links(*alignment))
         except ValueError as error:
             raise InvalidInputError(f"{path}, line {number}: {error}") from None
-        pairs.extend((source, target))
+        pairs.extend((source, target, stored_links[alignment]))
         scores.extend(values)
     if not pairs:
         raise InvalidInputError(f"{path} has no phrase pairs")
-    source_ids, target_ids = np.array(pairs, np.uint32).reshape(-1, 2).T
+    source_ids, target_ids, first_links = np.array(pairs, np.uint32).reshape(-1, 3).T
     reorderings = np.zeros((len(source_ids), len(REORDERING)), np.float32)
     if reordering_path:
         keys = pack(source_ids, target_ids)
@@ -71,14 +75,16 @@ def read_tables(
     trie = NgramTrie.of(phrases, len(sources), int(phrases.lengths.max()))
     nodes = trie.nodes_of(phrases)[source_ids]
     order = np.argsort(nodes, kind="stable")
-    words = target_phrases.sentences().select(target_ids)
-    table = PhraseTable.build(
-        trie,
-        nodes[order],
-        words.select(order),
-        Sentences(np.array(links, np.uint32), words.offsets).select(order).words,
-        _logs(scores, score_count)[order],
-        reorderings[order],
+    text = target_phrases.sentences()
+    examples, reordering_ids = distinct_rows(reorderings)
+    records = (text.offsets[target_ids], text.lengths[target_ids], first_links, reordering_ids)
+    table = PhraseTable(
+        *index_sources(trie, nodes[order]),
+        records=np.column_stack(records)[order].astype(np.uint32),
+        scores=_logs(scores, score_count)[order],
+        words=text.words,
+        links=np.array(links, np.uint32),
+        reorderings=reorderings[examples],
     )
     return table, sources
 
@@ -99,8 +105,7 @@ def _rows(path: Path, score_count: int) -> Iterator[tuple[int, list[str], list[f
         yield number, fields, values
 
 
-@lru_cache(maxsize=1 << 16)
-def _links(alignment: str, source_length: int, target_length: int) -> tuple[int, ...]:
+def _links(alignment: str, source_length: int, target_length: int) -> list[int]:
     if not 0 < source_length <= native.MAX_SOURCE_PHRASE_LENGTH:
         raise ValueError(f"a source phrase has 1 to {native.MAX_SOURCE_PHRASE_LENGTH} tokens")
     links = [0] * target_length
@@ -112,7 +117,7 @@ def _links(alignment: str, source_length: int, target_length: int) -> tuple[int,
         ):
             raise ValueError("an alignment point is malformed or outside the phrase pair")
         links[int(j)] |= 1 << int(i)
-    return tuple(links)
+    return links
 
 
 def _fill_reorderings(

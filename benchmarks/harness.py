@@ -1,4 +1,4 @@
-"""Where the benchmark data is, and how a model is trained on it."""
+"""What the benchmarks share: where the data is, and how a command is measured."""
 
 import argparse
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from tilmach.serving.launch import TILMACH
 
 LANGUAGES = ("ug", "mn")
+NOTHING = Path(os.devnull)
 
 
 def data_option(parser: argparse.ArgumentParser) -> None:
@@ -27,17 +28,17 @@ class Cost:
     seconds: float
     peak_megabytes: float  # resident, of the largest process
 
+    def __str__(self) -> str:
+        return f"{self.seconds / 60:.1f} minutes and at most {self.peak_megabytes:.0f} MB"
+
 
 def measure(
-    command: list[str],
-    stdin: Path = Path(os.devnull),
-    stdout: Path = Path(os.devnull),
-    cwd: Path | None = None,
+    command: list[str], stdin: Path = NOTHING, stdout: Path = NOTHING, quiet: bool = False
 ) -> Cost:
-    """Runs a command to its end."""
     started = time.perf_counter()
     with stdin.open("rb") as source, stdout.open("wb") as sink:
-        process = subprocess.Popen(command, stdin=source, stdout=sink, cwd=cwd)
+        messages = subprocess.DEVNULL if quiet else None
+        process = subprocess.Popen(command, stdin=source, stdout=sink, stderr=messages)
         _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
