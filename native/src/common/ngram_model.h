@@ -4,7 +4,7 @@
 // integer whatever the order. The structs and both hash functions are part of the file format.
 #pragma once
 
-#include <vector>
+#include <utility>
 
 #include "common/types.h"
 
@@ -57,6 +57,21 @@ class NgramModel {
     }
     state = unigrams_[word].next;
     return backoff + unigrams_[word].log_probability;
+  }
+
+  // Lookups mostly wait for memory, so a search announces them ahead.
+  void prefetch(LmState state) const {
+    if (state < contexts_.size()) __builtin_prefetch(&contexts_[state]);
+  }
+
+  void prefetch(LmState state, WordId word) const {
+    const std::uint64_t bit = successor_bit(word);
+    for (LmState above = contexts_.size(); state != kNoContext && state < above;) {
+      if (contexts_[state].successors & bit) {
+        __builtin_prefetch(table_.data() + home_bucket(state, word, table_.size()));
+      }
+      above = std::exchange(state, contexts_[state].shorter);
+    }
   }
 
   // ln p of a whole sentence, with its start and end.

@@ -79,13 +79,24 @@ class SearchSpace {
     }
   }
 
+  // The score of the cube's best corner, but with the language model out of context.
+  float estimate_corner(const Cube& cube) const {
+    const Partial& from = cube.hypotheses[0];
+    const TranslationOption& option = cube.options[0];
+    return from.score + cube.distortion + reordering(from, option) + option.estimate +
+           cube.future_cost;
+  }
+
+  void prefetch(const Cube& cube, std::size_t row, std::size_t column) const {
+    lm_.prefetch(cube.hypotheses[row].state.lm, cube.options[column].first_word);
+  }
+
   Extension extend(const Cube& cube, const Partial& from, const TranslationOption& option) const {
     LmState state = from.state.lm;
     float lm_score = options_.advance_lm(state, option);
     if (cube.completes_sentence) lm_score += lm_.advance(state, NgramModel::kSentenceEnd);
-    const Orientation turn = orientation(from.state.last->span, option.span);
-    return {from.score + cube.distortion + option.score + option.backward[turn] +
-                from.state.last->forward[turn] + weights_[kLanguageModel] * lm_score,
+    return {from.score + cube.distortion + reordering(from, option) + option.score +
+                weights_[kLanguageModel] * lm_score,
             state};
   }
 
@@ -93,6 +104,7 @@ class SearchSpace {
   // reordering scores agree. Complete ones have no future, so they all meet in the goal node.
   void add(Stack& stack, const Cube& cube, const Partial& from, const TranslationOption& option,
            Extension extension) const {
+    lm_.prefetch(extension.lm);
     const Key key = cube.completes_sentence
                         ? Key{0}
                         : Key{cube.coverage.key(), pack(extension.lm, option.context)};
@@ -101,6 +113,11 @@ class SearchSpace {
   }
 
  private:
+  static float reordering(const Partial& from, const TranslationOption& option) {
+    const Orientation turn = orientation(from.state.last->span, option.span);
+    return option.backward[turn] + from.state.last->forward[turn];
+  }
+
   static bool overlaps(const Coverage<Window>& coverage, Span span) {
     for (int i = span.start; i < span.end; ++i) {
       if (coverage.covers(i)) return true;

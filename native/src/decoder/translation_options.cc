@@ -67,6 +67,7 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin) {
   }
 
   option.first_inside = static_cast<std::uint32_t>(insides_.size());
+  option.first_word = pair.words.empty() ? NgramModel::kUnknown : pair.words[0];
   option.last_state = NgramModel::kNoContext;
   float lm_score = 0;
   for (WordId word : pair.words) {

@@ -30,7 +30,8 @@ struct TranslationOption {
   std::array<float, kOrientations> forward;
   std::uint32_t context;       // equal for options with the same span and forward scores
   std::uint32_t first_inside;  // its words' entries in the list of inside scores
-  LmState last_state;          // after its words, with no left context
+  WordId first_word;
+  LmState last_state;  // after its words, with no left context
   Span span;
   float estimate;  // `score` plus the weighted language model without context
   Origin origin;
