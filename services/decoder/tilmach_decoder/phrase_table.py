@@ -22,10 +22,17 @@ class PhrasePair(NamedTuple):
     reordering: int  # a row of the table's reorderings
 
 
-def distinct_rows(rows: NDArray[np.generic]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def distinct_rows(rows: Ids) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Returns one example of each distinct row, and for each row the number of its example."""
-    whole = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
-    return np.unique(whole, return_index=True, return_inverse=True)[1:]
+    hashes = np.zeros(len(rows), np.uint64)  # they sort far faster than rows, in less memory
+    for column in rows.T:
+        hashes += column
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    numbers = np.searchsorted(distinct := np.unique(hashes), hashes)
+    examples = np.empty(len(distinct), np.intp)
+    examples[numbers] = np.arange(len(rows))
+    return examples, numbers
 
 
 def index_sources(source_trie: NgramTrie, sources: Ids) -> tuple[Keys, Ids]:

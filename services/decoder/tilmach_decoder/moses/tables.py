@@ -76,7 +76,7 @@ def read_tables(
     nodes = trie.nodes_of(phrases)[source_ids]
     order = np.argsort(nodes, kind="stable")
     text = target_phrases.sentences()
-    examples, reordering_ids = distinct_rows(reorderings)
+    examples, reordering_ids = distinct_rows(reorderings.view(np.uint32))
     records = (text.offsets[target_ids], text.lengths[target_ids], first_links, reordering_ids)
     table = PhraseTable(
         *index_sources(trie, nodes[order]),
