@@ -15,7 +15,7 @@ Vector = NDArray[np.float64]
 
 _BREVITY_SOFTNESS = 0.005  # rounds the penalty's corner, which has no gradient
 _PSEUDO_COUNT = 0.5  # keeps logarithms finite when a tiny dev set matches no 4-gram
-_MOST_SCORE_SPREAD = 3.0  # standard deviation within a list, at the start
+_MOST_SCORE_SPREAD = 8.0  # standard deviation within a list, at the start
 _ITERATIONS = 40
 
 

@@ -16,6 +16,7 @@ from tilmach_gateway.assembly import hypothesis_words
 Weights = dict[str, float]
 
 _LEAST_GAIN = 0.05  # BLEU
+_FIRST_CAUTION = 16  # times the final one
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class Tuner:
     references: Sequence[str]
     language: Language
     rounds: int = 15  # at most
-    patience: int = 2  # rounds in a row that may fail to gain
-    caution: float = 2e-4
+    patience: int = 3  # rounds in a row that may fail to gain
+    caution: float = 2e-4  # the price of a step, once the pool is well stocked
     sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
 
     def tune(
@@ -63,7 +64,9 @@ class Tuner:
             if done == min(self.rounds, last_gain + self.patience) or not added:
                 break
             start = np.where(free, vector * self.sharpness / norm, vector)
-            moved = maximise_expected_bleu(pool.candidates(), start, free, self.caution)
+            # Early pools hold few bad translations, so a bold step would overshoot into them.
+            caution = self.caution * max(1, _FIRST_CAUTION / 2 ** (done - 1))
+            moved = maximise_expected_bleu(pool.candidates(), start, free, caution)
             vector = np.where(free, moved * norm / np.abs(moved[free]).sum(), vector)
             weights = dict(zip(weights, vector.tolist(), strict=True))
         return best
