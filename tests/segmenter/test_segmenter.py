@@ -41,6 +41,14 @@ def test_tokens_carry_their_kind_word_and_offsets(segmenter):
     ]
 
 
+def test_foreign_names_are_protected_even_if_the_corpus_has_them(tmp_path):
+    train_segmenter(["cnn " + "мэдээ " * 9], None, MN, tmp_path)
+    sentence = Segmenter(tmp_path, MN).segment_line("CNN-д gmailд Siri МЭДЭЭ ok", ["stem"])
+    tokens = sentence.views["stem"].tokens
+    protected = [token.surface for token in tokens if token.kind == common.TOKEN_KIND_PROTECTED]
+    assert protected == ["CNN", "gmail", "Siri"]
+
+
 def test_no_sentence_passes_the_decoders_limit(segmenter):
     text = segmenter.segment_text(("نان" + "لارنى" * 9 + " ") * 200 + "ن" * 5000, GRANULARITIES)
     sizes = [len(view.tokens) for part in text.sentences for view in part.views.values()]

@@ -69,6 +69,8 @@ OLD_INI = """\
 0 0 0 5 old-phrases   # five scores
 [lmodel-file]
   0 0 3 arpa
+[generation-file]
+# none
 [ttable-limit]
 20
 0

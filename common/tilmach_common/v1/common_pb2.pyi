@@ -58,7 +58,9 @@ class _TokenKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TokenKind.V
     TOKEN_KIND_PUNCTUATION: _TokenKind.ValueType  # 3
     """A punctuation mark or symbol."""
     TOKEN_KIND_PROTECTED: _TokenKind.ValueType  # 4
-    """Text that must reach the output unchanged: a number, placeholder, URL or e-mail address."""
+    """Text that must reach the output unchanged: a number, placeholder, URL, e-mail address, or
+    name in a foreign script.
+    """
 
 class TokenKind(_TokenKind, metaclass=_TokenKindEnumTypeWrapper):
     """The sorts of source token."""
@@ -72,7 +74,9 @@ TOKEN_KIND_SUFFIX: TokenKind.ValueType  # 2
 TOKEN_KIND_PUNCTUATION: TokenKind.ValueType  # 3
 """A punctuation mark or symbol."""
 TOKEN_KIND_PROTECTED: TokenKind.ValueType  # 4
-"""Text that must reach the output unchanged: a number, placeholder, URL or e-mail address."""
+"""Text that must reach the output unchanged: a number, placeholder, URL, e-mail address, or
+name in a foreign script.
+"""
 Global___TokenKind: _TypeAlias = TokenKind  # noqa: Y015
 
 class _Origin:

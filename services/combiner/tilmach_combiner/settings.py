@@ -14,6 +14,8 @@ SYSTEM_WEIGHTS = {
     "slot_votes": 0.0,
     **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)},
 }
+# Arguments of native.IhmmOptions. A model records them, so that it keeps its behaviour.
+_IHMM = {"jump_exponent": 2.0, "null_transition": 0.1, "null_emission": 0.05}
 
 
 def default_weights(priors: dict[str, float]) -> dict[str, float]:
@@ -41,7 +43,7 @@ class CombinerSettings:
     semantic_share: float = 0.3
     # Surface similarity is exp(sharpness * (overlap - 1)).
     surface_sharpness: float = 3.0
-    ihmm: dict[str, float] = field(default_factory=dict)  # arguments of native.IhmmOptions
+    ihmm: dict[str, float] = field(default_factory=_IHMM.copy)
 
     @classmethod
     def load(cls, folder: Path) -> "CombinerSettings":

@@ -100,10 +100,11 @@ class Segmenter:
             tokens = sentence.views[granularity].tokens
             write = GRANULARITIES[granularity]
             for index, (word, analysis) in enumerate(zip(words, analysed, strict=True)):
+                kind = common.TOKEN_KIND_PROTECTED if analysis.is_name else word.kind
                 for place, text in enumerate(write(analysis)):
                     token = tokens.add(
                         text=text,
-                        kind=common.TOKEN_KIND_SUFFIX if place else word.kind,
+                        kind=common.TOKEN_KIND_SUFFIX if place else kind,
                         word_index=index,
                         start=offset + word.start,
                         end=offset + word.end,
@@ -125,7 +126,7 @@ class Segmenter:
         stem, *marked = map(self._language.fold, (text, *suffixes))
         if not is_word or script_of(stem) not in self._scripts:
             parts = _capped((stem, *marked))
-            return AnalysedWord(parts, parts)
+            return AnalysedWord(parts, parts, is_word and (bool(marked) or text != stem))
         morphs: Analysis = (stem,)
         if len(stem) <= _LONGEST_WORD:
             with self._analyser_lock:

@@ -14,6 +14,8 @@ Number = TypeVar("Number", int, float)
 _FIXED = {
     "input-factors": ("factored models", ["0"]),
     "output-factors": ("factored models", ["0"]),
+    "generation-file": ("factored models", []),
+    "weight-generation": ("factored models", []),
     "mapping": ("decoding with several steps or tables", ["0 T 0", "T 0"]),
     "inputtype": ("lattice, confusion-network and tree input", ["0"]),
     "xml-input": ("XML input", ["pass-through"]),
