@@ -30,6 +30,16 @@ lint: $(VENV)/installed-dev
 	mkdir -p build && $(STUBGEN) build/tilmach_native.pyi
 	diff native/tilmach_native.pyi build/tilmach_native.pyi
 
+# The tests that drive the C++ directly, on a build with the sanitizers.
+sanitize: $(VENV)/installed-dev
+	$(BIN)/pip install --quiet --no-deps --upgrade --target build/sanitized . \
+	  -Ccmake.build-type=RelWithDebInfo -Cinstall.strip=false \
+	  -Ccmake.define.CMAKE_CXX_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	  ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=tests $(BIN)/pytest -p support.sanitized --capture=sys \
+	  tests/combiner tests/decoder tests/common/test_language_model.py tests/training/test_tuning.py \
+	  tests/moses/test_damaged_files.py tests/services/test_hard_text.py
+
 stubs: $(VENV)/installed-dev
 	$(BIN)/python protos/generate.py
 	$(STUBGEN) native/tilmach_native.pyi
