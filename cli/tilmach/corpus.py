@@ -1,8 +1,10 @@
 """Reads a parallel corpus: two files with a common prefix, or one table."""
 
+import contextlib
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from tilmach_common.text.tags import canonical_tag
 _TABLE_SUFFIXES = (".tsv", ".csv")
 _DELIMITERS = ("\t", ";", ",", "|")
 _HEADER_WITHIN = 10  # lines; a title and empty rows may come first
+_MOST_LINES_IN_ROW = 50
 _COLUMN_NAMES = {
     "ug": ("uyghur", "uighur", "ئۇيغۇرچە", "维吾尔语", "维语"),
     "mn": ("mongolian", "монгол", "蒙古语", "蒙语"),
@@ -85,7 +88,8 @@ def _read_table(path: Path, source: str, target: str) -> Iterator[Pair]:
     delimiter = max(
         _DELIMITERS, key=lambda mark: sum(len(_split(line, mark)) == 2 for line in sample)
     )
-    yield from (Pair(n, *row[:2]) for n, row in _rows(path, lines, 0, delimiter, 2))
+    pairs = (Pair(n, *row[:2]) for n, row in _rows(path, lines, 0, delimiter, 2))
+    yield from dropwhile(lambda title: title.line <= _HEADER_WITHIN and not title.target, pairs)
 
 
 def _column(header: list[str], tag: str, role: str) -> int | None:
@@ -102,14 +106,31 @@ def _split(line: str, delimiter: str) -> list[str]:
         return line.split(delimiter)
 
 
+def _tsv_rows(lines: list[str], width: int) -> Iterator[tuple[int, list[str]]]:
+    """Sentences hold unpaired quotes, and TSV writers seldom escape them. So a quote joins lines
+    only if together they make one whole row, and apart they do not."""
+    start = 0
+    while start < len(lines):
+        row, used = _split(lines[start], "\t"), 1
+        if any(cell.startswith('"') for cell in row):
+            ahead = lines[start : start + _MOST_LINES_IN_ROW]
+            reader = csv.reader((line + "\n" for line in ahead), delimiter="\t", strict=True)
+            with contextlib.suppress(csv.Error):
+                joined = next(reader)
+                broken = any(line.count("\t") < width - 1 for line in ahead[: reader.line_num])
+                if broken and len(joined) == width:
+                    row, used = joined, reader.line_num
+        yield start + 1, row
+        start += used
+
+
 def _rows(
     path: Path, lines: list[str], skip: int, delimiter: str, width: int
 ) -> Iterator[tuple[int, list[str]]]:
     """Yields the rows that are not empty, padded to `width`, with their line numbers."""
     body = lines[skip:]
     if delimiter == "\t":
-        # Sentences hold unpaired quotes, and TSV writers seldom escape them.
-        rows: Iterator[tuple[int, list[str]]] = enumerate((_split(x, "\t") for x in body), 1)
+        rows = _tsv_rows(body, width)
     else:
         reader = csv.reader((line + "\n" for line in body), delimiter=delimiter, strict=True)
         rows = ((reader.line_num, row) for row in reader)

@@ -66,6 +66,7 @@ def test_a_missing_file_is_named(tmp_path):
     [
         ("c.tsv", "сайн, уу\t你好\nном\t书\n"),
         ("c.csv", '"сайн, уу",你好\n\n,\nном,书\n'),
+        ("c.tsv", "Exported memory\n\nсайн, уу\t你好\nном\t书\n"),
         ("c.CSV", "сайн, уу;你好\r\nном;书\r\n"),
         ("c.csv", 'Our memory\n\nid,zh-CN,MN\n1,你好,"сайн, уу"\n2,书,ном\n'),
         ("c.tsv", "Source\tTarget\tNote\nсайн, уу\t你好\tok\nном\t书\n"),
@@ -88,7 +89,7 @@ def test_an_ambiguous_row_is_refused_by_line(tmp_path, row):
         read(tmp_path / "c.csv")
 
 
-cells = st.text('ab ,;"\t', max_size=6).map(lambda text: f"{text}x")
+cells = st.text('ab ,;"\t\n', max_size=6).map(lambda text: f"{text}x")
 
 
 @given(st.lists(st.tuples(cells, cells), max_size=5), st.sampled_from(",;\t"))
