@@ -89,10 +89,13 @@ def test_an_ambiguous_row_is_refused_by_line(tmp_path, row):
         read(tmp_path / "c.csv")
 
 
-cells = st.text('ab ,;"\t\n', max_size=6).map(lambda text: f"{text}x")
+def tables(alphabet):
+    cells = st.text(alphabet, max_size=6).map(lambda text: f"{text}x")
+    return st.lists(st.tuples(cells, cells), max_size=5)
 
 
-@given(st.lists(st.tuples(cells, cells), max_size=5), st.sampled_from(",;\t"))
+# In TSV, a cell with both a tab and a line break looks like two rows with unpaired quotes.
+@given(tables('ab ,;"\t') | tables('ab ,;"\n'), st.sampled_from(",;\t"))
 def test_what_a_spreadsheet_writes_is_read_back(tmp_path_factory, rows, delimiter):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([("mn", "zh"), *rows])

@@ -21,7 +21,9 @@ RAW_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 def moses(context: typer.Context) -> None:
-    """Decode tokenised text as Moses does: tilmach moses -f moses.ini [Moses's flags].
+    """Decode tokenised text as Moses does.
+
+    tilmach moses -f moses.ini [Moses's flags]
 
     In place of -f, --model FOLDER [--system NAME] uses a trained or imported model, which
     loads at once. Flags: -i, -n-best-list FILE N [distinct], -s, -b, -dl, -search-algorithm,

@@ -19,6 +19,12 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{_UNSPACED}]]"
 # A zero-width joiner is spelling only inside an emoji, and tags spell some flags.
 _INVISIBLE = r"(?!\u200d\p{Extended_Pictographic})[\p{Cf}--[\u180e\U000e0020-\U000e007f%s]]"
+# A flag, or one character with what modifies it. Not \X, which is quadratic in a run of flags.
+_SYMBOL = (
+    r"\p{Regional_Indicator}{1,2}|[^\s\p{Cc}\p{Cf}]"
+    r"(?:[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic})*"
+)
+_MOST_SUFFIXES = 4  # that hyphens attach to one word
 
 
 class Language:
@@ -33,7 +39,7 @@ class Language:
         self._invisible = regex.compile(_INVISIBLE % self._visible_format_characters, regex.V1)
         self._pattern = regex.compile(
             rf"(?P<protected>{PROTECTED})|(?P<word>(?!\p{{M}})(?:{self._word_pattern}))"
-            r"|(?![\s\p{Cc}\p{Cf}])\X",
+            f"|{_SYMBOL}",
             regex.V1,
         )
 
@@ -115,7 +121,8 @@ class Language:
     def _append(self, words: list[Word], word: Word) -> None:
         hyphenated = _after_hyphen(words, word)
         attached = hyphenated or (bool(words) and _touches(words[-1], word))
-        if attached and word.kind == TOKEN_KIND_WORD and self._is_suffix(word.surface):
+        has_room = attached and len(words[-1 - hyphenated].suffixes) < _MOST_SUFFIXES
+        if has_room and word.kind == TOKEN_KIND_WORD and self._is_suffix(word.surface):
             if hyphenated:
                 words.pop()
             host = words[-1]

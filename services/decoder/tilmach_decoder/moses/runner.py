@@ -35,18 +35,7 @@ class MosesRunner:
         self._to_source = str if escaped else source_from_moses
         self._to_target = str if escaped else unescape
         self._from_target = str if escaped else escape
-        names = list(decoder.settings.weights)
-        # Moses leaves out the unknown-word penalty, whose weight is not tuned.
-        self._features = " ".join(
-            " ".join(
-                [
-                    f"{each.name.replace('{', '{{').replace('}', '}}')}=",
-                    *(f"{{{names.index(n)}:g}}" for n in each.members),
-                ]
-            )
-            for each in sets
-            if each.kind != kinds.UNKNOWN
-        )
+        self._features = _feature_template(sets, list(decoder.settings.weights))
 
     def decode(self, line: str) -> Decoded:
         tokens, options = split_tokens(line), self._options
@@ -83,6 +72,16 @@ class MosesRunner:
                 fields.append(_alignment(each, targets))
             lines.append(" ||| ".join(fields))
         return Decoded(text, best.score, lines)
+
+
+def _feature_template(sets: Sequence[kinds.FeatureSet], names: list[str]) -> str:
+    """A format string for a vector of feature values. Moses leaves out the unknown-word penalty."""
+    parts = []
+    for each in sets:
+        if each.kind != kinds.UNKNOWN:
+            parts.append(each.name.replace("{", "{{").replace("}", "}}") + "=")
+            parts += (f"{{{names.index(member)}:g}}" for member in each.members)
+    return " ".join(parts)
 
 
 def _surface(translation: native.Translation, words: Sequence[str]) -> str:
