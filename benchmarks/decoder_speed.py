@@ -83,7 +83,11 @@ def main() -> None:
     peer_lists = peer.run(HEADLINE_POP_LIMIT, nbest=True)
     limits = sorted({matched, HEADLINE_POP_LIMIT})
     lists = {limit: ours.run(limit, nbest=True) for limit in limits}
-    two_threads = ours.run(HEADLINE_POP_LIMIT, threads=2)
+    # This ratio is near its ceiling of 2, where one run's noise would decide it.
+    gains = sorted(
+        ours.run(HEADLINE_POP_LIMIT, threads=2).speed / ours.run(HEADLINE_POP_LIMIT).speed
+        for _ in range(5)
+    )
 
     print(
         f"\nAgainst Moses2 at pop limit {HEADLINE_POP_LIMIT}; ours scores as well from {matched}:"
@@ -93,7 +97,7 @@ def main() -> None:
             f"  at {limit}: {own[limit].speed / bar.speed:.1f} times for 1-best, "
             f"{lists[limit].speed / peer_lists.speed:.1f} times for {NBEST} distinct best"
         )
-    print(f"Two threads: {two_threads.speed / own[HEADLINE_POP_LIMIT].speed:.2f} times one")
+    print(f"Two threads: {gains[2]:.2f} times one (median; {gains[0]:.2f} to {gains[-1]:.2f})")
     print(
         f"Start to exit on no input: {ours.start.seconds:.2f} s; Moses2 {peer.start.seconds:.2f} s"
     )

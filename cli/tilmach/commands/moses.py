@@ -4,7 +4,7 @@ import contextlib
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Annotated
 
@@ -45,10 +45,10 @@ def moses(context: typer.Context) -> None:
         runner = job.load()
         if options.verbose:
             say(f"Loaded the model in {time.perf_counter() - started:.3f} seconds")
-        threads = stack.enter_context(ThreadPoolExecutor(options.threads))
+        threads = ThreadPoolExecutor(options.threads)
+        stack.callback(threads.shutdown, cancel_futures=True)
 
-        def decode_line(numbered: tuple[int, str]) -> tuple[LineResult, str]:
-            number, line = numbered
+        def decode_line(number: int, line: str) -> tuple[LineResult, str]:
             try:
                 decoded = runner.decode(line)
             except InvalidInputError as error:
@@ -59,7 +59,9 @@ def moses(context: typer.Context) -> None:
             return LineResult(decoded.best), entries
 
         def decode_lines(lines: dict[int, str]) -> list[LineResult]:
-            results = list(threads.map(decode_line, lines.items()))
+            jobs = [threads.submit(decode_line, *numbered) for numbered in lines.items()]
+            wait(jobs)  # waking for each result would take a core from the workers
+            results = [job.result() for job in jobs]
             if nbest:
                 nbest.writelines(entries for _, entries in results)
                 nbest.flush()
