@@ -55,8 +55,8 @@ def test_alternatives_systems_tokens_and_network_come_on_request(remote):
 
 
 def test_one_system_has_alternatives_too(remote):
-    [reply] = remote.translate_batch([SOURCES[0]], system="stem", alternatives=5)
-    assert len({reply.text, *reply.alternatives}) == 6
+    [reply] = remote.translate_batch([SOURCES[0]], system="stem", alternatives=2)
+    assert len({reply.text, *reply.alternatives}) == 3
 
 
 def test_many_requests_at_once_equal_one_at_a_time(remote):

@@ -87,6 +87,14 @@ def test_the_best_round_is_kept_when_later_ones_are_worse():
     assert Tuner(system.references, ZH).tune(search, start, QUIET).weights == start
 
 
+def test_a_weight_does_not_go_below_its_floor():
+    system = PaddingSystem()
+    start = {"word_penalty": -1.0, "model": 1.0, "noise": 0.5}
+    tuner = Tuner(system.references, ZH)
+    assert tuner.tune(system.search, start, QUIET).weights["noise"] < 0.4
+    assert tuner.tune(system.search, start, QUIET, floors={"noise": 0.4}).weights["noise"] == 0.4
+
+
 def test_fixed_weights_stay():
     system = PaddingSystem()
     start = {"word_penalty": -1.0, "model": 1.0, "noise": 0.25}

@@ -16,6 +16,8 @@ from tilmach_decoder.features import UNKNOWN_WORD
 from tilmach_gateway.pipeline import VOTING_NBEST_SIZE, decoder_input
 
 _NBEST_SIZE = 100
+# A small dev set can make jumps pay, and then copied words and symbols come out shuffled.
+_FLOORS = {"distortion": 0.01}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class DevSet:
             reweighted = replace(decoder, settings=replace(decoder.settings, weights=weights))
             return self.decode(reweighted, granularity, _NBEST_SIZE)
 
-        return self.tuner.tune(search, decoder.settings.weights, progress, fixed=[UNKNOWN_WORD])
+        return self.tuner.tune(search, decoder.settings.weights, progress, [UNKNOWN_WORD], _FLOORS)
 
     def candidates(
         self, decoders: Sequence[Decoder], granularities: Mapping[str, str], base: str

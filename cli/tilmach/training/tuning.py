@@ -40,12 +40,14 @@ class Tuner:
         weights: Weights,
         progress: Step,
         fixed: Collection[str] = (),
+        floors: Weights | None = None,
     ) -> Tuned:
         """`search` translates the dev set. Returns the round that really scored best."""
         metric = bleu_metric(self.language.tag, self.references)
         pool = CandidatePool(self.references, metric.tokenizer)
         free = np.array([name not in fixed for name in weights])
         vector = np.array(list(weights.values()))
+        least = np.array([(floors or {}).get(name, -np.inf) for name in weights])
         # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
         norm = np.abs(vector[free]).sum()
         best, last_gain = Tuned(weights, -1.0), 0
@@ -68,5 +70,6 @@ class Tuner:
             caution = self.caution * max(1, _FIRST_CAUTION / 2 ** (done - 1))
             moved = maximise_expected_bleu(pool.candidates(), start, free, caution)
             vector = np.where(free, moved * norm / np.abs(moved[free]).sum(), vector)
+            vector = np.maximum(vector, least)
             weights = dict(zip(weights, vector.tolist(), strict=True))
         return best
