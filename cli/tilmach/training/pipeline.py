@@ -28,8 +28,8 @@ from tilmach_segmenter import segmenter
 from tilmach_segmenter.views import GRANULARITIES
 
 LM_ORDER = 6
-# Longer jumps than Moses's 6 let a final verb reach the middle of the sentence. The pop limit
-# is where our search passes the model score that Moses2 reaches at its default of 1000.
+# Longer jumps than Moses's 6 let a final verb reach the middle of the sentence. At this pop limit
+# our search already scores better than Moses2 does at its default of 1000.
 SEARCH = {"distortion_limit": 10, "pop_limit": 400, "stack_size": 200, "table_limit": 20}
 BASE_GRANULARITY = "stem"
 _DEV_SCORE = "dev_bleu.json"

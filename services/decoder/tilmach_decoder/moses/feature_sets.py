@@ -34,7 +34,7 @@ class FeatureSet:
     members: Sequence[str]  # our names
 
     @classmethod
-    def of(cls, kind: str, name: str | None = None, score_count: int = 4) -> "FeatureSet":
+    def of(cls, kind: str, name: str | None, score_count: int) -> "FeatureSet":
         members = _MEMBERS.get(kind) or features.translation_names(score_count)
         return cls(kind, name or f"{kind}0", members)
 
