@@ -10,7 +10,7 @@ from tilmach_common.storage import read_json, write_json
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.common_pb2 import ModelRef
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_NAME = "manifest.json"
 COMBINED = "combined"  # the name of the vote, wherever a system is named
 
@@ -21,6 +21,7 @@ class Manifest:
     target_language: str
     systems: dict[str, str]  # the granularity that each system reads, best system first
     base_granularity: str  # the one that the combiner reads
+    keep_repeats: bool = False  # whether the voting lists hold a string once for each derivation
     training: dict[str, Any] = field(default_factory=dict)  # settings and dev scores, for people
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 by relative path
     model_id: str = ""
@@ -38,16 +39,22 @@ class Manifest:
                 f"{model} has format version {version}, and this Tilmach reads up to version "
                 f"{FORMAT_VERSION}. Upgrade Tilmach."
             )
+        if version == 1:
+            version, fields = 2, {"keep_repeats": False} | fields
         if version != FORMAT_VERSION or fields.keys() != cls.__dataclass_fields__.keys():
             raise ModelError(f"{path} is not a Tilmach manifest")
         manifest = cls(**fields)
         for part in parts:
-            names = [name for name in manifest.checksums if name.startswith(f"{part}/")]
+            names = manifest.files(part)
             if not names:
-                raise ModelError(f"{model} has no {part}; an imported model has only a decoder")
+                held = ", ".join(sorted({name.split("/")[0] for name in manifest.checksums}))
+                raise ModelError(f"{model} has no {part}; it has only these parts: {held}")
             for name in names:
                 _verify(model / name, manifest.checksums[name])
         return manifest
+
+    def files(self, part: str) -> list[str]:
+        return [name for name in self.checksums if name.startswith(f"{part}/")]
 
     def seal(self, model: Path) -> "Manifest":
         """Records every file in the folder and writes the manifest, which makes it a model."""

@@ -89,6 +89,13 @@ class Vocabulary:
     def id(self, token: str) -> int:
         return self._ids.get(token, UNKNOWN)
 
+    def source_id(self, token: SourceToken) -> int:
+        """Backs off from an unknown token to its fallback."""
+        index = self.id(source_key(token))
+        if index == UNKNOWN and token.fallback:
+            return self.id(source_key(SourceToken(text=token.fallback, kind=token.kind)))
+        return index
+
     def ids(self, tokens: Iterable[str]) -> Ids:
         return np.fromiter(map(self.id, tokens), np.uint32)
 

@@ -1,13 +1,14 @@
 import pytest
 
 from support import toy_corpus
+from support.tiny_models import segmenter_of
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.limits import MAX_SENTENCE_TOKENS
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1 import common_pb2 as common
 from tilmach_common.vocabulary import source_key
 from tilmach_segmenter.morphology_file import read_morphology
-from tilmach_segmenter.segmenter import FOLDER, Segmenter, train_segmenter
+from tilmach_segmenter.segmenter import FOLDER, Segmenter
 from tilmach_segmenter.views import GRANULARITIES
 
 UG, MN = get_language("ug"), get_language("mn")
@@ -42,8 +43,8 @@ def test_tokens_carry_their_kind_word_and_offsets(segmenter):
 
 
 def test_foreign_names_are_protected_even_if_the_corpus_has_them(tmp_path):
-    train_segmenter(["cnn " + "мэдээ " * 9], None, MN, tmp_path)
-    sentence = Segmenter(tmp_path, MN).segment_line("CNN-д gmailд Siri МЭДЭЭ ok", ["stem"])
+    segmenter = segmenter_of(["cnn " + "мэдээ " * 9], None, MN, tmp_path)
+    sentence = segmenter.segment_line("CNN-д gmailд Siri МЭДЭЭ ok", ["stem"])
     tokens = sentence.views["stem"].tokens
     protected = [token.surface for token in tokens if token.kind == common.TOKEN_KIND_PROTECTED]
     assert protected == ["CNN", "gmail", "Siri"]
@@ -60,8 +61,7 @@ def test_without_gold_data_it_learns_from_the_corpus(tmp_path):
     endings = ["", "لار", "نى", "دىن", "نىڭ", "لاردىن", "لارنىڭ"]
     unseen = "كىتابلارنىڭ"
     words = [stem + ending for stem in stems for ending in endings]
-    train_segmenter([word for word in words if word != unseen], None, UG, tmp_path)
-    segmenter = Segmenter(tmp_path, UG)
+    segmenter = segmenter_of([word for word in words if word != unseen], None, UG, tmp_path)
     assert written(segmenter, unseen, "stem") == "كىتاب"
     assert written(segmenter, unseen, "morpheme").replace(" +", "") == unseen
 
@@ -75,8 +75,7 @@ def test_without_gold_data_it_learns_from_the_corpus(tmp_path):
     ],
 )
 def test_a_boundary_that_the_spelling_marks_is_kept(tmp_path, corpus, text, word, morphemes):
-    train_segmenter([corpus], None, MN, tmp_path)
-    segmenter = Segmenter(tmp_path, MN)
+    segmenter = segmenter_of([corpus], None, MN, tmp_path)
     assert written(segmenter, text, "word") == word
     assert written(segmenter, text, "morpheme") == morphemes
 
@@ -87,6 +86,7 @@ def test_a_boundary_that_the_spelling_marks_is_kept(tmp_path, corpus, text, word
         "номын\tном ын\nгэр\tгэр\n",
         "\ufeffНомын\tНом @@ын\t100\r\n\r\nгэр\tгэр\t000\r\n",
         "My word list\n\nword;morphs\nномын;ном +ын\nгэр;гэр",
+        "Номын гэр\tНом @@ын гэр\n",
         '"номын","ном ын"\n"гэр","гэр"\n,\n',
     ],
 )

@@ -11,6 +11,8 @@ from tilmach_common.trie import NgramTrie
 from tilmach_common.v1.common_pb2 import NBestList, TargetToken
 from tilmach_common.vocabulary import Sentences, Vocabulary
 from tilmach_decoder.phrase_table import PhraseTable, index_sources
+from tilmach_segmenter.segmenter import Segmenter
+from tilmach_segmenter.training import train_segmenter
 
 
 def language_model(sentences, order=3, tokens=()):
@@ -52,3 +54,9 @@ def nbest(system, *hypotheses):
             result.tokens.append(TargetToken(text=word) if isinstance(word, str) else word)
         result.hypotheses.add(tokens=range(first, len(result.tokens)), score=score)
     return result
+
+
+def segmenter_of(lines, gold, language, folder):
+    """With no translations to judge by, the first unsupervised setting is kept."""
+    train_segmenter([line.split() for line in lines], gold, lambda _: 0, language, folder)
+    return Segmenter(folder, language)

@@ -14,18 +14,19 @@ def segment(
     model: Model,
     file: InputFile = None,
     granularity: Annotated[
-        str, typer.Option(metavar="NAME", help="word, stem or morpheme.")
+        str, typer.Option(metavar="NAME", help="word, stem, morpheme or subword.")
     ] = "morpheme",
 ) -> None:
     """Print the tokens that a decoder reads, a line for a line. Suffixes start with +."""
     from tilmach_common.text.languages import get_language
     from tilmach_decoder.moses.escapes import source_to_moses
     from tilmach_segmenter.segmenter import FOLDER, Segmenter
-    from tilmach_segmenter.views import GRANULARITIES
+    from tilmach_segmenter.views import GRANULARITIES, SUBWORD
 
-    if granularity not in GRANULARITIES:
-        raise InvalidInputError(f"unknown granularity; choose from {', '.join(GRANULARITIES)}")
     manifest = Manifest.load(model, FOLDER)
+    offered = [name for name in GRANULARITIES if name != SUBWORD or name in manifest.systems]
+    if granularity not in offered:
+        raise InvalidInputError(f"unknown granularity; choose from {', '.join(offered)}")
     segmenter = Segmenter(model / FOLDER, get_language(manifest.source_language))
 
     def segment_line(line: str) -> LineResult:

@@ -59,6 +59,10 @@ class Language:
         """Respells a word in another of the language's scripts, or returns None if it cannot."""
         return None
 
+    def unweakened_stems(self, stem: str, ending: str) -> dict[str, float]:
+        """What a stem may have been before the ending changed its sounds, each with a weight."""
+        return {}
+
     def target_words(self, text: str) -> list[str]:
         """Splits a translation into words, with their case."""
         words: list[Word] = []

@@ -1,4 +1,4 @@
-"""Uyghur: presentation forms, tatweel, and its Arabic, Latin and Cyrillic alphabets."""
+"""Uyghur: presentation forms, tatweel, and its three alphabets, and vowel weakening."""
 
 from collections.abc import Iterator
 
@@ -21,6 +21,16 @@ _NAME_WITH_SUFFIX = regex.compile(r"([\p{Latin}\d]+)(\p{Arabic}+)")
 _UMSC_NAMES = {"ARABIC": "UAS", "LATIN": "ULS", "CYRILLIC": "UCS"}
 _LATIN_VARIANTS = str.maketrans("ë’", "é'")
 
+_A, _E, _I, _RAISED_E, _U, _FRONT_U = "ا", "ە", "ى", "ې", "ۇ", "ۈ"
+_BACK, _FRONT = f"{_A}{_U}وغ", f"{_E}{_FRONT_U}ۆگ"
+_VOWELS = f"{_A}{_E}{_I}{_RAISED_E}{_U}{_FRONT_U}وۆ"
+_VOWEL, _CONSONANT = f"[{_VOWELS}]", f"[^{_VOWELS}]"
+# In an open syllable that is not last, a and e become ë in a word's first syllable and i later.
+_WEAK_VOWEL = regex.compile(f"(?:{_RAISED_E}|(?<={_VOWEL}.+){_I})(?={_CONSONANT}?$)")
+_TWO_CONSONANTS = regex.compile(f"{_VOWEL}{_CONSONANT}{{2}}$")
+_HARMONIC = regex.compile(f"[{_BACK}{_FRONT}]")
+_DISHARMONY = 0.1  # some suffixes have one form only, and loans break the rule
+
 
 class Uyghur(Language):
     scripts = tuple(_UMSC_NAMES)
@@ -34,6 +44,23 @@ class Uyghur(Language):
         if not source or not target:
             return None
         return str(UgMultiScriptConverter(source, target)(word.lower().translate(_LATIN_VARIANTS)))
+
+    def unweakened_stems(self, stem: str, ending: str) -> dict[str, float]:
+        """bali+si may be from bala, bësh+i from bash, and oghl+i from oghul."""
+        if not ending or (stem[-1] not in _VOWELS and ending[0] not in _VOWELS):
+            return {}
+        if _TWO_CONSONANTS.search(stem):
+            return {stem[:-1] + vowel + stem[-1]: 1.0 for vowel in (_I, _U, _FRONT_U)}
+        weak = _WEAK_VOWEL.search(stem)
+        if not weak:
+            return {}
+        harmonic = _HARMONIC.search(ending)
+        return {
+            stem[: weak.start()] + vowel + stem[weak.end() :]: (
+                _DISHARMONY if harmonic and harmonic[0] not in kind else 1.0
+            )
+            for vowel, kind in ((_A, _BACK), (_E, _FRONT))
+        }
 
     def _normalise(self, word: str) -> str:
         return super()._normalise(word.translate(_BEFORE_NFKC))

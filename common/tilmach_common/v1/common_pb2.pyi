@@ -198,6 +198,7 @@ class SourceToken(_message.Message):
     END_FIELD_NUMBER: _builtins.int
     SURFACE_FIELD_NUMBER: _builtins.int
     ENDS_SENTENCE_FIELD_NUMBER: _builtins.int
+    FALLBACK_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The normalised, lower-cased form that models look up. A suffix carries no "+"."""
     kind: Global___TokenKind.ValueType
@@ -214,6 +215,8 @@ class SourceToken(_message.Message):
     """What to write if the token is copied to the output: the user's spelling, with its case."""
     ends_sentence: _builtins.bool
     """True if a sentence ends here and more text follows. Nothing is reordered across it."""
+    fallback: _builtins.str
+    """What to look up if the model does not know `text`: a known form of the same stem. May be empty."""
     def __init__(
         self,
         *,
@@ -224,10 +227,11 @@ class SourceToken(_message.Message):
         end: _builtins.int = ...,
         surface: _builtins.str = ...,
         ends_sentence: _builtins.bool = ...,
+        fallback: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "ends_sentence", b"ends_sentence", "kind", b"kind", "start", b"start", "surface", b"surface", "text", b"text", "word_index", b"word_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "ends_sentence", b"ends_sentence", "fallback", b"fallback", "kind", b"kind", "start", b"start", "surface", b"surface", "text", b"text", "word_index", b"word_index"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

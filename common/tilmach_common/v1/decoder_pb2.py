@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tilmach_common.v1 import common_pb2 as tilmach_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tilmach/v1/decoder.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"\x87\x01\n\rDecodeRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0e\n\x06system\x18\x02 \x01(\t\x12-\n\tsentences\x18\x03 \x03(\x0b\x32\x1a.tilmach.v1.SourceSentence\x12\x12\n\nnbest_size\x18\x04 \x01(\r\"g\n\x0eSourceSentence\x12\'\n\x06tokens\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12,\n\x0c\x66orced_spans\x18\x02 \x03(\x0b\x32\x16.tilmach.v1.ForcedSpan\"?\n\nForcedSpan\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x15\n\rtarget_tokens\x18\x03 \x03(\t\"e\n\x0e\x44\x65\x63odeResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12.\n\tsentences\x18\x02 \x03(\x0b\x32\x1b.tilmach.v1.DecodedSentence\"[\n\x0f\x44\x65\x63odedSentence\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList2J\n\x07\x44\x65\x63oder\x12?\n\x06\x44\x65\x63ode\x12\x19.tilmach.v1.DecodeRequest\x1a\x1a.tilmach.v1.DecodeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tilmach/v1/decoder.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"\x9d\x01\n\rDecodeRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0e\n\x06system\x18\x02 \x01(\t\x12-\n\tsentences\x18\x03 \x03(\x0b\x32\x1a.tilmach.v1.SourceSentence\x12\x12\n\nnbest_size\x18\x04 \x01(\r\x12\x14\n\x0ckeep_repeats\x18\x05 \x01(\x08\"g\n\x0eSourceSentence\x12\'\n\x06tokens\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12,\n\x0c\x66orced_spans\x18\x02 \x03(\x0b\x32\x16.tilmach.v1.ForcedSpan\"?\n\nForcedSpan\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x15\n\rtarget_tokens\x18\x03 \x03(\t\"e\n\x0e\x44\x65\x63odeResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12.\n\tsentences\x18\x02 \x03(\x0b\x32\x1b.tilmach.v1.DecodedSentence\"[\n\x0f\x44\x65\x63odedSentence\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList2J\n\x07\x44\x65\x63oder\x12?\n\x06\x44\x65\x63ode\x12\x19.tilmach.v1.DecodeRequest\x1a\x1a.tilmach.v1.DecodeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,15 +33,15 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tilmach.v1.decoder_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DECODEREQUEST']._serialized_start=66
-  _globals['_DECODEREQUEST']._serialized_end=201
-  _globals['_SOURCESENTENCE']._serialized_start=203
-  _globals['_SOURCESENTENCE']._serialized_end=306
-  _globals['_FORCEDSPAN']._serialized_start=308
-  _globals['_FORCEDSPAN']._serialized_end=371
-  _globals['_DECODERESPONSE']._serialized_start=373
-  _globals['_DECODERESPONSE']._serialized_end=474
-  _globals['_DECODEDSENTENCE']._serialized_start=476
-  _globals['_DECODEDSENTENCE']._serialized_end=567
-  _globals['_DECODER']._serialized_start=569
-  _globals['_DECODER']._serialized_end=643
+  _globals['_DECODEREQUEST']._serialized_end=223
+  _globals['_SOURCESENTENCE']._serialized_start=225
+  _globals['_SOURCESENTENCE']._serialized_end=328
+  _globals['_FORCEDSPAN']._serialized_start=330
+  _globals['_FORCEDSPAN']._serialized_end=393
+  _globals['_DECODERESPONSE']._serialized_start=395
+  _globals['_DECODERESPONSE']._serialized_end=496
+  _globals['_DECODEDSENTENCE']._serialized_start=498
+  _globals['_DECODEDSENTENCE']._serialized_end=589
+  _globals['_DECODER']._serialized_start=591
+  _globals['_DECODER']._serialized_end=665
 # @@protoc_insertion_point(module_scope)

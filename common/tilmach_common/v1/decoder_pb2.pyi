@@ -29,10 +29,13 @@ class DecodeRequest(_message.Message):
     SYSTEM_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     NBEST_SIZE_FIELD_NUMBER: _builtins.int
+    KEEP_REPEATS_FIELD_NUMBER: _builtins.int
     system: _builtins.str
     """The system that is expected to answer, such as "stem". Empty accepts any."""
     nbest_size: _builtins.int
     """Translations wanted for each sentence, distinct as token strings. 0 means 1; at most 1,000."""
+    keep_repeats: _builtins.bool
+    """Whether a string may be in a list once for each way to derive it."""
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The model that is expected to answer."""
@@ -48,10 +51,11 @@ class DecodeRequest(_message.Message):
         system: _builtins.str = ...,
         sentences: _abc.Iterable[Global___SourceSentence] | None = ...,
         nbest_size: _builtins.int = ...,
+        keep_repeats: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "nbest_size", b"nbest_size", "sentences", b"sentences", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keep_repeats", b"keep_repeats", "model", b"model", "nbest_size", b"nbest_size", "sentences", b"sentences", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "combiner/alignment.h"
 #include "combiner/ballots.h"
-#include "combiner/ihmm.h"
 
 namespace tilmach {
 

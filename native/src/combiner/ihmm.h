@@ -3,14 +3,11 @@
 
 #include <vector>
 
+#include "combiner/alignment.h"
 #include "combiner/ballots.h"
 #include "common/deadline.h"
 
 namespace tilmach {
-
-// For each word of a hypothesis, its backbone position or kUnaligned. No position is used twice.
-using Alignment = std::vector<int>;
-inline constexpr int kUnaligned = -1;
 
 struct IhmmOptions {
   // A jump of d has weight (1 + |d - 1|)^-jump_exponent, with d clipped to -4..6.

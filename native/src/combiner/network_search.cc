@@ -1,5 +1,6 @@
 #include "combiner/network_search.h"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -12,7 +13,7 @@ namespace {
 constexpr float kConfidenceFloor = 1e-3F;  // keeps the logarithm of a tiny vote bounded
 
 struct State {
-  LmState lm;
+  std::array<LmState, kMostLms> lms{};
   NgramVotes::Node votes;
 };
 
@@ -20,11 +21,13 @@ struct State {
 // sums weighted values, and the n-best list one that collects them.
 class NetworkFeatures {
  public:
-  NetworkFeatures(const NgramVotes& votes, const NgramModel& lm, Words lm_words)
-      : votes_(votes), lm_(lm), lm_words_(lm_words) {}
+  NetworkFeatures(const NgramVotes& votes, const std::vector<SentenceLm>& lms)
+      : votes_(votes), lms_(lms) {
+    check_argument(lms.size() <= kMostLms, "too many language models");
+  }
 
-  static std::size_t of_system(std::size_t system, std::size_t offset) {
-    return kFirstSystemFeature + system * kFeaturesPerSystem + offset;
+  std::size_t of_system(std::size_t system, std::size_t offset) const {
+    return kFirstLanguageModel + lms_.size() + system * kFeaturesPerSystem + offset;
   }
 
   template <class Add>
@@ -44,15 +47,23 @@ class NetworkFeatures {
   }
 
   State initial() const {
-    return {lm_.sentence_start(), votes_.advance(NgramVotes::kRoot, NgramVotes::kBoundary)};
+    State state{.votes = votes_.advance(NgramVotes::kRoot, NgramVotes::kBoundary)};
+    for (std::size_t i = 0; i < lms_.size(); ++i) {
+      state.lms[i] = lms_[i].model->sentence_start();
+    }
+    return state;
   }
 
-  // Moves both automata past a word, or the closing boundary. Returns the word's ln p.
-  float advance(State& state, WordId word) const {
+  // Moves the automata past a word, or the closing boundary, and adds the language models' scores.
+  template <class Add>
+  void advance(State& state, WordId word, Add add) const {
     state.votes = votes_.advance(state.votes, word);
-    if (word == NgramVotes::kBoundary) return lm_.advance(state.lm, NgramModel::kSentenceEnd);
-    check_argument(word < lm_words_.size(), "each word needs a language-model id");
-    return lm_.advance(state.lm, lm_words_[word]);
+    for (std::size_t i = 0; i < lms_.size(); ++i) {
+      const SentenceLm& lm = lms_[i];
+      const WordId id =
+          word == NgramVotes::kBoundary ? NgramModel::kSentenceEnd : lm.words.at(word);
+      add(kFirstLanguageModel + i, lm.model->advance(state.lms[i], id));
+    }
   }
 
   std::vector<float> of_path(const ConfusionNetwork& network, std::span<const std::uint32_t> arcs,
@@ -61,7 +72,7 @@ class NetworkFeatures {
     const auto add = [&](std::size_t feature, float value) { values[feature] += value; };
     State state = initial();
     const auto write = [&](WordId word) {
-      add(kNetworkLanguageModel, advance(state, word));
+      advance(state, word, add);
       for (auto n = state.votes; n != NgramVotes::kRoot; n = votes_.suffix(n)) of_ngram(n, add);
     };
     add(of_system(network.backbone_system, kBackbone), 1);
@@ -76,8 +87,7 @@ class NetworkFeatures {
 
  private:
   const NgramVotes& votes_;
-  const NgramModel& lm_;
-  Words lm_words_;
+  const std::vector<SentenceLm>& lms_;
 };
 
 class NetworkSearch {
@@ -102,7 +112,7 @@ class NetworkSearch {
   }
 
   void search(const ConfusionNetwork& network, std::uint32_t index, const Deadline& deadline) {
-    const float prior = weights_[NetworkFeatures::of_system(network.backbone_system, kBackbone)];
+    const float prior = weights_[features_.of_system(network.backbone_system, kBackbone)];
     std::vector<Hypothesis<State>> beam = {{features_.initial(), prior, 0, SearchGraph::kStart}};
     for (const Slot& slot : network.slots) {
       deadline.check();
@@ -129,8 +139,10 @@ class NetworkSearch {
   }
 
   float write(State& state, WordId word) const {
-    const float lm_score = features_.advance(state, word);
-    const float score = weights_[kNetworkLanguageModel] * lm_score + ngram_scores_[state.votes];
+    float score = 0;
+    features_.advance(state, word,
+                      [&](std::size_t i, float value) { score += weights_[i] * value; });
+    score += ngram_scores_[state.votes];
     state.votes = votes_.context(state.votes);
     return score;
   }
@@ -143,7 +155,8 @@ class NetworkSearch {
     for (const Hypothesis<State>& from : beam) {
       State state = from.state;
       const float score = from.score + arc_score + (empty ? 0 : write(state, arc.word));
-      stack_.add({pack(state.lm, state.votes)}, state, 0, {from.node, label, score});
+      stack_.add({pack(state.lms[0], state.lms[1]), state.votes}, state, 0,
+                 {from.node, label, score});
     }
   }
 
@@ -157,14 +170,14 @@ class NetworkSearch {
 }  // namespace
 
 std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
-                                         const NgramVotes& votes, const NgramModel& lm,
-                                         Words lm_words, const std::vector<float>& weights,
+                                         const NgramVotes& votes,
+                                         const std::vector<SentenceLm>& lms,
+                                         const std::vector<float>& weights,
                                          const NetworkSearchOptions& options,
                                          std::size_t nbest_size, const Deadline& deadline) {
   const std::size_t systems = votes.expected_counts(NgramVotes::kRoot).size();
-  check_argument(weights.size() == NetworkFeatures::of_system(systems, 0),
-                 "one weight per feature");
-  const NetworkFeatures features(votes, lm, lm_words);
+  const NetworkFeatures features(votes, lms);
+  check_argument(weights.size() == features.of_system(systems, 0), "one weight per feature");
   NetworkSearch search(features, votes, weights, options, nbest_size > 1);
   for (std::uint32_t i = 0; i < networks.size(); ++i) search.search(*networks[i], i, deadline);
   const NodeId goal = search.graph.add_node(search.final_edges);

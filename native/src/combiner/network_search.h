@@ -10,13 +10,13 @@
 
 namespace tilmach {
 
-// Indexes into a vector of feature values or weights. After these, each system has a block.
+// Indexes into a vector of feature values or weights. After the language models, each system has a
+// block.
 enum NetworkFeature : std::size_t {
   kLogConfidence,
-  kNetworkLanguageModel,
   kEmptyArcs,
   kWords,
-  kFirstSystemFeature,
+  kFirstLanguageModel,
 };
 
 // Offsets within a system's block.
@@ -26,6 +26,14 @@ enum SystemFeature : std::size_t {
   kNgramVotes,  // its posteriors for the path's n-grams, for n from 1
   kFeaturesPerSystem = kNgramVotes + NgramVotes::kOrder,
 };
+
+// A language model, with its number for each of the sentence's words.
+struct SentenceLm {
+  const NgramModel* model;
+  std::vector<WordId> words;
+};
+
+inline constexpr std::size_t kMostLms = 2;
 
 struct NetworkSearchOptions {
   // Hypotheses kept after each slot.
@@ -42,10 +50,11 @@ struct NetworkPath {
   float score;
 };
 
-// Returns the best paths with distinct words. `lm_words` maps the sentence's words to the model's.
+// Returns the best paths with distinct words.
 std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
-                                         const NgramVotes& votes, const NgramModel& lm,
-                                         Words lm_words, const std::vector<float>& weights,
+                                         const NgramVotes& votes,
+                                         const std::vector<SentenceLm>& lms,
+                                         const std::vector<float>& weights,
                                          const NetworkSearchOptions& options,
                                          std::size_t nbest_size, const Deadline& deadline);
 

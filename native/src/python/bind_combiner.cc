@@ -1,5 +1,7 @@
 #include "combiner/backbone.h"
+#include "combiner/ihmm.h"
 #include "combiner/network_search.h"
+#include "combiner/ter.h"
 #include "python/bindings.h"
 
 namespace tilmach::python {
@@ -48,6 +50,13 @@ void bind_alignment(nb::module_& module) {
         return Alignments{align_ihmm(ballots, backbone, view(similarity), options, deadline)};
       },
       "ballots"_a, "backbone"_a, "similarity"_a, "options"_a, "deadline"_a, ReleaseGil());
+
+  module.def(
+      "align_ter",
+      [](const Ballots& ballots, std::size_t backbone, const Deadline& deadline) {
+        return Alignments{align_ter(ballots, backbone, deadline)};
+      },
+      "ballots"_a, "backbone"_a, "deadline"_a, ReleaseGil());
 }
 
 void bind_networks(nb::module_& module) {
@@ -80,16 +89,12 @@ void bind_networks(nb::module_& module) {
       .def_ro("features", &NetworkPath::features)
       .def_ro("score", &NetworkPath::score);
 
-  module.def(
-      "search_networks",
-      [](const std::vector<const ConfusionNetwork*>& networks, const NgramVotes& votes,
-         const NgramModel& lm, Indexes lm_words, const std::vector<float>& weights,
-         const NetworkSearchOptions& options, std::size_t nbest_size, const Deadline& deadline) {
-        return search_networks(networks, votes, lm, view(lm_words), weights, options, nbest_size,
-                               deadline);
-      },
-      "networks"_a, "votes"_a, "lm"_a, "lm_words"_a, "weights"_a, "options"_a, "nbest_size"_a,
-      "deadline"_a, ReleaseGil());
+  nb::class_<SentenceLm>(module, "SentenceLm")
+      .def(nb::init<const NgramModel*, std::vector<WordId>>(), "model"_a, "words"_a,
+           nb::keep_alive<1, 2>());
+
+  module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "weights"_a,
+             "options"_a, "nbest_size"_a, "deadline"_a, ReleaseGil());
 }
 
 }  // namespace

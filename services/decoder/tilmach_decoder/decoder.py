@@ -1,6 +1,6 @@
 """One phrase-based system: its files, and the translation of one sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from tilmach_common.ngram_model import LanguageModel
 from tilmach_common.storage import read_json, write_json
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import SourceSentence
-from tilmach_common.vocabulary import UNKNOWN, Vocabulary, source_key
+from tilmach_common.vocabulary import UNKNOWN, Vocabulary
 from tilmach_decoder.phrase_table import PhraseTable
 
 # Within a model. The systems share one language model, and so its vocabulary and its pages.
@@ -77,6 +77,10 @@ class Decoder:
             settings or DecoderSettings.load(model / settings_folder(system)),
         )
 
+    def keeping_repeats(self) -> "Decoder":
+        search = self.settings.search | {"distinct": False}
+        return replace(self, settings=replace(self.settings, search=search))
+
     def translate(
         self, sentence: SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> NBestList:
@@ -84,7 +88,7 @@ class Decoder:
         spelling = Spelling(self.lm.vocabulary)
         tokens = sentence.tokens
         source = native.SourceSentence(
-            words=[self.source_vocabulary.id(source_key(token)) for token in tokens],
+            words=[self.source_vocabulary.source_id(token) for token in tokens],
             copies=[[spelling.id(token.surface)] if token.surface else [] for token in tokens],
             forced_spans=[
                 native.ForcedSpan(span.start, span.end, list(map(spelling.id, span.target_tokens)))

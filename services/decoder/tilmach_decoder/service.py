@@ -28,9 +28,10 @@ class DecoderService:
         if request.system and request.system != self._decoder.system:
             raise ModelError(f"the call is for another system; this is {self._decoder.system}")
         limits.check_nbest_batch(len(request.sentences), request.nbest_size)
+        decoder = self._decoder.keeping_repeats() if request.keep_repeats else self._decoder
 
         def decode_one(sentence: SourceSentence, deadline: native.Deadline) -> DecodedSentence:
-            nbest = self._decoder.translate(sentence, request.nbest_size or 1, deadline)
+            nbest = decoder.translate(sentence, request.nbest_size or 1, deadline)
             return DecodedSentence(nbest=nbest)
 
         sentences = await run_batch(

@@ -1,66 +1,48 @@
 """A trained segmenter: splits text into sentences, and writes each in every granularity."""
 
-import threading
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.storage import read_json
 from tilmach_common.text.language import Language
-from tilmach_common.text.scripts import main_scripts, script_of
+from tilmach_common.text.scripts import script_of
 from tilmach_common.text.sentences import sentence_ends, split_pieces
 from tilmach_common.text.words import Word
 from tilmach_common.v1 import common_pb2 as common
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, SegmentedText
-from tilmach_segmenter.crf import CrfAnalyser
+from tilmach_segmenter import unsupervised
+from tilmach_segmenter.context import ContextModel, Reading
+from tilmach_segmenter.morphology import Morphology, open_analyser, read_if_present
 from tilmach_segmenter.morphology_file import Analysis
-from tilmach_segmenter.unsupervised import MorfessorAnalyser
 from tilmach_segmenter.views import GRANULARITIES, AnalysedWord
 
 FOLDER = "segmenter"  # within a model
+SETTINGS, WORDS, CONTEXT = "settings.json", "words.json", "context.json"
 
-_ANALYSERS: dict[str, type[CrfAnalyser | MorfessorAnalyser]] = {
-    "crf": CrfAnalyser,
-    "morfessor": MorfessorAnalyser,
-}
-_LONGEST_WORD = 50  # a longer one is noise, and is left whole
+LONGEST_WORD = 50  # a longer one is noise, and is left whole
 _MOST_MORPHS = 12  # so that the longest piece of a line stays within the decoder's limit
 _KNOWN_SHARE = 0.3  # of a line's words after conversion; fewer means another language
 
 
-def train_segmenter(
-    lines: Iterable[str],
-    gold: Sequence[tuple[str, Analysis]] | None,
-    language: Language,
-    folder: Path,
-) -> None:
-    """Learns from gold segmentations if there are any, and from the corpus alone if not."""
-    counts = Counter(
-        language.fold(word.surface)
-        for line in lines
-        for word in language.words(line)
-        if word.kind == common.TOKEN_KIND_WORD and len(word.surface) <= _LONGEST_WORD
-    )
-    scripts = main_scripts(counts.elements())
-    native_words = Counter({word: n for word, n in counts.items() if script_of(word) in scripts})
-    settings = {"analyser": "crf" if gold else "morfessor", "scripts": scripts}
-    write_json(folder / "settings.json", settings)
-    write_json(folder / "words.json", sorted(native_words), indent=0)
-    if gold:
-        CrfAnalyser.train(gold, folder)
-    else:
-        MorfessorAnalyser.train(native_words, folder)
+class _Options(NamedTuple):
+    """The ways to read one word."""
+
+    readings: list[Reading]
+    analysed: list[AnalysedWord]
 
 
 class Segmenter:
-    def __init__(self, folder: Path, language: Language) -> None:
-        settings = read_json(folder / "settings.json")
+    def __init__(self, folder: Path, language: Language, use_context: bool = True) -> None:
+        settings = read_json(folder / SETTINGS)
         self._language = language
         self._scripts: list[str] = settings["scripts"]
-        self._known_words = frozenset(read_json(folder / "words.json"))
-        self._analyser = _ANALYSERS[settings["analyser"]](folder)
-        self._analyser_lock = threading.Lock()  # a CRF tagger holds the word that it works on
+        self._known_words = frozenset(read_json(folder / WORDS))
+        analyser = open_analyser(settings["analyser"], folder, self._known_words, language)
+        self._morphology = Morphology(folder, analyser, language)
+        self._subwords = unsupervised.MorfessorAnalyser(read_if_present(folder / unsupervised.FILE))
+        self._context = ContextModel(read_if_present(folder / CONTEXT) if use_context else {})
         self._analyse = lru_cache(maxsize=1 << 17)(self._analyse_uncached)
 
     def segment_text(self, text: str, granularities: Iterable[str]) -> SegmentedText:
@@ -94,7 +76,9 @@ class Segmenter:
         convert: bool,
     ) -> None:
         sentence.start, sentence.end = offset + words[0].start, offset + words[-1].end
-        analysed = [self._analyse_word(word, convert) for word in words]
+        options = [self._analyse_word(word, convert) for word in words]
+        chosen = self._context.choose([each.readings for each in options])
+        analysed = [each.analysed[index] for each, index in zip(options, chosen, strict=True)]
         ends = set(sentence_ends(words))
         for granularity in granularities:
             tokens = sentence.views[granularity].tokens
@@ -111,27 +95,40 @@ class Segmenter:
                         # An unknown stem is copied as its whole word, so a suffix has no copy.
                         surface="" if place else word.surface,
                     )
+                    if analysis.stand_in and not place:
+                        token.fallback = write(analysis.stand_in)[0]
                 if index in ends:
                     token.ends_sentence = True
 
-    def _analyse_word(self, word: Word, convert: bool) -> AnalysedWord:
+    def _analyse_word(self, word: Word, convert: bool) -> _Options:
         text = self._convert(word) if convert else word.surface
         # Unusually long words would let a stream of noise fill the cache with large keys.
-        analyse = self._analyse if len(text) <= _LONGEST_WORD else self._analyse_uncached
+        analyse = self._analyse if len(text) <= LONGEST_WORD else self._analyse_uncached
         return analyse(text, word.suffixes, word.kind == common.TOKEN_KIND_WORD)
 
-    def _analyse_uncached(
-        self, text: str, suffixes: tuple[str, ...], is_word: bool
-    ) -> AnalysedWord:
-        stem, *marked = map(self._language.fold, (text, *suffixes))
-        if not is_word or script_of(stem) not in self._scripts:
-            parts = _capped((stem, *marked))
-            return AnalysedWord(parts, parts, is_word and (bool(marked) or text != stem))
-        morphs: Analysis = (stem,)
-        if len(stem) <= _LONGEST_WORD:
-            with self._analyser_lock:
-                morphs = self._analyser.analyse(stem)
-        return AnalysedWord((stem + "".join(marked),), _capped((*morphs, *marked)))
+    def _analyse_uncached(self, text: str, suffixes: tuple[str, ...], is_word: bool) -> _Options:
+        word, *marked = map(self._language.fold, (text, *suffixes))
+        is_native = is_word and script_of(word) in self._scripts
+        if is_native and len(word) <= LONGEST_WORD:
+            readings = self._morphology.readings(word)
+            return _Options(readings, [self._read(word, each, marked) for each in readings])
+        parts = _capped((word, *marked))
+        whole = ("".join(parts),) if is_native else parts
+        is_name = is_word and not is_native and (bool(marked) or text != word)
+        analysed = AnalysedWord(whole, word, parts, parts, is_name)
+        return _Options([Reading(word, (word,), 1.0)], [analysed])
+
+    def _read(self, word: str, reading: Reading, marked: Sequence[str] = ()) -> AnalysedWord:
+        relative = self._morphology.stand_in(word, reading.stem)
+        return AnalysedWord(
+            (word + "".join(marked),),
+            reading.stem,
+            _capped((*reading.morphs, *marked)),
+            _capped((*self._subwords.analyse(word), *marked)),
+            stand_in=self._read(relative, self._morphology.readings(relative)[0])
+            if relative
+            else None,
+        )
 
     def _convert(self, word: Word) -> str:
         if word.kind != common.TOKEN_KIND_WORD or script_of(word.surface) in self._scripts:

@@ -8,13 +8,19 @@ from tilmach_segmenter.morphology_file import Analysis
 
 class AnalysedWord(NamedTuple):
     whole: Analysis  # one token, except that a foreign name stays apart from its suffixes
+    stem: str
     morphs: Analysis
+    subwords: Analysis  # as the unsupervised analyser cuts it
     is_name: bool = False  # in a foreign script, with a capital or a suffix
+    stand_in: "AnalysedWord | None" = None  # a word of the corpus, if this is not one
 
+
+SUBWORD = "subword"  # differs from "morpheme" only in a model with gold morphology
 
 # The first of a word's tokens has the word's kind, and the others are suffixes.
 GRANULARITIES: dict[str, Callable[[AnalysedWord], Analysis]] = {
     "word": lambda word: word.whole,
-    "stem": lambda word: word.morphs[:1],
+    "stem": lambda word: (word.stem,),
     "morpheme": lambda word: word.morphs,
+    SUBWORD: lambda word: word.subwords,
 }

@@ -1,0 +1,102 @@
+"""What a model knows of its source language's words: their readings and their relatives."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any, Protocol
+
+from tilmach_common.storage import read_json, write_json
+from tilmach_common.text.language import Language
+from tilmach_segmenter.context import Reading
+from tilmach_segmenter.crf import CrfAnalyser
+from tilmach_segmenter.morph_alignment import shared_prefix
+from tilmach_segmenter.morphology_file import Analysis
+from tilmach_segmenter.morphotactics import Segmentation
+from tilmach_segmenter.restoration import StemRestorer
+from tilmach_segmenter.supervised import RankingAnalyser
+from tilmach_segmenter.unsupervised import MorfessorAnalyser
+
+_STEMS, _LEXICON = "stems.json", "lexicon.json"
+_LEAST_ODDS = 0.1  # of a reading, against the likeliest
+_MOST_READINGS = 3
+_MOST_RELATIVES = 200  # the commonest words of a stem
+
+Analyses = list[tuple[Segmentation, float]]
+
+
+class Analyser(Protocol):
+    def analyses(self, word: str) -> Analyses:
+        """The word's analyses with their probabilities, likeliest first."""
+        ...
+
+
+def open_analyser(name: str, folder: Path, words: Collection[str], language: Language) -> Analyser:
+    if name == "ranker":
+        return RankingAnalyser(folder, words, language)
+    return CrfAnalyser(folder) if name == "crf" else MorfessorAnalyser.load(folder)
+
+
+def read_if_present(path: Path) -> Any:
+    """Model format 1 lacks some tables, and behaves as if they were empty."""
+    return read_json(path) if path.exists() else {}
+
+
+class Morphology:
+    def __init__(self, folder: Path, analyser: Analyser, language: Language) -> None:
+        self._analyser = analyser
+        self._restorer = StemRestorer(language, read_if_present(folder / _STEMS))
+        # The corpus's words, commonest first, each with its count and its readings.
+        self._lexicon: dict[str, list[Any]] = read_if_present(folder / _LEXICON)
+        self._families: dict[str, list[str]] = defaultdict(list)
+        for word, (_, (stem, _, _), *_) in self._lexicon.items():
+            self._families[stem].append(word)
+
+    @staticmethod
+    def train(
+        words: Counter[str],
+        gold_words: Iterable[str],
+        analyser: Analyser,
+        language: Language,
+        folder: Path,
+    ) -> None:
+        analysed = {word: _likely(analyser.analyses(word)) for word in (*words, *gold_words)}
+        restorer = StemRestorer.estimate((each[0][0] for each in analysed.values()), language)
+        write_json(folder / _STEMS, restorer.attested, indent=0)
+        lexicon = {
+            word: [count, *_readings(analysed[word], restorer)]
+            for word, count in words.most_common()
+        }
+        write_json(folder / _LEXICON, lexicon, indent=None)
+
+    def readings(self, word: str) -> list[Reading]:
+        """Likeliest first."""
+        if word in self._lexicon:
+            return [Reading(stem, tuple(morphs), p) for stem, morphs, p in self._lexicon[word][1:]]
+        return _readings(_likely(self._analyser.analyses(word)), self._restorer)
+
+    def stand_in(self, word: str, stem: str) -> str | None:
+        """For a word that the corpus lacks, a common and similar word of the same stem."""
+        if word in self._lexicon:
+            return None
+        return max(
+            self._families.get(stem, [])[:_MOST_RELATIVES],
+            key=lambda other: shared_prefix(word, other) + math.log(self._lexicon[other][0]) / 2,
+            default=None,
+        )
+
+
+def _likely(analyses: Analyses) -> Analyses:
+    return [each for each in analyses[:_MOST_READINGS] if each[1] >= _LEAST_ODDS * analyses[0][1]]
+
+
+def _readings(analyses: Analyses, restorer: StemRestorer) -> list[Reading]:
+    """A doubt about the stem's vowel is no doubt about the morphs, so it costs them nothing."""
+    odds: dict[tuple[str, Analysis], float] = {}
+    for segmentation, probability in analyses:
+        stems = restorer.stems(segmentation)
+        for stem, share in stems.items():
+            odds[stem, segmentation.morphs] = probability * share / max(stems.values())
+    total, least = sum(odds.values()), _LEAST_ODDS * max(odds.values())
+    ranked = sorted(odds.items(), key=lambda item: -item[1])[:_MOST_READINGS]
+    return [Reading(*key, round(value / total, 4)) for key, value in ranked if value >= least]

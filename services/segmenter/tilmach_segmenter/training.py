@@ -1,0 +1,68 @@
+"""Trains a segmenter."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+from tilmach_common.storage import write_json
+from tilmach_common.text.language import Language
+from tilmach_common.text.scripts import main_scripts, script_of
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
+from tilmach_segmenter import segmenter
+from tilmach_segmenter.context import ContextModel, Reading
+from tilmach_segmenter.morphology import Morphology, open_analyser
+from tilmach_segmenter.morphology_file import Analysis
+from tilmach_segmenter.supervised import RankingAnalyser
+from tilmach_segmenter.unsupervised import CORPUS_WEIGHTS, MorfessorAnalyser
+
+# Scores a way to cut the words of the training sentences. Higher is better.
+Judge = Callable[[Callable[[str], Analysis]], float]
+
+
+def train_segmenter(
+    sentences: Sequence[Sequence[str]],
+    gold: Sequence[tuple[str, Analysis]] | None,
+    judge: Judge,
+    language: Language,
+    folder: Path,
+) -> None:
+    """`sentences` hold folded words. Without gold, the corpus alone gives the morphemes."""
+    counts = Counter(word for sentence in sentences for word in sentence)
+    is_word = cache(lambda text: all(w.kind == TOKEN_KIND_WORD for w in language.words(text)))
+    scripts = main_scripts(filter(is_word, counts.elements()))
+    words = Counter(
+        {
+            word: count
+            for word, count in counts.items()
+            if len(word) <= segmenter.LONGEST_WORD and script_of(word) in scripts and is_word(word)
+        }
+    )
+    write_json(folder / segmenter.WORDS, sorted(words), indent=0)
+    name = "ranker" if gold else "morfessor"
+    corpus_weight = _train_unsupervised(words, judge, folder)
+    settings = {"analyser": name, "scripts": scripts, "morfessor_corpus_weight": corpus_weight}
+    write_json(folder / segmenter.SETTINGS, settings)
+    if gold:
+        RankingAnalyser.train(gold, words, language, folder)
+    analyser = open_analyser(name, folder, words, language)
+    Morphology.train(words, (word for word, _ in gold or ()), analyser, language, folder)
+
+    morphology = Morphology(folder, analyser, language)
+    readings = cache(
+        lambda word: morphology.readings(word) if word in words else [Reading(word, (word,), 1.0)]
+    )
+    context = ContextModel.estimate(list(map(readings, sentence)) for sentence in sentences)
+    write_json(folder / segmenter.CONTEXT, context.links, indent=0)
+
+
+def _train_unsupervised(words: Counter[str], judge: Judge, folder: Path) -> float:
+    """Keeps the analyser that the judge prefers, and returns its corpus weight."""
+
+    def verdict(analyser: MorfessorAnalyser) -> float:
+        return judge(lambda word: analyser.analyse(word) if word in words else (word,))
+
+    candidates = zip(CORPUS_WEIGHTS, MorfessorAnalyser.candidates(words), strict=True)
+    weight, best = max(candidates, key=lambda candidate: verdict(candidate[1]))
+    best.save(folder)
+    return weight
