@@ -96,6 +96,7 @@ class Pipeline:
                 system=system,
                 sentences=[decoder_input(outcome.source.views[granularity]) for outcome in chunk],
                 nbest_size=VOTING_NBEST_SIZE if plan.vote else plan.nbest_size,
+                keep_repeats=plan.vote and self._manifest.keep_repeats,
             )
             try:
                 return await self._backends.decoders[system].decode(request, deadline.remaining())

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 import tilmach_native as native
 from support.tiny_models import language_model, nbest
-from tilmach_combiner.backbone import choose_backbones
 from tilmach_combiner.ballots import Ballots
 from tilmach_combiner.combiner import Combiner
-from tilmach_combiner.settings import CombinerSettings, default_weights, equal_priors
+from tilmach_combiner.features import LANGUAGE_MODEL, MONOLINGUAL_MODEL, network_weights
+from tilmach_combiner.minimum_bayes_risk import choose_backbones
+from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote, equal_priors
 from tilmach_combiner.similarity import SemanticSimilarity, surface_overlap
 from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.lexicon import Lexicon
-from tilmach_common.text.languages import get_language
 from tilmach_common.v1.combiner_pb2 import Candidates
 from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, SourceToken, TargetToken
 from tilmach_common.vocabulary import Vocabulary
@@ -24,7 +24,7 @@ from tilmach_gateway.assembly import hypothesis_words
 
 FOREVER = native.Deadline()
 PRIORS = equal_priors("ABC")
-SETTINGS = CombinerSettings(PRIORS, default_weights(PRIORS))
+SETTINGS = CombinerSettings(PRIORS, network_weights(PRIORS, [LANGUAGE_MODEL]))
 
 
 def make_combiner(text=("sofa", "couch"), **weights):
@@ -38,7 +38,7 @@ def make_combiner(text=("sofa", "couch"), **weights):
     )
     semantics = SemanticSimilarity(sources, Lexicon.estimate(corpus))
     tuned = dict.fromkeys(SETTINGS.weights, 0.0) | weights if weights else SETTINGS.weights
-    return Combiner(get_language("en"), lm, semantics, replace(SETTINGS, weights=tuned))
+    return Combiner(True, {LANGUAGE_MODEL: lm}, semantics, replace(SETTINGS, weights=tuned))
 
 
 def combine(combiner, *hypotheses, source=(), count=1):
@@ -50,7 +50,7 @@ def combine(combiner, *hypotheses, source=(), count=1):
         for name, own in zip(PRIORS, hypotheses, strict=False)
     ]
     candidates = Candidates(source=[SourceToken(text=text) for text in source], lists=lists)
-    return combiner.search(combiner.build_networks(candidates, FOREVER), count, FOREVER, True)
+    return combiner.combine(candidates, count, FOREVER, True)
 
 
 def best(result):
@@ -158,9 +158,10 @@ def test_the_search_finds_the_best_of_all_paths(first, second, seed):
     rng = np.random.default_rng(seed)
     weights = {name: rng.uniform(-0.1, 0.3) for name in SETTINGS.weights}
     combiner = make_combiner(["a b c", "c b a d"], **weights)
+    lm = combiner.lms[LANGUAGE_MODEL]
     outputs = dict(zip(PRIORS, (first[:3], second[:3], first[:2]), strict=True))
     lists = [nbest(name, words) for name, words in outputs.items()]
-    networks = combiner.build_networks(Candidates(lists=lists), FOREVER)
+    networks = combiner.search_space(Candidates(lists=lists), FOREVER)
 
     def ngrams(words, n):
         padded = [None, *words, None]
@@ -170,9 +171,7 @@ def test_the_search_finds_the_best_of_all_paths(first, second, seed):
         words = [networks.ballots.tokens[a.token].text for a in arcs if a.token != native.EMPTY_ARC]
         features = {
             "log_confidence": sum(np.log(arc.confidence + 1e-3) for arc in arcs),
-            "language_model": combiner.lm.automaton.score_sentence(
-                combiner.lm.vocabulary.ids(words).tolist()
-            ),
+            "language_model": lm.automaton.score_sentence(lm.vocabulary.ids(words).tolist()),
             "empty_arcs": len(arcs) - len(words),
             "words": len(words),
         }
@@ -188,7 +187,7 @@ def test_the_search_finds_the_best_of_all_paths(first, second, seed):
     expected = max(
         score(n, arcs) for n in networks.networks for arcs in itertools.product(*n.slots)
     )
-    found = combiner.search(networks, 1, FOREVER).nbest.hypotheses[0]
+    found = networks.search(weights, 1, FOREVER).nbest.hypotheses[0]
     assert found.score == pytest.approx(expected, abs=1e-3)
 
 
@@ -202,4 +201,37 @@ def test_the_vote_goes_on_with_one_system():
 )
 def test_malformed_lists_are_refused(lists):
     with pytest.raises(InvalidInputError):
-        make_combiner().build_networks(Candidates(lists=lists), FOREVER)
+        make_combiner().search_space(Candidates(lists=lists), FOREVER)
+
+
+def with_settings(combiner, **changes):
+    return replace(combiner, settings=replace(combiner.settings, **changes)).untuned()
+
+
+def test_the_ter_aligner_gives_a_word_level_vote_too():
+    combiner = with_settings(make_combiner(), aligner=AlignerName.TER)
+    result = combine(combiner, "a b c x y one", "a two c x y z", "x y z a b c")
+    assert best(result) == "a b c x y z"
+
+
+def test_the_sentence_level_vote_picks_the_hypothesis_nearest_to_the_others():
+    combiner = with_settings(make_combiner(), vote=Vote.SENTENCE)
+    hypotheses = ["one cat sat on the mat", "the cat sat on the mat", "the cat sat on the rug"]
+    assert best(combine(combiner, *hypotheses)) == hypotheses[1]
+    assert len(combine(combiner, "a b", "a b", "a c", count=5).nbest.hypotheses) == 2
+
+
+@pytest.mark.parametrize("favourite", ["sofa", "couch"])
+def test_a_second_language_model_has_its_own_weight_and_words(favourite):
+    combiner = make_combiner(["my sofa broke"] * 3)
+    larger = language_model([["other", "words", "first"], *[["my", "couch", "broke"]] * 3])
+    combiner = replace(combiner, lms=combiner.lms | {MONOLINGUAL_MODEL: larger}).untuned()
+    weights = {LANGUAGE_MODEL: 0.1, MONOLINGUAL_MODEL: 0.3 if favourite == "couch" else 0.01}
+    combiner = combiner.with_weights(combiner.settings.weights | weights)
+    result = combine(combiner, "my sofa broke", "my couch broke")
+    assert best(result) == f"my {favourite} broke"
+    features = dict(
+        zip(result.nbest.feature_names, result.nbest.hypotheses[0].features, strict=True)
+    )
+    ids = larger.vocabulary.ids(best(result).split()).tolist()
+    assert features[MONOLINGUAL_MODEL] == pytest.approx(larger.automaton.score_sentence(ids))

@@ -45,7 +45,7 @@ def test_alternatives_systems_tokens_and_network_come_on_request(remote):
     assert full.text == plain.text
     assert len({full.text, *full.alternatives}) == 1 + len(full.alternatives) <= 4
     assert dict(full.systems) == {
-        name: remote.translate(source, system=name) for name in ("word", "stem", "morpheme")
+        name: remote.translate(source, system=name) for name in remote.languages()[0].systems
     }
     [sentence] = full.sentences
     assert "".join(slot.arcs[slot.chosen].text for slot in sentence.network.slots) == full.text
@@ -132,7 +132,7 @@ def test_a_deadline_ends_the_call_and_the_server_goes_on(gateway, model, remote)
 def test_languages(remote, embedded):
     [pair] = remote.languages()
     assert (pair.model.source_language, pair.model.target_language) == ("ug", "zh")
-    assert set(pair.systems) == {"word", "stem", "morpheme"}
+    assert set(pair.systems) == {"word", "stem", "morpheme", "subword"}
     assert embedded.languages() == [pair]
 
 
@@ -147,4 +147,4 @@ def test_health_reflection_and_loopback(gateway, channel):
     with direct.open(f"http://{gateway['http']}/health") as reply:
         health = json.load(reply)
     assert health["status"] == "ok"
-    assert len(health["services"]) == 5
+    assert len(health["services"]) == 6

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.toy_corpus import TEST
 from tilmach_common.v1 import common_pb2 as common
 
-SYSTEMS = ["word", "stem", "morpheme", "combined"]
+SYSTEMS = ["word", "stem", "morpheme", "subword", "combined"]
 SENTENCE = "دوست ناننى كۆردى."
 
 

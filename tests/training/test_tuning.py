@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from support.tiny_models import nbest
 from tilmach.console import Step
-from tilmach.evaluation import bleu_metric
+from tilmach.evaluation.metrics import bleu_metric
 from tilmach.training.candidate_pool import CandidatePool
 from tilmach.training.minimum_risk import ExpectedBleu
 from tilmach.training.tuning import Tuner

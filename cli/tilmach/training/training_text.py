@@ -6,10 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tilmach_common import kneser_ney
 from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
+from tilmach_common.ngram_model import BackoffModel
 from tilmach_common.text.language import Language
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_common.vocabulary import Ids, Sentences, Vocabulary, offsets_of, source_key
+
+LM_ORDER = 6
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,9 @@ class TargetText:
         first_tokens = offsets_of(sizes)
         tokens = spellings.words[_runs(spellings.offsets[words.words], sizes)]
         return cls(vocabulary, Sentences(tokens, first_tokens[words.offsets]), words, first_tokens)
+
+    def language_model(self) -> BackoffModel:
+        return kneser_ney.estimate(self.tokens, len(self.vocabulary), LM_ORDER)
 
     def to_tokens(self, source: Sentences, by_word: Alignment) -> Alignment:
         """Turns each link to a word into links to all its tokens."""

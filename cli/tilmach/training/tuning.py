@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tilmach.console import Step
-from tilmach.evaluation import bleu_metric
+from tilmach.evaluation.metrics import bleu_metric
 from tilmach.training.candidate_pool import CandidatePool
 from tilmach.training.minimum_risk import maximise_expected_bleu
 from tilmach_common.text.language import Language
@@ -30,9 +30,14 @@ class Tuner:
     references: Sequence[str]
     language: Language
     rounds: int = 15  # at most
+    nbest_size: int = 100  # for the search to give
     patience: int = 3  # rounds in a row that may fail to gain
     caution: float = 2e-4  # the price of a step, once the pool is well stocked
     sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
+
+    def bleu(self, lists: Iterable[NBestList]) -> float:
+        texts = [self.language.join(hypothesis_words(nbest)) for nbest in lists]
+        return bleu_metric(self.language.tag, self.references).corpus_score(texts, None).score
 
     def tune(
         self,

@@ -1,6 +1,5 @@
 """Aligns hypotheses to a backbone."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -12,11 +11,9 @@ from tilmach_combiner.similarity import Matrix, surface_overlap
 
 
 class Aligner(Protocol):
-    """Made for one sentence."""
+    """Made for one sentence's ballots."""
 
-    def align(
-        self, ballots: Ballots, backbone: int, deadline: native.Deadline
-    ) -> native.Alignments:
+    def align(self, backbone: int, deadline: native.Deadline) -> native.Alignments:
         """Links each hypothesis's words, one to one, to the backbone's."""
         ...
 
@@ -25,16 +22,25 @@ class IhmmAligner:
     """An indirect HMM whose emissions mix semantic and surface similarity."""
 
     def __init__(
-        self, words: Sequence[str], semantic: Matrix, by_prefix: bool, settings: CombinerSettings
+        self, ballots: Ballots, semantic: Matrix | None, by_prefix: bool, settings: CombinerSettings
     ) -> None:
-        surface = np.exp(settings.surface_sharpness * (surface_overlap(words, by_prefix) - 1))
+        overlap = surface_overlap(ballots.words, by_prefix)
+        surface = np.exp(settings.surface_sharpness * (overlap - 1))
         share = settings.semantic_share
-        self._similarity = (share * semantic + (1 - share) * surface).astype(np.float32)
+        self._ballots = ballots.native
+        similarity = (1 - share) * surface + (0 if semantic is None else share * semantic)
+        self._similarity = similarity.astype(np.float32)
         self._options = native.IhmmOptions(**settings.ihmm)
 
-    def align(
-        self, ballots: Ballots, backbone: int, deadline: native.Deadline
-    ) -> native.Alignments:
-        return native.align_ihmm(
-            ballots.native, backbone, self._similarity, self._options, deadline
-        )
+    def align(self, backbone: int, deadline: native.Deadline) -> native.Alignments:
+        return native.align_ihmm(self._ballots, backbone, self._similarity, self._options, deadline)
+
+
+class TerAligner:
+    """Edit distance with shifts. Words are the same or not, so it needs no lexicon."""
+
+    def __init__(self, ballots: Ballots) -> None:
+        self._ballots = ballots.native
+
+    def align(self, backbone: int, deadline: native.Deadline) -> native.Alignments:
+        return native.align_ter(self._ballots, backbone, deadline)

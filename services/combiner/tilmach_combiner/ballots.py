@@ -18,7 +18,10 @@ from tilmach_common.vocabulary import Ids, Sentences
 class Ballots:
     words: list[str]  # the distinct words of all hypotheses
     tokens: list[TargetToken]  # of all lists; a word may be several, from different source words
-    systems: Ids  # of each hypothesis, as indexes into the settings' priors
+    word_ids: Ids  # of each token
+    hypotheses: Sentences  # of tokens
+    system_names: list[str]
+    systems: Ids  # of each hypothesis, as indexes into the names
     native: native.Ballots
 
     @classmethod
@@ -44,20 +47,22 @@ class Ballots:
         first_token, token_count = np.repeat(np.array(shifts, np.uint32), text.lengths, axis=0).T
         if (text.words >= token_count).any():
             raise InvalidInputError("a hypothesis refers to a token that is not in its list")
+        pins = np.array(_pins(lists, tokens), np.uint32)
+        text = Sentences(text.words + first_token, text.offsets)
         ids: dict[str, int] = {}
-        words = [ids.setdefault(token.text, len(ids)) for token in tokens]
+        words = np.array([ids.setdefault(token.text, len(ids)) for token in tokens], np.uint32)
         limits.check_limit("different words in the lists", len(ids), limits.MAX_VOTED_WORDS)
         system_ids = np.array(systems, np.uint32)
         ballots = native.Ballots(
-            tokens=np.array([words, _pins(lists, tokens)], np.uint32).T,
-            hypotheses=text.words + first_token,
+            tokens=np.column_stack((words, pins)),
+            hypotheses=text.words,
             offsets=text.offsets,
             systems=system_ids,
             posteriors=np.concatenate(posteriors),
             priors=priors / priors.sum(),
             word_count=len(ids),
         )
-        return cls(list(ids), tokens, system_ids, ballots)
+        return cls(list(ids), tokens, words, text, names, system_ids, ballots)
 
 
 def _posteriors(

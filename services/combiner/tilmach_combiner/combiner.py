@@ -1,89 +1,107 @@
-"""A trained combiner: n-best lists in, confusion networks, and the best paths out."""
+"""A trained combiner: n-best lists in, and the translations that they vote for out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol, Self
 
 import tilmach_native as native
-from tilmach_combiner.aligners import Aligner, IhmmAligner
-from tilmach_combiner.backbone import choose_backbones
+from tilmach_combiner import features
+from tilmach_combiner.aligners import Aligner, IhmmAligner, TerAligner
 from tilmach_combiner.ballots import Ballots
 from tilmach_combiner.confusion_network import Networks
-from tilmach_combiner.settings import SHARED_WEIGHTS, SYSTEM_WEIGHTS, CombinerSettings
+from tilmach_combiner.minimum_bayes_risk import WholeHypotheses, choose_backbones
+from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common import limits
 from tilmach_common.ngram_model import LanguageModel
-from tilmach_common.text.language import Language
 from tilmach_common.v1.combiner_pb2 import Candidates, CombinedSentence
 
-# Within a model.
+# Within a model. Each language model's folder has the name of its feature.
 FOLDER = "combiner"
-LANGUAGE_MODEL_FOLDER = f"{FOLDER}/language_model"
+LANGUAGE_MODEL_FOLDER = f"{FOLDER}/{features.LANGUAGE_MODEL}"
+MONOLINGUAL_MODEL_FOLDER = f"{FOLDER}/{features.MONOLINGUAL_MODEL}"
 LEXICON_FOLDER = f"{FOLDER}/lexicon"
 SETTINGS_FOLDER = f"{FOLDER}/search"
 
 
-@dataclass(frozen=True)
-class Combiner:
-    language: Language
-    lm: LanguageModel
-    semantics: SemanticSimilarity  # its target words have the language model's numbers
-    settings: CombinerSettings
-
-    @classmethod
-    def load(
-        cls, model: Path, language: Language, settings: CombinerSettings | None = None
-    ) -> "Combiner":
-        return cls(
-            language,
-            LanguageModel.load(model / LANGUAGE_MODEL_FOLDER),
-            SemanticSimilarity.load(model / LEXICON_FOLDER),
-            settings or CombinerSettings.load(model / SETTINGS_FOLDER),
-        )
-
-    def build_networks(self, candidates: Candidates, deadline: native.Deadline) -> Networks:
-        limits.check_limit("source tokens", len(candidates.source), limits.MAX_SENTENCE_TOKENS)
-        ballots = Ballots.collect(candidates.lists, self.settings)
-        votes = native.NgramVotes(ballots.native)
-        lm_words = self.lm.vocabulary.ids(ballots.words)
-        semantic = self.semantics.matrix(candidates.source, lm_words)
-        aligner: Aligner = IhmmAligner(ballots.words, semantic, self.language.spaced, self.settings)
-        networks = [
-            native.ConfusionNetwork(ballots.native, i, aligner.align(ballots, i, deadline))
-            for i in choose_backbones(ballots, votes)
-        ]
-        return Networks(ballots, votes, networks, lm_words)
+class SearchSpace(Protocol):
+    """What a sentence's vote needs besides the weights, so tuning builds it once."""
 
     def search(
         self,
-        networks: Networks,
+        weights: dict[str, float],
+        nbest_size: int,
+        deadline: native.Deadline,
+        include_network: bool = False,
+    ) -> CombinedSentence: ...
+
+
+@dataclass(frozen=True)
+class Combiner:
+    spaced: bool  # whether the target language has spaces between its words
+    lms: dict[str, LanguageModel]  # by feature
+    semantics: SemanticSimilarity | None  # its target words have the main language model's numbers
+    settings: CombinerSettings
+
+    @classmethod
+    def load(cls, model: Path, spaced: bool) -> Self:
+        settings = CombinerSettings.load(model / SETTINGS_FOLDER)
+        return cls(
+            spaced, load_lms(model), SemanticSimilarity.load(model / LEXICON_FOLDER), settings
+        )
+
+    def untuned(self) -> Self:
+        """This combiner with the starting weights of every feature that it can compute."""
+        priors = self.settings.priors
+        if self.settings.vote == Vote.SENTENCE:
+            weights = features.sentence_weights(priors)
+        else:
+            weights = features.network_weights(priors, self.lms)
+        return self.with_weights(weights)
+
+    def with_weights(self, weights: dict[str, float]) -> Self:
+        return replace(self, settings=replace(self.settings, weights=weights))
+
+    def combine(
+        self,
+        candidates: Candidates,
         nbest_size: int,
         deadline: native.Deadline,
         include_network: bool = False,
     ) -> CombinedSentence:
-        paths = native.search_networks(
-            networks.networks,
-            networks.votes,
-            self.lm.automaton,
-            networks.lm_words,
-            self._weights({int(system) for system in networks.ballots.systems}),
-            native.NetworkSearchOptions(),
-            nbest_size,
-            deadline,
-        )
-        result = CombinedSentence(nbest=networks.nbest(paths, list(self.settings.weights)))
-        if include_network:
-            result.network.CopyFrom(networks.describe(paths[0], list(self.settings.priors)))
-        return result
+        space = self.search_space(candidates, deadline)
+        return space.search(self.settings.weights, nbest_size, deadline, include_network)
 
-    def _weights(self, present: set[int]) -> list[float]:
-        """Shares out the weights of absent systems' votes, which keeps the output's length."""
-        weights = list(self.settings.weights.values())
-        systems = range(len(self.settings.priors))
-        for offset, name in enumerate(SYSTEM_WEIGHTS):
-            if name == "backbone":
-                continue
-            places = [len(SHARED_WEIGHTS) + s * len(SYSTEM_WEIGHTS) + offset for s in systems]
-            spare = sum(weights[places[s]] for s in systems if s not in present)
-            for system in present:
-                weights[places[system]] += spare / len(present)
-        return weights
+    def search_space(self, candidates: Candidates, deadline: native.Deadline) -> SearchSpace:
+        limits.check_limit("source tokens", len(candidates.source), limits.MAX_SENTENCE_TOKENS)
+        settings = self.settings
+        ballots = Ballots.collect(candidates.lists, settings)
+        votes = native.NgramVotes(ballots.native)
+        if settings.vote == Vote.SENTENCE:
+            return WholeHypotheses.of(ballots, votes)
+
+        ids = {name: lm.vocabulary.ids(ballots.words) for name, lm in self.lms.items()}
+        aligner: Aligner
+        if settings.aligner == AlignerName.TER:
+            aligner = TerAligner(ballots)
+        else:
+            semantic = None
+            if self.semantics:
+                semantic = self.semantics.matrix(candidates.source, ids[features.LANGUAGE_MODEL])
+            aligner = IhmmAligner(ballots, semantic, self.spaced, settings)
+        networks = [
+            native.ConfusionNetwork(ballots.native, backbone, aligner.align(backbone, deadline))
+            for backbone in choose_backbones(ballots, votes)
+        ]
+        return Networks(
+            ballots,
+            votes,
+            networks,
+            [native.SentenceLm(lm.automaton, ids[name].tolist()) for name, lm in self.lms.items()],
+            list(features.network_weights(settings.priors, self.lms)),
+        )
+
+
+def load_lms(model: Path) -> dict[str, LanguageModel]:
+    folders = (model / LANGUAGE_MODEL_FOLDER, model / MONOLINGUAL_MODEL_FOLDER)
+    return {folder.name: LanguageModel.load(folder) for folder in folders if folder.is_dir()}

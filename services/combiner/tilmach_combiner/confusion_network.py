@@ -1,26 +1,48 @@
-"""One sentence's confusion networks, and the paths through them as contract messages."""
+"""The word-level vote on one sentence: its confusion networks, and the best paths through them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import tilmach_native as native
 from tilmach_combiner.ballots import Ballots
+from tilmach_combiner.features import without_absent_systems
 from tilmach_common.manifest import COMBINED
+from tilmach_common.v1.combiner_pb2 import CombinedSentence
 from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
-from tilmach_common.vocabulary import Ids
 
 
 @dataclass(frozen=True)
 class Networks:
-    """Everything that does not depend on the weights, so tuning builds it once."""
-
     ballots: Ballots
     votes: native.NgramVotes
     networks: list[native.ConfusionNetwork]  # one for each backbone
-    lm_words: Ids  # the language model's number for each of the ballots' words
+    lms: list[native.SentenceLm]
+    feature_names: Sequence[str]  # in the native order
 
-    def nbest(self, paths: Sequence[native.NetworkPath], feature_names: Sequence[str]) -> NBestList:
-        nbest = NBestList(system=COMBINED, feature_names=feature_names)
+    def search(
+        self,
+        weights: dict[str, float],
+        nbest_size: int,
+        deadline: native.Deadline,
+        include_network: bool = False,
+    ) -> CombinedSentence:
+        systems = self.ballots.system_names
+        present = {systems[index] for index in self.ballots.systems.tolist()}
+        weights = without_absent_systems(weights, systems, present)
+        paths = native.search_networks(
+            self.networks,
+            self.votes,
+            self.lms,
+            [weights[name] for name in self.feature_names],
+            native.NetworkSearchOptions(),
+            nbest_size,
+            deadline,
+        )
+        network = self._describe(paths[0]) if include_network else None
+        return CombinedSentence(nbest=self._nbest(paths), network=network)
+
+    def _nbest(self, paths: Sequence[native.NetworkPath]) -> NBestList:
+        nbest = NBestList(system=COMBINED, feature_names=self.feature_names)
         indexes: dict[tuple[int, float], int] = {}
         for path in paths:
             tokens = [indexes.setdefault(word, len(indexes)) for word in path.words]
@@ -30,8 +52,8 @@ class Networks:
             nbest.tokens[-1].confidence = min(confidence, 1.0)
         return nbest
 
-    def describe(self, path: native.NetworkPath, systems: Sequence[str]) -> ConfusionNetwork:
-        network = self.networks[path.network]
+    def _describe(self, path: native.NetworkPath) -> ConfusionNetwork:
+        network, systems = self.networks[path.network], self.ballots.system_names
         message = ConfusionNetwork(backbone_system=systems[network.backbone_system])
         for arcs, chosen in zip(network.slots, path.arcs, strict=True):
             slot = message.slots.add(chosen=chosen)

@@ -22,16 +22,15 @@ CONTRACT = DESCRIPTOR.services_by_name["Combiner"]
 class CombinerService:
     def __init__(self, model: Path) -> None:
         self._manifest = Manifest.load(model, FOLDER)
-        self._combiner = Combiner.load(model, get_language(self._manifest.target_language))
+        self._combiner = Combiner.load(model, get_language(self._manifest.target_language).spaced)
 
     async def combine(self, request: CombineRequest, timeout: float) -> CombineResponse:
         self._manifest.check_ref(request.model)
         limits.check_nbest_batch(len(request.sentences), request.nbest_size)
 
         def combine_one(candidates: Candidates, deadline: native.Deadline) -> CombinedSentence:
-            networks = self._combiner.build_networks(candidates, deadline)
             size = request.nbest_size or 1
-            return self._combiner.search(networks, size, deadline, request.include_network)
+            return self._combiner.combine(candidates, size, deadline, request.include_network)
 
         sentences = await run_batch(
             combine_one, request.sentences, lambda status: CombinedSentence(status=status), timeout

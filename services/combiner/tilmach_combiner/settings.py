@@ -1,29 +1,24 @@
-"""The combiner's tuned weights and constants."""
+"""The combiner's tuned weights, its constants, and the choices that training makes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
-import tilmach_native as native
 from tilmach_common.storage import read_json, write_json
 
-# In the order of native/src/combiner/network_search.h, with their starting weights.
-SHARED_WEIGHTS = {"log_confidence": 0.3, "language_model": 0.1, "empty_arcs": 0.0, "words": -0.3}
-SYSTEM_WEIGHTS = {
-    "backbone": 0.0,
-    "slot_votes": 0.0,
-    **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)},
-}
 # Arguments of native.IhmmOptions. A model records them, so that it keeps its behaviour.
 _IHMM = {"jump_exponent": 2.0, "null_transition": 0.1, "null_emission": 0.05}
 
 
-def default_weights(priors: dict[str, float]) -> dict[str, float]:
-    return SHARED_WEIGHTS | {
-        f"{system}.{name}": weight * prior
-        for system, prior in priors.items()
-        for name, weight in SYSTEM_WEIGHTS.items()
-    }
+class Vote(StrEnum):
+    WORD = "word"  # through confusion networks
+    SENTENCE = "sentence"  # one whole hypothesis, by minimum Bayes risk
+
+
+class AlignerName(StrEnum):
+    IHMM = "ihmm"
+    TER = "ter"
 
 
 def equal_priors(systems: Iterable[str]) -> dict[str, float]:
@@ -33,8 +28,12 @@ def equal_priors(systems: Iterable[str]) -> dict[str, float]:
 
 @dataclass(frozen=True)
 class CombinerSettings:
+    """The defaults of fields that model format 1 lacks are how such a model behaves."""
+
     priors: dict[str, float]  # each system's share of the vote
-    weights: dict[str, float]
+    weights: dict[str, float]  # a feature that is not named is not computed
+    vote: Vote = Vote.WORD
+    aligner: AlignerName = AlignerName.IHMM
     # A hypothesis's posterior is proportional to exp(scale * score).
     posterior_scale: float = 1.5
     # Hypotheses below this share of their system's best posterior are not worth aligning.

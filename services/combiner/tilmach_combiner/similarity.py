@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tilmach_common.lexicon import NULL, Lexicon
 from tilmach_common.v1.common_pb2 import SourceToken
-from tilmach_common.vocabulary import Ids, Vocabulary, source_key
+from tilmach_common.vocabulary import Ids, Vocabulary
 
 Matrix = NDArray[np.float32]
 
@@ -33,11 +33,10 @@ class SemanticSimilarity:
 
     def matrix(self, source: Sequence[SourceToken], words: Ids) -> Matrix:
         """[e, e'] is the sum over the source tokens f, and null, of p(f | e) p(e' | f)."""
-        tokens = np.union1d(
-            self.source_vocabulary.ids(map(source_key, source)), np.array([NULL], np.uint32)
+        tokens = np.unique(
+            np.array([NULL, *map(self.source_vocabulary.source_id, source)], np.uint32)
         )
-        given_word, given_token = self.lexicon.look_up(tokens[:, None], words[None, :])
-        return _inner_products(given_word, given_token)
+        return _inner_products(*self.lexicon.look_up(tokens[:, None], words[None, :]))
 
 
 def surface_overlap(words: Sequence[str], by_prefix: bool) -> Matrix:

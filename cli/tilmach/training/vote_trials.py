@@ -1,0 +1,78 @@
+"""Tries the ways to vote on held-out sentences."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+
+from tilmach.console import Step
+from tilmach.training.dev_set import DevSet
+from tilmach.training.vote_choice import VoteChoice, VoteOptions
+from tilmach.training.vote_tuning import VoteTuning
+from tilmach_combiner.combiner import Combiner
+from tilmach_combiner.settings import CombinerSettings, equal_priors
+from tilmach_combiner.similarity import SemanticSimilarity
+from tilmach_common.ngram_model import LanguageModel
+from tilmach_common.v1.combiner_pb2 import Candidates
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_decoder.decoder import Decoder
+from tilmach_gateway.pipeline import VOTING_NBEST_SIZE
+
+# The best of several equal choices wins by chance, and by more on fewer sentences.
+_LEAD_ON_ONE_SENTENCE = 12.0  # BLEU; 0.4 on 900
+
+
+class VoteTrials:
+    def __init__(
+        self,
+        sentences: DevSet,
+        decoders: Sequence[Decoder],
+        granularities: Mapping[str, str],
+        lms: dict[str, LanguageModel],
+        semantics: Callable[[str], SemanticSimilarity],
+    ) -> None:
+        self.lms = lms
+        self._set = sentences
+        self._decoders = decoders
+        self._granularities = granularities
+        self._semantics = cache(semantics)
+        self.lists = cache(self._decode)
+
+    def choose(
+        self, options: VoteOptions, progress: Step
+    ) -> tuple[VoteChoice, dict[VoteChoice, float]]:
+        """Keeps the usual choice unless another is clearly better. Also returns their BLEU."""
+        usual, *others = choices = options.choices(list(self._granularities.values()))
+        scores = {}
+        for done, choice in enumerate(choices if others else ()):
+            progress.report(done, len(choices), str(choice))
+            scores[choice] = self.tuning(choice).cross_validate()
+        lead = _LEAD_ON_ONE_SENTENCE / len(self._set.sentences) ** 0.5
+        better = (choice for choice in others if scores[choice] > scores[usual] + lead)
+        return max(better, key=scores.__getitem__, default=usual), scores
+
+    def tuning(self, choice: VoteChoice) -> VoteTuning:
+        return VoteTuning(self.combiner(choice), self.candidates(choice), self._set.tuner)
+
+    def combiner(self, choice: VoteChoice) -> Combiner:
+        priors = equal_priors(self._granularities)
+        settings = CombinerSettings(priors, {}, choice.vote, choice.aligner)
+        semantics = self._semantics(choice.base_granularity)
+        return Combiner(self._set.tuner.language.spaced, self.lms, semantics, settings).untuned()
+
+    def candidates(self, choice: VoteChoice) -> list[Candidates]:
+        lists = self.lists(choice.keep_repeats).values()
+        return [
+            Candidates(source=sentence.views[choice.base_granularity].tokens, lists=own)
+            for sentence, *own in zip(self._set.sentences, *lists, strict=True)
+        ]
+
+    def _decode(self, keep_repeats: bool) -> dict[str, list[NBestList]]:
+        return {
+            each.system: list(
+                self._set.decode(
+                    each.keeping_repeats() if keep_repeats else each,
+                    self._granularities[each.system],
+                    VOTING_NBEST_SIZE,
+                )
+            )
+            for each in self._decoders
+        }

@@ -1,0 +1,43 @@
+"""The features of each kind of vote, with their starting weights."""
+
+from collections.abc import Collection, Iterable
+
+import tilmach_native as native
+
+LANGUAGE_MODEL, MONOLINGUAL_MODEL = "language_model", "monolingual_model"
+
+# A path through a network. Each group is in the order of native/src/combiner/network_search.h.
+_OF_ARCS = {"log_confidence": 0.3, "empty_arcs": 0.0, "words": -0.6}
+_LANGUAGE_MODELS = {LANGUAGE_MODEL: 0.1, MONOLINGUAL_MODEL: 0.0}
+_VOTES = {"slot_votes": 0.0, **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)}}
+_OF_SYSTEMS = {"backbone": 0.0, **_VOTES}
+_TYPICAL_WORD_COST = 3.0  # to a language model, in nats
+
+
+def network_weights(priors: dict[str, float], models: Collection[str]) -> dict[str, float]:
+    """`models` names the language models that there are."""
+    weights = _OF_ARCS | {
+        name: weight for name, weight in _LANGUAGE_MODELS.items() if name in models
+    }
+    weights["words"] += _TYPICAL_WORD_COST * weights.get(LANGUAGE_MODEL, 0)
+    return weights | {
+        f"{system}.{name}": weight * prior
+        for system, prior in priors.items()
+        for name, weight in _OF_SYSTEMS.items()
+    }
+
+
+def sentence_weights(systems: Iterable[str]) -> dict[str, float]:
+    return {"expected_bleu": 1.0, "words": 0.0} | {f"{system}.chosen": 0.0 for system in systems}
+
+
+def without_absent_systems(
+    weights: dict[str, float], systems: Collection[str], present: Collection[str]
+) -> dict[str, float]:
+    """Shares out the weights of absent systems' votes, which keeps the output's length."""
+    shared = dict(weights)
+    for name in _VOTES:
+        spare = sum(weights[f"{system}.{name}"] for system in systems if system not in present)
+        for system in present:
+            shared[f"{system}.{name}"] += spare / len(present)
+    return shared
