@@ -4,6 +4,7 @@ import argparse
 import os
 import subprocess
 import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,3 +57,10 @@ def train(
     if gold:
         command.append(f"--morphology={data / 'morphology' / language / 'train.tsv'}")
     return measure(command)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """In Markdown, for the docs."""
+    for cells in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(cells), "|")
+    print(flush=True)

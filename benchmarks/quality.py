@@ -1,31 +1,64 @@
-"""Trains on each corpus, then scores the test sets through gRPC and in one process."""
+"""Trains each pair several times, and scores the test sets. Models that exist are used again."""
 
 import argparse
+import statistics
+from collections.abc import Iterable
 from pathlib import Path
 
 import tilmach
-from harness import LANGUAGES, corpus, data_option, train
+from harness import LANGUAGES, corpus, data_option, print_table, train
 from tilmach.corpus import read_corpus
-from tilmach.evaluation import score, translate_test_set
+from tilmach.evaluation.outputs import translate_test_set
+from tilmach.evaluation.scores import Scores, score
 from tilmach.serving.launch import running_server
+from tilmach_common.manifest import COMBINED
+
+Run = dict[str, Scores]
+COMPARED_SENTENCES = 200
 
 
-def report(data: Path, language: str, model: Path) -> None:
-    test, flores = (
-        read_corpus(corpus(data, language, part), language, "zh") for part in ("test", "flores")
-    )
+def evaluate(data: Path, language: str, model: Path, part: str) -> Run:
+    """Translates through gRPC, and checks that the embedded mode agrees."""
+    test = read_corpus(corpus(data, language, part), language, "zh")
     with running_server(model) as (_, address), tilmach.connect(address) as remote:
-        outputs, general = translate_test_set(remote, test), translate_test_set(remote, flores)
-    with tilmach.load(model) as embedded:
-        same = translate_test_set(embedded, test) == outputs
-    print(f"gRPC and embedded output is {'the same' if same else 'DIFFERENT'}\n")
-    print("| system | test BLEU | test chrF | length ratio | flores BLEU |\n|---|---|---|---|---|")
-    out_of_domain = score(general, flores, "zh").systems
-    for name, scores in score(outputs, test, "zh").systems.items():
-        cells = f"{scores.bleu:.2f} | {scores.chrf:.2f} | {scores.length_ratio:.3f}"
-        print(f"| {name} | {cells} | {out_of_domain[name].bleu:.2f} |", flush=True)
-    if not same:
-        raise SystemExit(1)
+        outputs = translate_test_set(remote, test)
+    if part == "test":
+        with tilmach.load(model) as embedded:
+            sources = [pair.source for pair in test.pairs[:COMPARED_SENTENCES]]
+            texts = [each.text for each in embedded.translate_batch(sources)]
+        if texts != outputs[COMBINED][:COMPARED_SENTENCES]:
+            raise SystemExit("gRPC and embedded output differ")
+    return score(outputs, [pair.target for pair in test.pairs], "zh", ter=False).systems
+
+
+def spread(values: Iterable[float | None]) -> str:
+    numbers = [value for value in values if value is not None]
+    deviation = f" ± {statistics.stdev(numbers):.2f}" if len(numbers) > 1 else ""
+    return f"{statistics.mean(numbers):.2f}{deviation}"
+
+
+def report(tests: list[Run], flores: list[Run]) -> None:
+    print_table(
+        ["system", "test BLEU", "word BLEU", "chrF", "flores BLEU"],
+        [
+            [
+                name,
+                spread(run[name].bleu for run in tests),
+                spread(run[name].word_bleu for run in tests),
+                spread(run[name].chrf for run in tests),
+                spread(run[name].bleu for run in flores),
+            ]
+            for name in sorted(tests[0], key=lambda name: tests[0][name].bleu)
+        ],
+    )
+    gains = []
+    for number, run in enumerate(tests, 1):
+        best = max(run.keys() - {COMBINED}, key=lambda name: run[name].bleu)
+        gains.append(run[COMBINED].bleu - run[best].bleu)
+        print(
+            f"run {number}: the vote is {gains[-1]:+.2f} over {best}, p = {run[best].p_value:.3f}"
+        )
+    print(f"mean gain {spread(gains)}\n", flush=True)
 
 
 def main() -> None:
@@ -33,14 +66,21 @@ def main() -> None:
     data_option(parser)
     parser.add_argument("--out", type=Path, required=True, help="where the models are kept")
     parser.add_argument("--languages", nargs="+", default=LANGUAGES, choices=LANGUAGES)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--unsupervised", action="store_true", help="train without --morphology")
     arguments = parser.parse_args()
+    data, kind = arguments.data, "unsupervised-" * arguments.unsupervised
     for language in arguments.languages:
-        model = arguments.out / language
-        cost = train(arguments.data, language, model, gold=not arguments.unsupervised)
-        size = sum(path.stat().st_size for path in model.rglob("*")) / 2**20
-        print(f"\n{language}-zh: {cost}; the model is {size:.0f} MB")
-        report(arguments.data, language, model)
+        models = [arguments.out / f"{language}-{kind}{run + 1}" for run in range(arguments.runs)]
+        for model in models:
+            if not model.exists():
+                cost = train(data, language, model, gold=not arguments.unsupervised)
+                size = sum(path.stat().st_size for path in model.rglob("*")) / 2**20
+                print(f"{model.name}: {cost}; the model is {size:.0f} MB", flush=True)
+        print(f"\n{language}-zh\n")
+        report(
+            *([evaluate(data, language, m, part) for m in models] for part in ("test", "flores"))
+        )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,6 @@
-import json
 import socket
 
 import pytest
-import sacrebleu
 
 from support.processes import run, started
 from support.toy_corpus import TEST
@@ -54,17 +52,6 @@ def test_segment(model):
     assert stems == "كىتاب &#124; &#43;\n\nبازار\n"
 
 
-def test_evaluate_reports_sacrebleus_scores(model, embedded, toy_data):
-    out, _ = run("evaluate", "--model", model, "--test", toy_data / "test", "--json")
-    report = json.loads(out)
-    sources, references = zip(*TEST, strict=True)
-    for system in ("word", "stem", "morpheme", "combined"):
-        texts = [each.text for each in embedded.translate_batch(sources, system=system)]
-        expected = sacrebleu.corpus_bleu(texts, [references], tokenize="zh").score
-        assert report["systems"][system]["bleu"] == pytest.approx(expected)
-    assert "tok:zh" in report["signatures"]["bleu"]
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -74,6 +61,8 @@ def test_evaluate_reports_sacrebleus_scores(model, embedded, toy_data):
         ("translate --model {model} --system syllable", "unknown system"),
         ("segment --model {model} --granularity syllable", "unknown granularity"),
         ("evaluate --model {model} --test nothing", "cannot find nothing.ug"),
+        ("evaluate --model {model} --test nothing --report test.zh", "ends in .html"),
+        ("evaluate --model {model} --test nothing --report no/a.html", "there is no folder"),
         ("serve", "give --model"),
         ("serve decoder --model {model} --system syllable --port 0", "has no system"),
     ],

@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 
 from tilmach.commands.options import CORPUS_HELP, EmbeddedModel, ServerAddress, open_translator
-from tilmach.console import step
+from tilmach.console import say, step
 from tilmach.corpus import read_corpus
+from tilmach_common.errors import InvalidInputError
+
+_SIGNATURE_TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "word_bleu": "word BLEU"}
 
 
 def evaluate(
@@ -15,22 +18,50 @@ def evaluate(
     model: EmbeddedModel = None,
     server: ServerAddress = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Also write a page of charts and examples."),
+    ] = None,
+    ter: Annotated[bool, typer.Option(help="Whether to compute TER, which is slow.")] = True,
 ) -> None:
     """Score each system and the vote against reference translations."""
-    from tilmach.evaluation import score, translate_test_set
+    from tilmach.evaluation.outputs import translate_test_set
+    from tilmach.evaluation.report import render_report
+    from tilmach.evaluation.scores import score
     from tilmach.training.cleaning import check_languages
 
+    if report:
+        _check_report_path(report)
     with open_translator(model, server) as translator:
         served = translator.languages()[0].model
         corpus = read_corpus(test, served.source_language, served.target_language)
         check_languages(corpus, served.source_language, served.target_language)
         with step(f"Translating {len(corpus.pairs):,} sentences"):
             outputs = translate_test_set(translator, corpus)
-    evaluation = score(outputs, corpus, served.target_language)
+    with step("Scoring"):
+        references = [pair.target for pair in corpus.pairs]
+        evaluation = score(outputs, references, served.target_language, ter)
     if as_json:
         print(json.dumps(asdict(evaluation), indent=2))
-        return
-    print(f"{'system':<12}{'BLEU':>7}{'chrF':>7}{'length':>8}")
-    for name, scores in evaluation.systems.items():
-        print(f"{name:<12}{scores.bleu:7.2f}{scores.chrf:7.2f}{scores.length_ratio:8.3f}")
-    print(f"\nBLEU {evaluation.signatures['bleu']}\nchrF {evaluation.signatures['chrf']}")
+    else:
+        _print_table(evaluation.table())
+        for name, signature in evaluation.signatures.items():
+            print(_SIGNATURE_TITLES.get(name, name), signature)
+    if report:
+        report.write_text(render_report(evaluation, outputs, corpus, served), encoding="utf-8")
+        say(f"The report is in {report}")
+
+
+def _check_report_path(report: Path) -> None:
+    """Before the long work. The ending keeps a slip from overwriting the test set."""
+    if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
+        raise InvalidInputError(f"--report needs a file name that ends in .html, not {report}")
+    if not report.parent.is_dir():
+        raise InvalidInputError(f"cannot write {report}: there is no folder {report.parent}")
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        print((name.ljust(widths[0]) + "".join(map(str.rjust, cells, widths[1:]))).rstrip())
+    print()

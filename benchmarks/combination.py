@@ -1,0 +1,104 @@
+"""Trains a model, and repeats the experiments of Wang, Lü and Liu on its systems."""
+
+import argparse
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import tilmach_native as native
+from harness import LANGUAGES, corpus, data_option, print_table
+from tilmach.console import Step
+from tilmach.corpus import read_corpus
+from tilmach.evaluation.scores import score
+from tilmach.training.dev_set import DevSet
+from tilmach.training.inputs import Inputs, read_inputs
+from tilmach.training.pipeline import Training
+from tilmach.training.training_text import TargetText
+from tilmach.training.vote_choice import VoteChoice, VoteOptions
+from tilmach.training.vote_trials import VoteTrials
+from tilmach.training.workspace import Workspace, check_replaceable
+from tilmach_combiner.features import MONOLINGUAL_MODEL
+from tilmach_common.batches import workers
+from tilmach_common.lines import read_lines
+from tilmach_common.manifest import COMBINED
+from tilmach_common.ngram_model import LanguageModel
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED, NBestList
+from tilmach_common.vocabulary import UNKNOWN, source_key
+from tilmach_decoder.decoder import Decoder
+from tilmach_gateway.assembly import hypothesis_words
+
+TUNING_ROUNDS = 4
+
+
+def vocabulary_row(decoder: Decoder, test: DevSet) -> list[str]:
+    known = decoder.source_vocabulary
+    views = (sentence.views[decoder.system] for sentence in test.sentences)
+    tokens = [t for view in views for t in view.tokens if t.kind != TOKEN_KIND_PROTECTED]
+    unknown = sum(known.id(source_key(token)) == UNKNOWN for token in tokens)
+    still = sum(known.source_id(token) == UNKNOWN for token in tokens)
+    shares = (f"{count / len(tokens):.1%}" for count in (unknown, still))
+    return [decoder.system, f"{len(known.tokens):,}", *shares]
+
+
+def vote(choice: VoteChoice, dev: VoteTrials, test: VoteTrials) -> Iterable[NBestList]:
+    combiner = dev.combiner(choice).with_weights(dev.tuning(choice).tune(Step()).weights)
+    return workers().map(
+        lambda one: combiner.combine(one, 1, native.Deadline()).nbest, test.candidates(choice)
+    )
+
+
+def larger_lm(inputs: Inputs, path: Path) -> LanguageModel:
+    more = filter(None, map(inputs.target.target_words, read_lines(path)))
+    text = TargetText.of([*(pair.target_words for pair in inputs.train), *more], inputs.target)
+    return LanguageModel(text.vocabulary, text.language_model().open())
+
+
+def compare(training: Training, inputs: Inputs, data: Path, model: Path) -> None:
+    test_set = training.held_out(
+        read_corpus(corpus(data, inputs.source.tag, "test"), inputs.source.tag, "zh").pairs
+    )
+    print_table(
+        ["granularity", "vocabulary", "unknown test tokens", "after back-off"],
+        [vocabulary_row(Decoder.load(model, name), test_set) for name in inputs.granularities],
+    )
+    dev_set = training.held_out([pair.raw for pair in inputs.dev])
+    dev_set = replace(dev_set, tuner=replace(dev_set.tuner, rounds=TUNING_ROUNDS))
+    dev, test = training.vote_trials(dev_set), training.vote_trials(test_set)
+
+    def texts(lists: Iterable[NBestList]) -> list[str]:
+        return [inputs.target.join(hypothesis_words(nbest)) for nbest in lists]
+
+    outputs = {f"{name} alone": texts(lists) for name, lists in test.lists(False).items()}
+    usual, *others = VoteOptions().choices(inputs.granularities)
+    outputs[COMBINED] = texts(vote(usual, dev, test))
+    outputs |= {str(choice): texts(vote(choice, dev, test)) for choice in others}
+    dev.lms[MONOLINGUAL_MODEL] = larger_lm(inputs, data / "monolingual" / "zh.txt.gz")
+    outputs["with a larger language model"] = texts(vote(usual, dev, test))
+    header, *rows = score(outputs, test_set.tuner.references, "zh", ter=False).table()
+    print_table(header, [[str(usual) if n == COMBINED else n, *cells] for n, *cells in rows])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    data_option(parser)
+    parser.add_argument("--out", type=Path, required=True, help="where the models are kept")
+    parser.add_argument("--languages", nargs="+", default=LANGUAGES, choices=LANGUAGES)
+    arguments = parser.parse_args()
+    data = arguments.data
+    for language in arguments.languages:
+        files = corpus(data, language, "train"), corpus(data, language, "dev")
+        inputs = read_inputs(
+            language, "zh", *files, data / f"morphology/{language}/train.tsv", None
+        )
+        out = arguments.out / f"{language}-1"
+        check_replaceable(out)
+        with Workspace.open(out, inputs.fingerprint()) as workspace:
+            training = Training(inputs, workspace)
+            manifest = training.run()
+            print(f"{language}-zh\n")
+            compare(training, inputs, data, workspace.model)
+            workspace.publish(manifest)
+
+
+if __name__ == "__main__":
+    main()

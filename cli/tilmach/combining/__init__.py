@@ -1,0 +1,1 @@
+"""The vote among outside systems, whose output comes in files."""

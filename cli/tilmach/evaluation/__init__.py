@@ -1,0 +1,1 @@
+"""Translates a test set, scores it and reports on it."""

@@ -1,0 +1,26 @@
+"""Translates a test set with every system."""
+
+from tilmach.client import Translator
+from tilmach.corpus import Corpus
+from tilmach_common.errors import InvalidInputError, UnavailableError
+from tilmach_common.manifest import COMBINED
+
+Outputs = dict[str, list[str]]  # each system's translations, and last the vote's
+
+
+def translate_test_set(translator: Translator, corpus: Corpus) -> Outputs:
+    if not corpus.pairs:
+        raise InvalidInputError(f"{corpus.name} has no sentences")
+    sources = [pair.source for pair in corpus.pairs]
+    translations = translator.translate_batch(sources, include_systems=True)
+    for pair, translation in zip(corpus.pairs, translations, strict=True):
+        if translation.status.code:
+            raise InvalidInputError(
+                f"{corpus.name}, line {pair.line}: {translation.status.message}"
+            )
+        if translation.missing_services:
+            missing = ", ".join(translation.missing_services)
+            raise UnavailableError(f"{missing} did not answer, so the scores would be wrong")
+    systems = translator.languages()[0].systems
+    outputs = {name: [each.systems[name] for each in translations] for name in systems}
+    return outputs | {COMBINED: [each.text for each in translations]}
