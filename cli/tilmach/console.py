@@ -21,7 +21,7 @@ def say(message: str) -> None:
 class Step:
     """A step of a long job that is under way."""
 
-    def __init__(self, update: Callable[..., None]) -> None:
+    def __init__(self, update: Callable[..., None] = lambda **_: None) -> None:
         self._update = update
         self.result = ""  # shown when the step ends
 

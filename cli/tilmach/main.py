@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tilmach.commands import evaluate, moses, segment, serve, train, translate
+from tilmach.commands import combine, evaluate, lm, moses, segment, serve, train, translate
 from tilmach.console import say
 from tilmach_common.errors import TilmachError
 
@@ -22,9 +22,11 @@ app.command()(train.train)
 app.command()(translate.translate)
 app.command()(evaluate.evaluate)
 app.command()(segment.segment)
+app.command()(combine.combine)
 app.command(context_settings=moses.RAW_ARGUMENTS)(moses.moses)
 app.command("import")(moses.import_moses)
 app.command()(moses.export)
+app.add_typer(lm.app, name="lm")
 app.add_typer(serve.app, name="serve")
 
 

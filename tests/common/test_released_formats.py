@@ -17,4 +17,4 @@ def test_a_model_of_each_released_format_still_translates(version):
     with tilmach.load(DATA / f"format-{version}") as translator:
         results = translator.translate_batch(sources, include_systems=True)
     assert tuple(result.text for result in results) == targets
-    assert all(len(result.systems) == 3 for result in results)
+    assert all({"word", "stem", "morpheme"} <= result.systems.keys() for result in results)

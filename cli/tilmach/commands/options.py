@@ -1,12 +1,17 @@
-"""Options that several subcommands take."""
+"""What several subcommands share."""
 
+import contextlib
+import signal
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tilmach import client
-from tilmach_common.errors import InvalidInputError
+from tilmach.console import say
+from tilmach_common.errors import InvalidInputError, TilmachError
 
 CORPUS_HELP = "the prefix of two files with a sentence on each line, or a .tsv or .csv file."
 
@@ -28,3 +33,22 @@ def open_translator(model: Path | None, server: str | None) -> client.Translator
     if server and not model:
         return client.connect(server)
     raise InvalidInputError("give either --model or --server")
+
+
+def require_extra(purpose: str, extra: str, modules: Iterable[str]) -> None:
+    if missing := [name for name in modules if find_spec(name) is None]:
+        raise TilmachError(
+            f"{purpose} needs the {extra} extra ({', '.join(missing)} missing). "
+            f'In a checkout of Tilmach, run: pip install ".[{extra}]"'
+        )
+
+
+@contextlib.contextmanager
+def resumable() -> Iterator[None]:
+    """Around a training run. SIGTERM unwinds as Ctrl-C does, which ends child processes too."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command to resume.")
+        raise typer.Exit(130) from None

@@ -1,6 +1,7 @@
 """`tilmach serve` runs every service, and `tilmach serve SERVICE` runs one."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from typing import Annotated
 import typer
 
 from tilmach.commands.options import Model
+from tilmach.console import say
 from tilmach.serving import standalone
 from tilmach.serving.supervisor import supervise
 from tilmach_common.errors import InvalidInputError
@@ -53,7 +55,9 @@ def segmenter(model: Model, host: Host = LOOPBACK, port: Port = GRPC_PORT) -> No
 @app.command()
 def decoder(
     model: Model,
-    system: Annotated[str, typer.Option(metavar="NAME", help="word, stem or morpheme.")],
+    system: Annotated[
+        str, typer.Option(metavar="NAME", help="A system of the model, such as stem.")
+    ],
     host: Host = LOOPBACK,
     port: Port = GRPC_PORT,
 ) -> None:
@@ -90,9 +94,14 @@ def gateway(
 
     manifest = Manifest.load(model)
     decoders = dict(option.partition("=")[::2] for option in decoder)
-    if decoders.keys() != manifest.systems.keys() or not all(decoders.values()):
+    if not decoders.keys() <= manifest.systems.keys() or not all(decoders.values()):
         wanted = " ".join(f"--decoder {system}=HOST:PORT" for system in manifest.systems)
         raise InvalidInputError(f"this model needs {wanted}")
+    for system in manifest.systems.keys() - decoders.keys():
+        say(f"warning: there is no --decoder for {system}, so the others vote without it")
+    manifest = replace(
+        manifest, systems={s: g for s, g in manifest.systems.items() if s in decoders}
+    )
 
     async def run() -> None:
         server = standalone.create_server(CONTRACT, Address(host, port))

@@ -1,15 +1,18 @@
-import signal
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tilmach.commands.options import CORPUS_HELP
+from tilmach.commands.lm import NEURAL_MODULES
+from tilmach.commands.options import CORPUS_HELP, require_extra, resumable
 from tilmach.console import say
-from tilmach_common.errors import TilmachError
+from tilmach.training.vote_choice import VoteOptions
+from tilmach_combiner.settings import AlignerName, Vote
+from tilmach_lm.settings import Arch, LmOptions
 
 _TRAINING_MODULES = ("eflomal", "morfessor", "scipy")
+_ON_DEV = "Chosen on dev if absent."
 
 
 def train(
@@ -29,25 +32,43 @@ def train(
     ] = None,
     monolingual: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="More target text, for the combiner's language model."),
+        typer.Option(metavar="FILE", help="More target text, for the language models."),
+    ] = None,
+    lm: Annotated[
+        Arch | None,
+        typer.Option(case_sensitive=False, help="Also train this neural model, to rescore with."),
+    ] = None,
+    lm_minutes: Annotated[
+        float, typer.Option(min=0.001, help="The time budget of --lm.")
+    ] = LmOptions.minutes,
+    granularity: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="One that gets a system; repeat it. All if absent."),
+    ] = None,
+    vote: Annotated[
+        Vote | None, typer.Option(help=f"On each word, or on whole sentences. {_ON_DEV}")
+    ] = None,
+    aligner: Annotated[AlignerName | None, typer.Option(help=f"Of hypotheses. {_ON_DEV}")] = None,
+    base_granularity: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"For the aligner's lexicon. {_ON_DEV}")
+    ] = None,
+    repeats: Annotated[
+        bool | None,
+        typer.Option("--repeats/--no-repeats", help=f"Of a string in an n-best list. {_ON_DEV}"),
     ] = None,
 ) -> None:
     """Train and tune a model. After an interruption, the same command resumes."""
-    if missing := [name for name in _TRAINING_MODULES if find_spec(name) is None]:
-        raise TilmachError(
-            f"training needs the train extra ({', '.join(missing)} missing). "
-            'In a checkout of Tilmach, run: pip install ".[train]"'
-        )
+    require_extra("training", "train", _TRAINING_MODULES)
+    if lm:
+        require_extra("--lm", "neural", NEURAL_MODULES)
     from tilmach.training.inputs import read_inputs
     from tilmach.training.pipeline import train_model
     from tilmach.training.workspace import check_replaceable
 
-    # Unwinding also ends the aligner's process.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    with resumable():
         check_replaceable(out)
-        train_model(read_inputs(source, target, train, dev, morphology, monolingual), out)
-    except KeyboardInterrupt:
-        say("Interrupted. Run the same command to resume.")
-        raise typer.Exit(130) from None
+        options = VoteOptions(vote, aligner, base_granularity, repeats)
+        files = train, dev, morphology, monolingual
+        inputs = read_inputs(source, target, *files, granularity or (), options)
+        train_model(replace(inputs, lm=LmOptions(lm, lm_minutes) if lm else None), out)
     say(f"The model is in {out}")

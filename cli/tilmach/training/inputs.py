@@ -3,6 +3,7 @@
 import hashlib
 import random
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import chain
@@ -11,12 +12,15 @@ from pathlib import Path
 from tilmach.console import say, step
 from tilmach.corpus import read_corpus
 from tilmach.training.cleaning import IN_DEV, CleanPair, Dropped, check_languages, clean
+from tilmach.training.vote_choice import VoteOptions
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.lines import read_lines
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.scripts import main_scripts
+from tilmach_lm.settings import LmOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
+from tilmach_segmenter.views import GRANULARITIES, SUBWORD
 
 MIN_PAIRS = 10
 _HELD_OUT_SHARE = 0.1
@@ -32,12 +36,18 @@ class Inputs:
     dev: list[CleanPair]
     morphology: list[tuple[str, Analysis]] | None
     monolingual: list[tuple[str, ...]]
+    granularities: tuple[str, ...]
+    vote: VoteOptions
+    lm: LmOptions | None = None
 
     def fingerprint(self) -> str:
         """Changes whenever the work of an interrupted run would no longer be valid."""
         digest = hashlib.sha256()
         head = (version("tilmach"), self.source.tag, self.target.tag, len(self.train))
-        for item in chain(head, self.train, self.dev, self.morphology or (), self.monolingual):
+        options = (self.granularities, self.vote, self.lm and self.lm.arch)
+        for item in chain(
+            head, options, self.train, self.dev, self.morphology or (), self.monolingual
+        ):
             digest.update(ascii(item).encode())
         return digest.hexdigest()
 
@@ -49,7 +59,11 @@ def read_inputs(
     dev: Path | None,
     morphology: Path | None,
     monolingual: Path | None,
+    granularities: Sequence[str] = (),
+    vote: VoteOptions | None = None,
 ) -> Inputs:
+    vote = vote or VoteOptions()
+    granularities = _choose_granularities(granularities, vote, has_gold=bool(morphology))
     source, target = get_language(source_tag), get_language(target_tag)
     if source.tag == target.tag:
         raise InvalidInputError(f"--source and --target are both {source.tag}")
@@ -71,7 +85,22 @@ def read_inputs(
         if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
             raise InvalidInputError(f"{morphology} is not in the script of the source sentences")
     extra = _read_monolingual(monolingual, target, dev_pairs) if monolingual else []
-    return Inputs(source, target, pairs, dev_pairs, gold, extra)
+    return Inputs(source, target, pairs, dev_pairs, gold, extra, granularities, vote)
+
+
+def _choose_granularities(
+    wanted: Sequence[str], vote: VoteOptions, has_gold: bool
+) -> tuple[str, ...]:
+    offered = [name for name in GRANULARITIES if has_gold or name != SUBWORD]
+    if unknown := [name for name in wanted if name not in offered]:
+        raise InvalidInputError(
+            f"there is no granularity {unknown[0]!r}; choose from {', '.join(offered)}"
+            + ("" if has_gold else f", and {SUBWORD} with --morphology")
+        )
+    chosen = tuple(name for name in offered if name in wanted or not wanted)
+    if vote.base_granularity not in (None, *chosen):
+        raise InvalidInputError(f"--base-granularity must be one of {', '.join(chosen)}")
+    return chosen
 
 
 def _read_pairs(path: Path, source: Language, target: Language) -> tuple[list[CleanPair], Dropped]:

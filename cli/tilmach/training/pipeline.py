@@ -1,51 +1,55 @@
 """The steps of training, in order. Each writes one folder, and is skipped if that exists."""
 
 import shutil
+import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
 from tilmach.console import step
+from tilmach.corpus import Pair
 from tilmach.training.dev_set import DevSet
 from tilmach.training.inputs import Inputs
-from tilmach.training.training_text import TargetText, source_texts
+from tilmach.training.lexical_fit import LexicalFit
+from tilmach.training.training_text import LM_ORDER, TargetText, source_texts
 from tilmach.training.tuning import Tuner
+from tilmach.training.vote_choice import VoteChoice
+from tilmach.training.vote_trials import VoteTrials
 from tilmach.training.word_alignment import align
 from tilmach.training.workspace import Workspace
 from tilmach_combiner import combiner
-from tilmach_combiner.settings import CombinerSettings, default_weights, equal_priors
 from tilmach_combiner.similarity import SemanticSimilarity
-from tilmach_common import kneser_ney
 from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.lexicon import Lexicon
 from tilmach_common.manifest import COMBINED, Manifest
 from tilmach_common.storage import read_json, write_json
+from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_common.vocabulary import Sentences, Vocabulary
 from tilmach_decoder import decoder
 from tilmach_decoder.features import DEFAULT_WEIGHTS
 from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
 from tilmach_segmenter import segmenter
-from tilmach_segmenter.views import GRANULARITIES
+from tilmach_segmenter.training import train_segmenter
 
-LM_ORDER = 6
 # Longer jumps than Moses's 6 let a final verb reach the middle of the sentence. At this pop limit
 # our search already scores better than Moses2 does at its default of 1000.
 SEARCH = {"distortion_limit": 10, "pop_limit": 400, "stack_size": 200, "table_limit": 20}
-BASE_GRANULARITY = "stem"
 _DEV_SCORE = "dev_bleu.json"
+_CHOICE = "choice.json"
 
 
 def train_model(inputs: Inputs, out: Path) -> None:
     with Workspace.open(out, inputs.fingerprint()) as workspace:
-        workspace.publish(_Training(inputs, workspace).run())
+        workspace.publish(Training(inputs, workspace).run())
 
 
-class _Training:
+class Training:
     def __init__(self, inputs: Inputs, workspace: Workspace) -> None:
         self._inputs = inputs
         self._workspace = workspace
         self._model = workspace.model
-        self._systems = {granularity: granularity for granularity in GRANULARITIES}
+        self._systems = {granularity: granularity for granularity in inputs.granularities}
         self._target = TargetText.of((pair.target_words for pair in inputs.train), inputs.target)
 
     def run(self) -> Manifest:
@@ -55,9 +59,11 @@ class _Training:
         for system in self._systems:
             build(model / decoder.table_folder(system), partial(self._train_table, system))
             build(model / decoder.settings_folder(system), partial(self._tune_decoder, system))
-        build(model / combiner.LANGUAGE_MODEL_FOLDER, self._train_combiner_lm)
-        build(model / combiner.LEXICON_FOLDER, self._train_lexicon)
+        build(model / combiner.LANGUAGE_MODEL_FOLDER, self._copy_decoder_lm)
+        if self._inputs.monolingual:
+            build(model / combiner.MONOLINGUAL_MODEL_FOLDER, self._train_monolingual_lm)
         build(model / combiner.SETTINGS_FOLDER, self._tune_combiner)
+        build(model / combiner.LEXICON_FOLDER, self._save_lexicon)
         return self._manifest()
 
     def _manifest(self) -> Manifest:
@@ -67,11 +73,13 @@ class _Training:
         scores = {
             name: read_json(self._model / place / _DEV_SCORE) for name, place in folders.items()
         }
+        choice = self._choice()
         return Manifest(
             inputs.source.tag,
             inputs.target.tag,
             dict(sorted(self._systems.items(), key=lambda item: -scores[item[0]])),
-            BASE_GRANULARITY,
+            choice.base_granularity,
+            choice.keep_repeats,
             training={
                 "training_pairs": len(inputs.train),
                 "dev_pairs": len(inputs.dev),
@@ -83,6 +91,9 @@ class _Training:
             },
         )
 
+    def _choice(self) -> VoteChoice:
+        return VoteChoice(**read_json(self._model / combiner.SETTINGS_FOLDER / _CHOICE)["chosen"])
+
     @cached_property
     def _segmenter(self) -> segmenter.Segmenter:
         return segmenter.Segmenter(self._model / segmenter.FOLDER, self._inputs.source)
@@ -92,14 +103,28 @@ class _Training:
         """The training sources in each granularity."""
         with step("Segmenting the corpus") as progress:
             lines = (pair.raw.source for pair in progress.track(self._inputs.train))
-            segmented = (self._segmenter.segment_line(line, GRANULARITIES) for line in lines)
-            return source_texts(segmented, GRANULARITIES)
+            return source_texts(map(self._segment, lines), self._inputs.granularities)
+
+    def _segment(self, line: str) -> SegmentedSentence:
+        return self._segmenter.segment_line(line, self._inputs.granularities)
+
+    def held_out(self, pairs: Sequence[Pair]) -> DevSet:
+        tuner = Tuner([pair.target for pair in pairs], self._inputs.target)
+        return DevSet([self._segment(pair.source) for pair in pairs], tuner)
 
     @cached_property
     def _dev(self) -> DevSet:
-        pairs = [pair.raw for pair in self._inputs.dev]
-        sentences = [self._segmenter.segment_line(pair.source, GRANULARITIES) for pair in pairs]
-        return DevSet(sentences, Tuner([pair.target for pair in pairs], self._inputs.target))
+        return self.held_out([pair.raw for pair in self._inputs.dev])
+
+    def vote_trials(self, sentences: DevSet | None = None) -> VoteTrials:
+        """On the dev set, unless other sentences are given."""
+        decoders = [decoder.Decoder.load(self._model, system) for system in self._systems]
+        lms = combiner.load_lms(self._model)
+        return VoteTrials(sentences or self._dev, decoders, self._systems, lms, self._semantics)
+
+    def _semantics(self, granularity: str) -> SemanticSimilarity:
+        vocabulary, corpus = self._aligned(granularity)
+        return SemanticSimilarity(vocabulary, Lexicon.estimate(corpus))
 
     def _aligned(self, granularity: str) -> tuple[Vocabulary, AlignedCorpus]:
         vocabulary, source = self._sources[granularity]
@@ -120,9 +145,10 @@ class _Training:
 
     def _train_segmenter(self, folder: Path) -> None:
         inputs = self._inputs
-        with step("Training the segmenter") as progress:
-            lines = (pair.raw.source for pair in progress.track(inputs.train))
-            segmenter.train_segmenter(lines, inputs.morphology, inputs.source, folder)
+        with step("Training the segmenter"):
+            sentences = [list(map(sys.intern, pair.key.split())) for pair in inputs.train]
+            judge = LexicalFit(sentences, self._target.tokens)
+            train_segmenter(sentences, inputs.morphology, judge, inputs.source, folder)
 
     def _train_decoder_lm(self, folder: Path) -> None:
         with step("Estimating the language model"):
@@ -144,31 +170,30 @@ class _Training:
         replace(untuned.settings, weights=tuned.weights).save(folder)
         write_json(folder / _DEV_SCORE, tuned.bleu)
 
-    def _train_combiner_lm(self, folder: Path) -> None:
-        if not self._inputs.monolingual:
-            shutil.copytree(self._model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
-            return
+    def _copy_decoder_lm(self, folder: Path) -> None:
+        shutil.copytree(self._model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
+
+    def _train_monolingual_lm(self, folder: Path) -> None:
         with step("Estimating the larger language model"):
-            # The corpus goes first, so its words keep the numbers that the lexicon has for them.
             targets = [pair.target_words for pair in self._inputs.train]
             text = TargetText.of(targets + self._inputs.monolingual, self._inputs.target)
             _save_language_model(text, folder)
 
-    def _train_lexicon(self, folder: Path) -> None:
-        vocabulary, corpus = self._aligned(BASE_GRANULARITY)
-        SemanticSimilarity(vocabulary, Lexicon.estimate(corpus)).save(folder)
-
     def _tune_combiner(self, folder: Path) -> None:
-        priors = equal_priors(self._systems)
-        settings = CombinerSettings(priors, default_weights(priors))
-        untuned = combiner.Combiner.load(self._model, self._inputs.target, settings)
-        decoders = [decoder.Decoder.load(self._model, system) for system in self._systems]
+        trials = self.vote_trials()
+        with step("Choosing how to vote") as progress:
+            choice, scores = trials.choose(self._inputs.vote, progress)
+            progress.result = str(choice)
         with step("Tuning the vote") as progress:
-            candidates = self._dev.candidates(decoders, self._systems, BASE_GRANULARITY)
-            tuned = self._dev.tune_combiner(untuned, candidates, progress)
-        replace(settings, weights=tuned.weights).save(folder)
+            tuned = trials.tuning(choice).tune(progress)
+        trials.combiner(choice).with_weights(tuned.weights).settings.save(folder)
         write_json(folder / _DEV_SCORE, tuned.bleu)
+        tried = {str(each): bleu for each, bleu in scores.items()}
+        write_json(folder / _CHOICE, {"chosen": vars(choice), "cross_validated_bleu": tried})
+
+    def _save_lexicon(self, folder: Path) -> None:
+        self._semantics(self._choice().base_granularity).save(folder)
 
 
 def _save_language_model(text: TargetText, folder: Path) -> None:
-    kneser_ney.estimate(text.tokens, len(text.vocabulary), LM_ORDER).save(folder, text.vocabulary)
+    text.language_model().save(folder, text.vocabulary)

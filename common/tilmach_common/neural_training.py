@@ -1,0 +1,191 @@
+"""The PyTorch training loop: a time budget, a schedule that ends with it, and checkpoints."""
+
+import json
+import math
+import os
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from tilmach_common.errors import TilmachError
+
+_WARM_UP_STEPS = 30
+_DECAYING_SHARE = 0.7  # of the run, over which the rate falls to 0
+_CHECKPOINT_SECONDS = 30.0
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+class Task(Protocol):
+    @property
+    def network(self) -> nn.Module: ...
+
+    @property
+    def steps_per_epoch(self) -> int: ...
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        """The weights between hidden layers, which Muon updates. AdamW updates the rest."""
+        ...
+
+    def losses(self, epoch: int, skip: int) -> Iterator[Tensor]:
+        """Each batch's mean loss, after the first `skip`. An epoch always has the same batches."""
+        ...
+
+    def dev_loss(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Training ends at whichever limit comes first."""
+
+    seconds: float
+    epochs: int
+    learning_rate: float
+    weight_decay: float
+
+
+@dataclass
+class History:
+    steps: int = 0
+    seconds: float = 0.0
+    # After each epoch, or the part of one that the time allowed.
+    epochs: list[float] = field(default_factory=list)
+    train_losses: list[float] = field(default_factory=list)
+    dev_losses: list[float] = field(default_factory=list)
+
+
+class Trainer:
+    def __init__(self, task: Task, schedule: Schedule, checkpoint: Path) -> None:
+        self._task, self._schedule, self._checkpoint = task, schedule, checkpoint
+        self._optimisers = _optimisers(task, schedule)
+        self._best: dict[str, Tensor] = {}
+        self._history = History()
+        self._device = next(task.network.parameters()).device
+
+    def run(self, report: Callable[[float, History], None]) -> History:
+        """Leaves the network at its best on dev. `report` gets the share that is done."""
+        if self._checkpoint.exists():
+            self._restore()
+        while not self._best or self._share_done() < 1:
+            self._run_epoch(report)
+        self._task.network.load_state_dict(self._best)
+        return self._history
+
+    def _share_done(self) -> float:
+        history, schedule = self._history, self._schedule
+        steps = schedule.epochs * self._task.steps_per_epoch
+        return max(history.steps / steps, history.seconds / schedule.seconds)
+
+    def _run_epoch(self, report: Callable[[float, History], None]) -> None:
+        task, history = self._task, self._history
+        epoch, done = divmod(history.steps, task.steps_per_epoch)
+        torch.manual_seed(history.steps)
+        task.network.train()
+        losses, total = task.losses(epoch, done), torch.zeros((), device=self._device)
+        started, saved, steps = time.monotonic() - history.seconds, history.seconds, 0
+        while True:
+            total += self._step(losses)
+            steps += 1
+            history.seconds = time.monotonic() - started
+            if done + steps == task.steps_per_epoch or self._share_done() >= 1:
+                break
+            if history.seconds > saved + _CHECKPOINT_SECONDS:
+                saved = history.seconds
+                self._save()
+            report(self._share_done(), history)
+        self._validate(total.item() / steps)
+        history.seconds = time.monotonic() - started
+        self._save()
+        report(self._share_done(), history)
+
+    def _step(self, losses: Iterator[Tensor]) -> Tensor:
+        warmth = (self._history.steps + 1) / _WARM_UP_STEPS
+        share = max(0, min(1, warmth, (1 - self._share_done()) / _DECAYING_SHARE))
+        with self._autocast():
+            loss = next(losses)
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(self._task.network.parameters(), 1.0)
+        for optimiser in self._optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = share * self._schedule.learning_rate
+            optimiser.step()
+            optimiser.zero_grad()
+        self._history.steps += 1
+        return loss.detach()
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self._device.type, torch.bfloat16, has_fast_bfloat16(self._device))
+
+    def _validate(self, train_loss: float) -> None:
+        history, network = self._history, self._task.network
+        network.eval()
+        with torch.no_grad(), self._autocast():
+            loss = self._task.dev_loss()
+        if not math.isfinite(loss + train_loss):
+            raise TilmachError("training diverged: the loss is not a number")
+        if loss < min(history.dev_losses, default=math.inf):
+            self._best = {name: each.clone() for name, each in network.state_dict().items()}
+        history.epochs.append(history.steps / self._task.steps_per_epoch)
+        history.train_losses.append(train_loss)
+        history.dev_losses.append(loss)
+
+    def _save(self) -> None:
+        groups = {"network": self._task.network.state_dict(), "best": self._best}
+        for number, optimiser in enumerate(self._optimisers):
+            for index, state in optimiser.state_dict()["state"].items():
+                groups[f"{number}:{index}"] = state
+        tensors = {f"{group}/{k}": v for group, each in groups.items() for k, v in each.items()}
+        pending = self._checkpoint.with_suffix(".pending")
+        with pending.open("wb") as file:
+            file.write(serialise(tensors, history=json.dumps(asdict(self._history))))
+            file.flush()
+            os.fsync(file.fileno())
+        pending.replace(self._checkpoint)
+
+    def _restore(self) -> None:
+        groups: dict[str, dict[str, Tensor]] = {}
+        with safetensors.safe_open(self._checkpoint, "pt") as file:
+            self._history = History(**json.loads(file.metadata()["history"]))
+            for key in file.offset_keys():
+                group, _, name = key.partition("/")
+                groups.setdefault(group, {})[name] = file.get_tensor(key)
+        self._task.network.load_state_dict(groups.pop("network"))
+        self._best = groups.pop("best", {})
+        for number, optimiser in enumerate(self._optimisers):
+            own = (key.split(":") for key in groups if key.startswith(f"{number}:"))
+            state = {int(index): groups[f"{number}:{index}"] for _, index in own}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+
+def serialise(tensors: dict[str, Tensor], **metadata: str) -> bytes:
+    # cuDNN keeps a layer's weights in one block of memory, which safetensors refuses.
+    return safetensors.torch.save({k: v.cpu().clone() for k, v in tensors.items()}, metadata)
+
+
+def _optimisers(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    rate, decay, matrices = schedule.learning_rate, schedule.weight_decay, task.hidden_matrices()
+    rest = [p for p in task.network.parameters() if not any(p is each for each in matrices)]
+    groups = [
+        {"params": [p for p in rest if p.ndim > 1], "weight_decay": decay},
+        {"params": [p for p in rest if p.ndim == 1], "weight_decay": 0.0},
+    ]
+    adam = torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), fused=True)
+    if not matrices:
+        return [adam]
+    return [adam, torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw")]

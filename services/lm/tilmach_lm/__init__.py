@@ -1,0 +1,1 @@
+"""The lm service: neural language models that score sentences and predict words."""

@@ -1,0 +1,86 @@
+"""What a language model is made of. It needs no PyTorch, so the command line can name choices."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Self
+
+from tilmach_common.storage import read_json, write_json
+from tilmach_common.text.languages import get_language
+
+FOLDER = "lm"  # within a model
+
+
+class Arch(StrEnum):
+    LSTM = "lstm"
+    GRU = "gru"
+    TCN = "tcn"
+
+
+class Unit(StrEnum):
+    WORD = "word"
+    CHARACTER = "character"
+
+
+class Size(StrEnum):
+    SMALL = "small"  # what a CPU can train in minutes
+    LARGE = "large"
+
+
+@dataclass(frozen=True)
+class Shape:
+    arch: Arch
+    embedding: int  # the width of the input and the output, which share their weights
+    hidden: int  # of the inner layers
+    layers: int  # recurrent layers, or residual blocks of two convolutions
+    dropout: float  # on the output; the other rates are shares of it
+
+    @classmethod
+    def of(cls, arch: Arch, size: Size) -> Self:
+        if arch == Arch.TCN:
+            return (
+                cls(arch, 256, 256, 4, 0.25) if size == Size.SMALL else cls(arch, 600, 600, 4, 0.45)
+            )
+        return cls(arch, 256, 512, 2, 0.25) if size == Size.SMALL else cls(arch, 400, 1150, 3, 0.45)
+
+
+@dataclass(frozen=True)
+class Tokeniser:
+    unit: Unit
+    language: str = ""  # without one, spaces separate words, and are characters too
+
+    def split(self, line: str) -> list[str]:
+        language = get_language(self.language) if self.language else None
+        if self.unit == Unit.WORD:
+            return language.target_words(line) if language else line.split()
+        if language and not language.spaced:
+            return [t for word in language.target_words(line) for t in language.word_tokens(word)]
+        return list(" ".join(line.split()))
+
+
+@dataclass(frozen=True)
+class LmSettings:
+    shape: Shape
+    tokeniser: Tokeniser
+    running_text: bool  # whether a line goes on from the one before, as in a book
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        fields = read_json(folder / "settings.json")
+        return cls(
+            Shape(**fields["shape"]), Tokeniser(**fields["tokeniser"]), fields["running_text"]
+        )
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "settings.json", asdict(self))
+
+
+@dataclass(frozen=True)
+class LmOptions:
+    """What a user asks of training. It ends at whichever limit comes first."""
+
+    arch: Arch
+    minutes: float = 10.0
+    epochs: int = 40
+    size: Size | None = None  # by the device
+    dropout: float | None = None  # by the size

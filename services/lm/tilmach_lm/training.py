@@ -1,0 +1,93 @@
+"""Trains a language model, and writes its folder."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tilmach_common.neural_training import History, Schedule, Trainer, default_device, serialise
+from tilmach_common.storage import write_json
+from tilmach_common.vocabulary import UNKNOWN, Sentences, Vocabulary
+from tilmach_lm.batches import PADDING, Batch, Batches, RunningText, SeparateSentences, with_marks
+from tilmach_lm.body import State
+from tilmach_lm.loss_plot import plot_losses
+from tilmach_lm.model import VOCABULARY, WEIGHTS
+from tilmach_lm.network import Network
+from tilmach_lm.settings import LmSettings
+
+MOST_WORDS = 50_000  # the commonest; the others count as unknown
+LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.1
+
+Text = Sequence[Sequence[str]]
+
+
+def train_lm(
+    train: Text,
+    dev: Text,
+    settings: LmSettings,
+    limits: tuple[float, int],
+    checkpoint: Path,
+    folder: Path,
+    report: Callable[[float, History], None],
+) -> History:
+    """`limits` are the most seconds and epochs. It resumes from `checkpoint` if that exists."""
+    counts = Counter(token for line in train for token in line)
+    vocabulary = Vocabulary(token for token, _ in counts.most_common(MOST_WORDS))
+    texts = [Sentences.of(map(vocabulary.id, line) for line in each) for each in (train, dev)]
+    torch.manual_seed(0)
+    network = Network(settings.shape, len(vocabulary))
+    task = NextTokenTask(network, texts[0], texts[1], settings.running_text)
+    history = Trainer(task, Schedule(*limits, LEARNING_RATE, WEIGHT_DECAY), checkpoint).run(report)
+    settings.save(folder)
+    vocabulary.save(folder / VOCABULARY)
+    (folder / WEIGHTS).write_bytes(serialise(task.network.state_dict()))
+    write_json(folder / "history.json", asdict(history))
+    plot_losses(history, settings.shape.arch.upper(), folder / "loss.png")
+    return history
+
+
+class NextTokenTask:
+    def __init__(self, network: Network, train: Sentences, dev: Sentences, running: bool) -> None:
+        counts = np.bincount(with_marks(train), minlength=len(network.bias))
+        # Starting from the unigram model saves the steps that would learn it.
+        network.bias.data = torch.from_numpy(np.log((counts + 0.5) / counts.mean())).float()
+        self._device = default_device()
+        self.network = network.to(self._device)
+        self._running = running
+        self._seen_once = np.append(counts == 1, False)  # PADDING picks the last
+        batches: Callable[[Sentences], Batches] = RunningText if running else SeparateSentences
+        self._train, self._dev = batches(train), batches(dev)
+        self.steps_per_epoch = len(self._train)
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        return [each for each in self.network.body.parameters() if each.ndim == 2]
+
+    def losses(self, epoch: int, skip: int) -> Iterator[Tensor]:
+        rng = np.random.default_rng(epoch)
+        # Words that were seen once are the best guide to those that never were.
+        hidden = self._seen_once & (rng.random(len(self._seen_once)) < 0.5)
+        batches = (
+            Batch(*(np.where(hidden[tokens], UNKNOWN, tokens) for tokens in batch))
+            for batch in islice(self._train.epoch(rng), skip, None)
+        )
+        return (self.network.loss(*pair) for pair in self._outputs(batches))
+
+    def dev_loss(self) -> float:
+        outputs = self._outputs(self._dev.epoch(np.random.default_rng(0)))
+        return -torch.cat([self.network.log_probabilities(*pair) for pair in outputs]).mean().item()
+
+    def _outputs(self, batches: Iterable[Batch]) -> Iterator[tuple[Tensor, Tensor]]:
+        """The body's output for each token that is scored, with that token."""
+        state: State = []
+        for batch in batches:
+            inputs, targets = (torch.tensor(each, device=self._device) for each in batch)
+            outputs, after = self.network(inputs, state)
+            if self._running:
+                state = [part.detach() for part in after]
+            scored = torch.tensor(np.flatnonzero(batch.targets != PADDING), device=self._device)
+            yield outputs.flatten(0, 1).index_select(0, scored), targets.flatten()[scored]
