@@ -6,7 +6,7 @@ NATIVE := $(shell find native -name '*.cc' -o -name '*.h')
 INSTALLED_FROM := pyproject.toml constraints.txt native/CMakeLists.txt $(NATIVE)
 STUBGEN := $(BIN)/python -m nanobind.stubgen -q -m tilmach_native -o
 
-.PHONY: demo serve test lint sanitize stubs format clean
+.PHONY: demo serve test lint sanitize gpu-check stubs format clean
 .DELETE_ON_ERROR:
 
 demo: $(DEMO)/model/manifest.json
@@ -39,6 +39,16 @@ sanitize: $(VENV)/installed-dev
 	  ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=tests $(BIN)/pytest -p support.sanitized --capture=sys \
 	  tests/combiner tests/decoder tests/common/test_language_model.py tests/training/test_tuning.py \
 	  tests/moses/test_damaged_files.py tests/services/test_hard_text.py
+
+# Every test and measurement of the neural parts. DATA is as in docs/benchmarks.md.
+gpu-check: $(VENV)/installed-dev
+	@test -d "$(DATA)" || { echo "Give DATA=FOLDER, as in docs/benchmarks.md." >&2; exit 1; }
+	@$(BIN)/python -c 'import sys, torch; torch.cuda.is_available() or sys.exit("PyTorch sees no GPU.")'
+	$(BIN)/pytest tests/lm tests/services/test_neural_model.py
+	$(BIN)/python benchmarks/perplexity.py --out build/treebank --minutes 9.5 --epochs 80
+	$(BIN)/python benchmarks/neural.py --data $(DATA) --out build/models --part lm
+	$(BIN)/python benchmarks/scoring_speed.py --data $(DATA) --model build/models/ug-lm
+	$(BIN)/python benchmarks/neural.py --data $(DATA) --out build/models --part seq2seq
 
 stubs: $(VENV)/installed-dev
 	$(BIN)/python protos/generate.py

@@ -21,11 +21,11 @@ from tilmach_combiner.features import MONOLINGUAL_MODEL
 from tilmach_common.batches import workers
 from tilmach_common.lines import read_lines
 from tilmach_common.manifest import COMBINED
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.ngram_model import LanguageModel
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED, NBestList
 from tilmach_common.vocabulary import UNKNOWN, source_key
 from tilmach_decoder.decoder import Decoder
-from tilmach_gateway.assembly import hypothesis_words
 
 TUNING_ROUNDS = 4
 

@@ -48,7 +48,7 @@ def measure(
 
 
 def train(
-    data: Path, language: str, out: Path, *, gold: bool = True, text: Path | None = None
+    data: Path, language: str, out: Path, *options: str, gold: bool = True, text: Path | None = None
 ) -> Cost:
     """Trains on the language's training set, or on `text` in its place."""
     command = [*TILMACH, "train", f"--source={language}", "--target=zh", f"--out={out}"]
@@ -56,7 +56,13 @@ def train(
     command += [f"--dev={corpus(data, language, 'dev')}"]
     if gold:
         command.append(f"--morphology={data / 'morphology' / language / 'train.tsv'}")
-    return measure(command)
+    return measure([*command, *options])
+
+
+def device_name() -> str:
+    import torch
+
+    return torch.cuda.get_device_name() if torch.cuda.is_available() else "the CPU"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

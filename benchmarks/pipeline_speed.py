@@ -12,8 +12,8 @@ from decoder_speed import HEADLINE_POP_LIMIT, Contender
 from moses2 import PeerSystem, peer_options, test_sentences
 from tilmach.serving.launch import running_server
 from tilmach_common.batches import core_count
-from tilmach_common.manifest import Manifest
 
+PEER_SYSTEMS = ("word", "stem", "morpheme")
 LATENCY_SENTENCES = 300
 
 
@@ -34,7 +34,7 @@ def main() -> None:
     texts = test_sentences(arguments).decode().split("\n")[:-1]
 
     peer_seconds = 0.0
-    for name in Manifest.load(arguments.model).systems:
+    for name in PEER_SYSTEMS:
         system = PeerSystem.prepare(arguments, name)
         peer = Contender(f"Moses2 {name}", system.command, system.tokens)
         peer_seconds += len(texts) / peer.run(HEADLINE_POP_LIMIT, core_count(), nbest=True).speed

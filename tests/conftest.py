@@ -38,6 +38,14 @@ def model(toy_data):
 
 
 @pytest.fixture(scope="session")
+def neural_model(model, toy_data):
+    """A new version of the model, with both neural parts."""
+    networks = ("--lm", "tcn", "--lm-epochs", 3, "--seq2seq", "--seq2seq-epochs", 12)
+    run(*train_arguments(toy_data / "train", toy_data / "neural", "--from", model, *networks))
+    return toy_data / "neural"
+
+
+@pytest.fixture(scope="session")
 def embedded(model):
     with tilmach.load(model) as translator:
         yield translator

@@ -6,8 +6,9 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tilmach.serving.neural import lm_service, seq2seq_service
 from tilmach_combiner.service import CombinerService
-from tilmach_common.manifest import Manifest
+from tilmach_common.manifest import LM, SEQ2SEQ, Manifest
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_decoder.service import DecoderService
 from tilmach_gateway.backends import Backends
@@ -18,8 +19,14 @@ T = TypeVar("T")
 
 
 def embedded_backends(model: Path) -> Backends:
-    decoders = {system: DecoderService(model, system) for system in Manifest.load(model).systems}
-    return Backends(SegmenterService(model), decoders, CombinerService(model))
+    manifest = Manifest.load(model)
+    segmenter, combiner = SegmenterService(model), CombinerService(model)
+    decoders = {
+        system: seq2seq_service(model) if system == SEQ2SEQ else DecoderService(model, system)
+        for system in manifest.systems
+    }
+    lm = lm_service({LM: model}) if manifest.files(LM) else None
+    return Backends(segmenter, decoders, combiner, lm)
 
 
 class EmbeddedTransport:

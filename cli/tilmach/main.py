@@ -50,6 +50,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its errors reach the user as ours
+    # Threads that spin while they wait starve the other services on the machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
         app(prog_name="tilmach")
     except TilmachError as error:

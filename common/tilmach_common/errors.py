@@ -33,6 +33,12 @@ class UnavailableError(TilmachError):
     code = "UNAVAILABLE"
 
 
+class UnsupportedError(TilmachError):
+    """This kind of service cannot do what was asked."""
+
+    code = "UNIMPLEMENTED"
+
+
 class OverloadedError(TilmachError):
     """A server has too many calls, or a message is too large."""
 

@@ -13,6 +13,7 @@ from tilmach_common.v1.common_pb2 import ModelRef
 FORMAT_VERSION = 2
 MANIFEST_NAME = "manifest.json"
 COMBINED = "combined"  # the name of the vote, wherever a system is named
+LM, SEQ2SEQ = "lm", "seq2seq"  # the optional neural parts, each with a folder of its name
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,11 @@ class Manifest:
                 )
         if wanted.model_id and wanted.model_id != self.model_id:
             raise ModelError(f"the call is for another model; this one is {self.model_id}")
+
+
+def check_system(wanted: str, served: str) -> None:
+    if wanted and wanted != served:
+        raise ModelError(f"the call is for another system; this is {served}")
 
 
 def sha256(path: Path) -> str:

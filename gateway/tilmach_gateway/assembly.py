@@ -3,15 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.text.language import Language
-from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.translator_pb2 import TranslatedSentence, TranslateOptions, Translation
-from tilmach_gateway.pipeline import Outcome
-
-
-def hypothesis_words(nbest: NBestList, rank: int = 0) -> list[str]:
-    tokens = nbest.tokens
-    return [tokens[i].text for i in nbest.hypotheses[rank].tokens]
+from tilmach_gateway.outcome import Outcome
 
 
 class Assembler:

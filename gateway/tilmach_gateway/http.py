@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from fastapi.responses import JSONResponse
 
 from tilmach_common.server import Address
-from tilmach_gateway.backends import COMBINER, SEGMENTER
+from tilmach_gateway.backends import SEGMENTER, decoder_name
 
 
 def create_app(
@@ -23,7 +23,7 @@ def create_app(
     async def health() -> JSONResponse:
         """200 if the gateway can translate, even without some services, and 503 if it cannot."""
         services = await service_health()
-        decoders = [up for name, up in services.items() if name not in (SEGMENTER, COMBINER)]
+        decoders = [up for name, up in services.items() if name.startswith(decoder_name(""))]
         if not (serving() and services[SEGMENTER] and any(decoders)):
             return JSONResponse({"status": "unavailable", "services": services}, 503)
         status = "ok" if all(services.values()) else "degraded"

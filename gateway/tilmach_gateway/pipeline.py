@@ -2,18 +2,21 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
 import tilmach_native as native
 from tilmach_common.batches import core_count
 from tilmach_common.errors import UnavailableError
 from tilmach_common.manifest import Manifest
+from tilmach_common.nbest import network_of
 from tilmach_common.v1.combiner_pb2 import Candidates, CombineRequest
-from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED, ConfusionNetwork, NBestList, Status
-from tilmach_common.v1.decoder_pb2 import DecodeRequest, DecodeResponse, SourceSentence
-from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, View
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_common.v1.decoder_pb2 import DecodeRequest, DecodeResponse
+from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_gateway.backends import COMBINER, Backends, decoder_name
+from tilmach_gateway.outcome import Outcome
+from tilmach_gateway.rescoring import Rescorer
 
 T = TypeVar("T")
 
@@ -29,27 +32,6 @@ class Plan:
     vote: bool
     nbest_size: int  # of the final list
     include_network: bool
-
-
-@dataclass
-class Outcome:
-    """What became of one sentence."""
-
-    source: SegmentedSentence
-    lists: dict[str, NBestList] = field(default_factory=dict)  # by system
-    final: NBestList = field(default_factory=NBestList)
-    network: ConfusionNetwork | None = None
-    missing: list[str] = field(default_factory=list)
-    failure: Status | None = None
-
-
-def decoder_input(view: View) -> SourceSentence:
-    """Forces each protected token to translate as itself."""
-    sentence = SourceSentence(tokens=view.tokens)
-    for i, token in enumerate(view.tokens):
-        if token.kind == TOKEN_KIND_PROTECTED:
-            sentence.forced_spans.add(start=i, end=i + 1, target_tokens=[token.surface])
-    return sentence
 
 
 async def gather_or_cancel(calls: Iterable[Awaitable[T]]) -> list[T]:
@@ -72,12 +54,14 @@ class Pipeline:
     ) -> list[Outcome]:
         # Enough chunks to keep every core busy, and few enough that other requests get a turn.
         in_flight = asyncio.Semaphore(2 * core_count())
+        rescorer = Rescorer(self._manifest, self._backends, deadline)
 
         async def run_chunk(chunk: Sequence[Outcome]) -> None:
             async with in_flight:
                 await self._decode(chunk, plan, deadline)
                 if plan.vote:
-                    await self._combine([o for o in chunk if not o.failure], plan, deadline)
+                    decoded = [outcome for outcome in chunk if not outcome.failure]
+                    await self._combine(decoded, plan, rescorer, deadline)
             for outcome in chunk:
                 outcome.lists = {name: _best_only(nbest) for name, nbest in outcome.lists.items()}
 
@@ -94,7 +78,7 @@ class Pipeline:
             request = DecodeRequest(
                 model=self._manifest.ref,
                 system=system,
-                sentences=[decoder_input(outcome.source.views[granularity]) for outcome in chunk],
+                sentences=[outcome.decoder_input(granularity) for outcome in chunk],
                 nbest_size=VOTING_NBEST_SIZE if plan.vote else plan.nbest_size,
                 keep_repeats=plan.vote and self._manifest.keep_repeats,
             )
@@ -119,7 +103,7 @@ class Pipeline:
             outcome.final = next(iter(outcome.lists.values()), outcome.final)
 
     async def _combine(
-        self, chunk: Sequence[Outcome], plan: Plan, deadline: native.Deadline
+        self, chunk: Sequence[Outcome], plan: Plan, rescorer: Rescorer, deadline: native.Deadline
     ) -> None:
         base = self._manifest.base_granularity
         request = CombineRequest(
@@ -130,6 +114,7 @@ class Pipeline:
             ],
             nbest_size=plan.nbest_size,
             include_network=plan.include_network,
+            for_rescoring=True,
         )
         try:
             reply = await self._backends.combiner.combine(request, deadline.remaining())
@@ -139,8 +124,13 @@ class Pipeline:
             return
         for outcome, combined in zip(chunk, reply.sentences, strict=True):
             outcome.final = combined.nbest
-            outcome.network = combined.network if combined.HasField("network") else None
             outcome.failure = combined.status if combined.status.code else None
+        if reply.rescorings:
+            await rescorer.rescore([each for each in chunk if not each.failure], reply.rescorings)
+        for outcome, combined in zip(chunk, reply.sentences, strict=True):
+            if combined.HasField("network"):
+                winner = outcome.winner
+                outcome.network = network_of(combined, winner) if winner else combined.network
 
 
 def _best_only(nbest: NBestList) -> NBestList:

@@ -7,10 +7,18 @@ import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tilmach_common.channels import CHANNEL_OPTIONS, calling
+from tilmach_common.manifest import LM
 from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
 from tilmach_common.v1.combiner_pb2_grpc import CombinerStub
-from tilmach_common.v1.decoder_pb2 import DecodeRequest, DecodeResponse
+from tilmach_common.v1.decoder_pb2 import (
+    DecodeRequest,
+    DecodeResponse,
+    ScoreTranslationsRequest,
+    ScoreTranslationsResponse,
+)
 from tilmach_common.v1.decoder_pb2_grpc import DecoderStub
+from tilmach_common.v1.lm_pb2 import ScoreRequest, ScoreResponse
+from tilmach_common.v1.lm_pb2_grpc import LanguageModelStub
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
 from tilmach_gateway.backends import COMBINER, SEGMENTER, Backends, decoder_name
@@ -43,6 +51,18 @@ class _RemoteDecoder(_Remote):
         with calling(self.name):
             return await DecoderStub(self.channel).Decode(request, timeout=timeout)
 
+    async def score_translations(
+        self, request: ScoreTranslationsRequest, timeout: float
+    ) -> ScoreTranslationsResponse:
+        with calling(self.name):
+            return await DecoderStub(self.channel).ScoreTranslations(request, timeout=timeout)
+
+
+class _RemoteLm(_Remote):
+    async def score(self, request: ScoreRequest, timeout: float) -> ScoreResponse:
+        with calling(self.name):
+            return await LanguageModelStub(self.channel).Score(request, timeout=timeout)
+
 
 class _RemoteCombiner(_Remote):
     async def combine(self, request: CombineRequest, timeout: float) -> CombineResponse:
@@ -53,14 +73,22 @@ class _RemoteCombiner(_Remote):
 class RemoteServices:
     """Channels to one model's services, given as HOST:PORT. Make it inside the event loop."""
 
-    def __init__(self, segmenter: str, decoders: Mapping[str, str], combiner: str) -> None:
+    def __init__(
+        self,
+        segmenter: str,
+        decoders: Mapping[str, str],
+        combiner: str,
+        lm: str | None,
+        rescoring_seconds: float,
+    ) -> None:
         first, last = _RemoteSegmenter(SEGMENTER, segmenter), _RemoteCombiner(COMBINER, combiner)
         by_system = {
             system: _RemoteDecoder(decoder_name(system), address)
             for system, address in decoders.items()
         }
-        self.backends = Backends(first, by_system, last)
-        self._all = (first, *by_system.values(), last)
+        scorer = _RemoteLm(LM, lm) if lm else None
+        self.backends = Backends(first, by_system, last, scorer, rescoring_seconds)
+        self._all = (first, *by_system.values(), last, *([scorer] if scorer else ()))
 
     async def health(self) -> dict[str, bool]:
         """Whether each service is serving, by name."""

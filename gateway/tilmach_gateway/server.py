@@ -5,7 +5,7 @@ import contextlib
 import logging
 from collections.abc import Callable
 
-from tilmach_common.manifest import Manifest
+from tilmach_common.manifest import LM, Manifest
 from tilmach_common.server import Address, Server
 from tilmach_gateway.http import create_app, serve_http
 from tilmach_gateway.remote import RemoteServices
@@ -24,11 +24,13 @@ async def run_gateway(
     services: RemoteServices,
     on_ready: Callable[[Address], object],
 ) -> None:
-    """Reports SERVING once every service does, and calls `on_ready` with the HTTP address."""
+    """Reports SERVING once every service but lm does. `on_ready` gets the HTTP address."""
 
     async def load() -> TranslatorService:
         polls = 0
-        while waiting := [name for name, up in (await services.health()).items() if not up]:
+        while waiting := [
+            name for name, up in (await services.health()).items() if not up and name != LM
+        ]:
             polls += 1
             if polls % _POLLS_PER_REPORT == 0:
                 logger.warning("waiting for %s", ", ".join(waiting))

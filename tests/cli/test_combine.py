@@ -9,8 +9,8 @@ from support.processes import run
 from support.toy_corpus import TEST
 from tilmach.combining.outside_sentence import OutsideSentence
 from tilmach.combining.system_output import Scored, SystemOutput
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.text.languages import get_language
-from tilmach_gateway.assembly import hypothesis_words
 
 
 @pytest.fixture

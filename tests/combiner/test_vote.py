@@ -17,10 +17,10 @@ from tilmach_combiner.similarity import SemanticSimilarity, surface_overlap
 from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.lexicon import Lexicon
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.v1.combiner_pb2 import Candidates
 from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, SourceToken, TargetToken
 from tilmach_common.vocabulary import Vocabulary
-from tilmach_gateway.assembly import hypothesis_words
 
 FOREVER = native.Deadline()
 PRIORS = equal_priors("ABC")

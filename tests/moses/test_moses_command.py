@@ -8,10 +8,10 @@ from support.moses_model import INI, OLD_INI, write_model
 from support.processes import run, serving
 from support.toy_corpus import TEST
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.v1.decoder_pb2 import DecodeRequest
 from tilmach_common.v1.decoder_pb2_grpc import DecoderStub
 from tilmach_decoder.moses.job import Job
-from tilmach_gateway.assembly import hypothesis_words
 
 LN_10 = math.log(10)
 

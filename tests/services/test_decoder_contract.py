@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from tilmach_common.errors import InvalidInputError, ModelError
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.v1 import common_pb2 as common
 from tilmach_common.v1.decoder_pb2 import DecodeRequest, SourceSentence
 from tilmach_decoder.decoder import Decoder
 from tilmach_decoder.service import DecoderService
-from tilmach_gateway.assembly import hypothesis_words
 
 
 @pytest.fixture(scope="module")

@@ -57,12 +57,23 @@ def test_a_killed_supervisor_leaves_no_orphan(model):
         wait_until(lambda: not alive(children))
 
 
-def test_a_dead_service_stops_the_rest_and_is_named(model):
-    with serving("--model", model, "--http-port", 0) as (process, _):
-        children = psutil.Process(process.pid).children()
-        next(child for child in children if "combiner" in child.cmdline()).kill()
-        assert process.wait(60) == 1
-        assert "combiner ended" in process.stderr.read()
+def test_a_dead_service_is_named_and_started_again_at_its_address(model, embedded):
+    with serving("--model", model, "--http-port", 0) as (process, addresses):
+        supervisor = psutil.Process(process.pid)
+        for child in supervisor.children():
+            if {"combiner", "gateway"} & set(child.cmdline()):
+                child.kill()
+                wait_until(lambda child=child: not alive([child]))
+
+        def whole():
+            with tilmach.connect(addresses["grpc"]) as t, contextlib.suppress(UnavailableError):
+                return t.translate_batch([SOURCE]) == embedded.translate_batch([SOURCE])
+
+        wait_until(whole)
+        children = supervisor.children()
+        process.terminate()
+        assert process.wait(60) == 0
+        assert "combiner ended with status -9" in process.stderr.read()
         assert not alive(children)
 
 

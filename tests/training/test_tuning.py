@@ -11,8 +11,8 @@ from tilmach.evaluation.metrics import bleu_metric
 from tilmach.training.candidate_pool import CandidatePool
 from tilmach.training.minimum_risk import ExpectedBleu
 from tilmach.training.tuning import Tuner
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.text.languages import get_language
-from tilmach_gateway.assembly import hypothesis_words
 
 ZH = get_language("zh")
 LETTERS = "天地人日月水火山川木金土风云雨雪花草鸟鱼"

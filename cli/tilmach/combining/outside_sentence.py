@@ -77,7 +77,7 @@ class OutsideSentence:
 
 @lru_cache(maxsize=1 << 12)
 def _split_chunk(chunk: str, language: Language) -> list[str]:
-    return [token for word in language.target_words(chunk) for token in language.word_tokens(word)]
+    return language.tokens(language.target_words(chunk))
 
 
 def _agreed_protected_tokens(hypotheses: Sequence[Sequence[str]]) -> dict[str, int]:

@@ -18,12 +18,12 @@ from tilmach_common.batches import workers
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.lines import read_lines
 from tilmach_common.manifest import Manifest
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.ngram_model import LanguageModel
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.scripts import main_scripts
 from tilmach_common.v1.combiner_pb2 import Candidates
-from tilmach_gateway.assembly import hypothesis_words
 from tilmach_segmenter import segmenter
 
 _LINES_TO_RECOGNISE = 1_000

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from tilmach.commands.options import require_extra
 from tilmach.console import say
+from tilmach.extras import require_extra
 from tilmach_combiner.settings import AlignerName, Vote
 from tilmach_common.errors import InvalidInputError
 
@@ -40,7 +40,7 @@ def combine(
     if source and not model:
         raise InvalidInputError("--source needs --model, which has the lexicon")
     if dev or dev_reference or dev_source:
-        require_extra("tuning", "train", ["scipy"])
+        require_extra("tuning", "train")
         if len(dev or ()) != len(files) or not dev_reference:
             raise InvalidInputError(
                 f"tuning needs --dev-reference, and --dev once for each of the {len(files)} systems"

@@ -9,6 +9,7 @@ from tilmach.commands.options import CORPUS_HELP, EmbeddedModel, ServerAddress, 
 from tilmach.console import say, step
 from tilmach.corpus import read_corpus
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.manifest import SEQ2SEQ
 
 _SIGNATURE_TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "word_bleu": "word BLEU"}
 
@@ -41,14 +42,24 @@ def evaluate(
     with step("Scoring"):
         references = [pair.target for pair in corpus.pairs]
         evaluation = score(outputs, references, served.target_language, ter)
+    findings = None
+    if model and SEQ2SEQ in outputs:
+        from tilmach.evaluation.error_analysis import analyse
+
+        with step("Analysing the attention model"):
+            findings = analyse(model, corpus.pairs)
     if as_json:
-        print(json.dumps(asdict(evaluation), indent=2))
+        errors = {"error_analysis": list(map(asdict, findings.errors))} if findings else {}
+        print(json.dumps(asdict(evaluation) | errors, indent=2))
     else:
         _print_table(evaluation.table())
+        if findings:
+            _print_table(findings.table())
         for name, signature in evaluation.signatures.items():
             print(_SIGNATURE_TITLES.get(name, name), signature)
     if report:
-        report.write_text(render_report(evaluation, outputs, corpus, served), encoding="utf-8")
+        page = render_report(evaluation, outputs, corpus, served, findings)
+        report.write_text(page, encoding="utf-8")
         say(f"The report is in {report}")
 
 

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tilmach.commands.options import Model, require_extra, resumable
+from tilmach.commands.options import Model, resumable
 from tilmach.console import say, step
+from tilmach.extras import require_extra
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.lines import read_lines
+from tilmach_common.manifest import LM, Manifest
 from tilmach_common.text.languages import get_language
 from tilmach_lm.settings import Arch, LmOptions, Size, Unit
 
 if TYPE_CHECKING:
     from tilmach_lm.model import NeuralLm
 
-NEURAL_MODULES = ("torch", "safetensors", "matplotlib")
 _LINES_AT_ONCE = 1_000
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
@@ -52,7 +53,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a language model. After an interruption, the same command resumes."""
-    require_extra("a neural language model", "neural", NEURAL_MODULES)
+    require_extra("a neural language model", "neural")
     from tilmach.training.neural_lm import train_alone
 
     options = LmOptions(arch, minutes, epochs, size, dropout)
@@ -111,10 +112,8 @@ def predict(
 
 
 def _load(model: Path) -> "NeuralLm":
-    require_extra("a neural language model", "neural", NEURAL_MODULES[:2])
-    from tilmach_common.manifest import Manifest
+    require_extra("a neural language model", "neural")
     from tilmach_lm.model import NeuralLm
-    from tilmach_lm.settings import FOLDER
 
-    Manifest.load(model, FOLDER)
-    return NeuralLm.load(model / FOLDER)
+    Manifest.load(model, LM)
+    return NeuralLm.load(model / LM)

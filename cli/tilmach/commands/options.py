@@ -2,8 +2,7 @@
 
 import contextlib
 import signal
-from collections.abc import Iterable, Iterator
-from importlib.util import find_spec
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,7 @@ import typer
 
 from tilmach import client
 from tilmach.console import say
-from tilmach_common.errors import InvalidInputError, TilmachError
+from tilmach_common.errors import InvalidInputError
 
 CORPUS_HELP = "the prefix of two files with a sentence on each line, or a .tsv or .csv file."
 
@@ -33,14 +32,6 @@ def open_translator(model: Path | None, server: str | None) -> client.Translator
     if server and not model:
         return client.connect(server)
     raise InvalidInputError("give either --model or --server")
-
-
-def require_extra(purpose: str, extra: str, modules: Iterable[str]) -> None:
-    if missing := [name for name in modules if find_spec(name) is None]:
-        raise TilmachError(
-            f"{purpose} needs the {extra} extra ({', '.join(missing)} missing). "
-            f'In a checkout of Tilmach, run: pip install ".[{extra}]"'
-        )
 
 
 @contextlib.contextmanager

@@ -11,17 +11,23 @@ import typer
 from tilmach.commands.options import Model
 from tilmach.console import say
 from tilmach.serving import standalone
+from tilmach.serving.neural import lm_service, seq2seq_service
 from tilmach.serving.supervisor import supervise
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import Manifest
+from tilmach_common.manifest import LM, Manifest
 from tilmach_common.server import Address
+from tilmach_common.v1 import decoder_pb2, lm_pb2
 
 LOOPBACK = "127.0.0.1"
 GRPC_PORT, HTTP_PORT = 50051, 5000
+RESCORING_SECONDS = 10.0
 
 Host = Annotated[str, typer.Option(help="The address to listen on. There is no authentication.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The gRPC port; 0 takes a free one.")]
 HttpPort = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port; 0 takes a free one.")]
+RescoringSeconds = Annotated[
+    float, typer.Option(min=0.001, help="How long to wait for a neural model's scores.")
+]
 
 app = typer.Typer()
 
@@ -33,6 +39,7 @@ def serve(
     host: Host = LOOPBACK,
     port: Port = GRPC_PORT,
     http_port: HttpPort = HTTP_PORT,
+    rescoring_seconds: RescoringSeconds = RESCORING_SECONDS,
 ) -> None:
     """Serve a model: every service in a process of its own, or only the one named."""
     if context.invoked_subcommand:
@@ -41,7 +48,8 @@ def serve(
     elif model is None:
         raise InvalidInputError("give --model")
     else:
-        asyncio.run(supervise(model, Address(host, port), Address(host, http_port)))
+        options = [f"--rescoring-seconds={rescoring_seconds}"]
+        asyncio.run(supervise(model, Address(host, port), Address(host, http_port), options))
 
 
 @app.command()
@@ -76,6 +84,29 @@ def combiner(model: Model, host: Host = LOOPBACK, port: Port = GRPC_PORT) -> Non
 
 
 @app.command()
+def seq2seq(model: Model, host: Host = LOOPBACK, port: Port = GRPC_PORT) -> None:
+    """Run the attention model. To the gateway it is one more decoder."""
+    contract = decoder_pb2.DESCRIPTOR.services_by_name["Decoder"]
+    standalone.run_service(contract, Address(host, port), partial(seq2seq_service, model))
+
+
+@app.command()
+def lm(
+    model: Annotated[
+        list[Path], typer.Option(metavar="FOLDER", help="A model, named by its folder; repeat it.")
+    ],
+    host: Host = LOOPBACK,
+    port: Port = GRPC_PORT,
+) -> None:
+    """Run neural language models. The first is the default."""
+    models = {path.resolve().name: path for path in model}
+    if len(models) < len(model):
+        raise InvalidInputError("two models' folders have the same name")
+    contract = lm_pb2.DESCRIPTOR.services_by_name["LanguageModel"]
+    standalone.run_service(contract, Address(host, port), partial(lm_service, models))
+
+
+@app.command()
 def gateway(
     model: Model,
     segmenter: Annotated[str, typer.Option(metavar="HOST:PORT", help="The segmenter.")],
@@ -83,6 +114,10 @@ def gateway(
         list[str], typer.Option(metavar="SYSTEM=HOST:PORT", help="A decoder; one for each system.")
     ],
     combiner: Annotated[str, typer.Option(metavar="HOST:PORT", help="The combiner.")],
+    lm: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="The neural language models.")
+    ] = None,
+    rescoring_seconds: RescoringSeconds = RESCORING_SECONDS,
     host: Host = LOOPBACK,
     port: Port = GRPC_PORT,
     http_port: HttpPort = HTTP_PORT,
@@ -99,6 +134,8 @@ def gateway(
         raise InvalidInputError(f"this model needs {wanted}")
     for system in manifest.systems.keys() - decoders.keys():
         say(f"warning: there is no --decoder for {system}, so the others vote without it")
+    if manifest.files(LM) and not lm:
+        say("warning: there is no --lm, so translations are not rescored by it")
     manifest = replace(
         manifest, systems={s: g for s, g in manifest.systems.items() if s in decoders}
     )
@@ -109,7 +146,7 @@ def gateway(
             server,
             Address(host, http_port),
             manifest,
-            RemoteServices(segmenter, decoders, combiner),
+            RemoteServices(segmenter, decoders, combiner, lm, rescoring_seconds),
             lambda http: standalone.announce(grpc=server.address, http=http),
         )
 

@@ -4,14 +4,18 @@ from typing import Annotated
 
 import typer
 
-from tilmach.commands.lm import NEURAL_MODULES
-from tilmach.commands.options import CORPUS_HELP, require_extra, resumable
+from tilmach.commands.options import CORPUS_HELP, resumable
 from tilmach.console import say
+from tilmach.extras import require_extra
 from tilmach.training.vote_choice import VoteOptions
+from tilmach_combiner.combiner import RESCORING_FOLDER
 from tilmach_combiner.settings import AlignerName, Vote
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_lm.settings import Arch, LmOptions
+from tilmach_seq2seq import settings as attention
+from tilmach_seq2seq.settings import Seq2seqOptions
 
-_TRAINING_MODULES = ("eflomal", "morfessor", "scipy")
 _ON_DEV = "Chosen on dev if absent."
 
 
@@ -41,6 +45,23 @@ def train(
     lm_minutes: Annotated[
         float, typer.Option(min=0.001, help="The time budget of --lm.")
     ] = LmOptions.minutes,
+    lm_epochs: Annotated[int, typer.Option(min=1, help="At most.")] = LmOptions.epochs,
+    seq2seq: Annotated[
+        bool, typer.Option("--seq2seq", help="Also train an attention model, to vote and rescore.")
+    ] = False,
+    seq2seq_arch: Annotated[
+        attention.Arch, typer.Option(case_sensitive=False, help="Its kind of network.")
+    ] = Seq2seqOptions.arch,
+    seq2seq_minutes: Annotated[
+        float, typer.Option(min=0.001, help="Its time budget.")
+    ] = Seq2seqOptions.minutes,
+    seq2seq_epochs: Annotated[int, typer.Option(min=1, help="At most.")] = Seq2seqOptions.epochs,
+    base: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="FOLDER", help="Add --lm, --seq2seq or --monolingual to this model."
+        ),
+    ] = None,
     granularity: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="One that gets a system; repeat it. All if absent."),
@@ -58,17 +79,33 @@ def train(
     ] = None,
 ) -> None:
     """Train and tune a model. After an interruption, the same command resumes."""
-    require_extra("training", "train", _TRAINING_MODULES)
-    if lm:
-        require_extra("--lm", "neural", NEURAL_MODULES)
+    require_extra("training", "train")
+    from tilmach.training.base_model import BaseModel
     from tilmach.training.inputs import read_inputs
     from tilmach.training.pipeline import train_model
     from tilmach.training.workspace import check_replaceable
 
+    options, old = VoteOptions(vote, aligner, base_granularity, repeats), None
+    if base:
+        if morphology or granularity or options != VoteOptions():
+            raise InvalidInputError(
+                "--from keeps that model's morphology, granularities and vote; leave them out"
+            )
+        old = BaseModel.load(base)
+        old.manifest.check_ref(ModelRef(source_language=source, target_language=target))
+    if lm or seq2seq or (old and old.manifest.files(RESCORING_FOLDER)):
+        require_extra("a neural model", "neural")
     with resumable():
         check_replaceable(out)
-        options = VoteOptions(vote, aligner, base_granularity, repeats)
         files = train, dev, morphology, monolingual
         inputs = read_inputs(source, target, *files, granularity or (), options)
-        train_model(replace(inputs, lm=LmOptions(lm, lm_minutes) if lm else None), out)
+        if old:
+            old.check_corpus(len(inputs.train), len(inputs.dev))
+            inputs = replace(inputs, base=old, granularities=old.granularities, vote=old.vote)
+        if lm:
+            inputs = replace(inputs, lm=LmOptions(lm, lm_minutes, lm_epochs))
+        if seq2seq:
+            budget = seq2seq_minutes, seq2seq_epochs
+            inputs = replace(inputs, seq2seq=Seq2seqOptions(seq2seq_arch, *budget))
+        train_model(inputs, out)
     say(f"The model is in {out}")

@@ -8,6 +8,7 @@ import jinja2
 from sacrebleu.metrics.chrf import CHRF
 
 from tilmach.corpus import Corpus, Pair
+from tilmach.evaluation.attention_findings import Findings
 from tilmach.evaluation.metrics import bleu_metric
 from tilmach.evaluation.outputs import Outputs
 from tilmach.evaluation.scores import Evaluation
@@ -33,7 +34,13 @@ class Example:
     gain: float  # the vote's chrF less the best system's
 
 
-def render_report(evaluation: Evaluation, outputs: Outputs, corpus: Corpus, model: ModelRef) -> str:
+def render_report(
+    evaluation: Evaluation,
+    outputs: Outputs,
+    corpus: Corpus,
+    model: ModelRef,
+    findings: Findings | None = None,
+) -> str:
     singles = [name for name in outputs if name != COMBINED]
     best = max(singles, key=lambda name: evaluation.systems[name].bleu)
     examples = compare_with_vote(outputs, corpus.pairs, best)
@@ -55,6 +62,7 @@ def render_report(evaluation: Evaluation, outputs: Outputs, corpus: Corpus, mode
         bands=length_bands(outputs, corpus.pairs, model.target_language),
         changes={"helped": helped, "hurt": hurt},
         shown=_EXAMPLES,
+        findings=findings,
     )
 
 

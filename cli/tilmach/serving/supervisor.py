@@ -1,28 +1,31 @@
-"""Runs each service of a model as a `tilmach serve SERVICE` process, and stops them in order."""
+"""Runs each service of a model as a `tilmach serve SERVICE` process, and keeps it running."""
 
 import asyncio
 import contextlib
 import os
 import signal
+import time
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tilmach.console import say
 from tilmach.serving.launch import TILMACH
 from tilmach.serving.standalone import SUPERVISED, announce, parse_announcement
 from tilmach_common.errors import UnavailableError
-from tilmach_common.manifest import Manifest
+from tilmach_common.manifest import LM, SEQ2SEQ, Manifest
 from tilmach_common.server import GRACE_SECONDS, Address
 from tilmach_gateway.backends import COMBINER, SEGMENTER, decoder_name
 
 _GATEWAY = "gateway"
+_PORT_OPTIONS = {"grpc": "--port", "http": "--http-port"}
+_LONGEST_PAUSE = 30.0  # seconds before a restart
 
 
-async def supervise(model: Path, grpc: Address, http: Address) -> None:
-    """Serves until a signal comes. If a service ends, the others are stopped and this fails."""
-    children = _Children(model)
-    running = asyncio.create_task(children.run(grpc, http))
+async def supervise(model: Path, grpc: Address, http: Address, options: Sequence[str]) -> None:
+    """Serves until a signal comes. `options` are for the gateway."""
+    children = _Children()
+    running = asyncio.create_task(_run(children, model, grpc, http, options))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # under nohup
             asyncio.get_running_loop().add_signal_handler(number, running.cancel)
@@ -33,32 +36,64 @@ async def supervise(model: Path, grpc: Address, http: Address) -> None:
         await children.stop()
 
 
-class _Children:
-    def __init__(self, model: Path) -> None:
-        self._model = model
-        self._processes: dict[str, Process] = {}
+async def _run(
+    children: "_Children", model: Path, grpc: Address, http: Address, options: Sequence[str]
+) -> None:
+    manifest = Manifest.load(model)
+    commands = {SEGMENTER: ["segmenter"], COMBINER: ["combiner"]} | {
+        decoder_name(system): [SEQ2SEQ] if system == SEQ2SEQ else ["decoder", f"--system={system}"]
+        for system in manifest.systems
+    }
+    if manifest.files(LM):
+        commands[LM] = [LM]
+    ready = await children.start(
+        {name: [*words, f"--model={model}", "--port=0"] for name, words in commands.items()}
+    )
+    gateway = [
+        *("gateway", f"--model={model}", *options),
+        *(f"--host={grpc.host}", f"--port={grpc.port}", f"--http-port={http.port}"),
+        *(f"--{name}={ready[name]['grpc']}" for name in (SEGMENTER, COMBINER, LM) if name in ready),
+        *(f"--decoder={name}={ready[decoder_name(name)]['grpc']}" for name in manifest.systems),
+    ]
+    public = (await children.start({_GATEWAY: gateway}))[_GATEWAY]
+    announce(**public)
+    say(
+        f"Translating {manifest.source_language} to {manifest.target_language}. Ctrl-C stops "
+        f"the services. Try: tilmach translate --server {public['grpc']}"
+    )
+    await children.keep_alive()
 
-    async def run(self, grpc: Address, http: Address) -> None:
-        manifest = Manifest.load(self._model)
-        commands = {SEGMENTER: ["segmenter"], COMBINER: ["combiner"]} | {
-            decoder_name(system): ["decoder", f"--system={system}"] for system in manifest.systems
-        }
-        ready = await self._start({name: [*words, "--port=0"] for name, words in commands.items()})
-        gateway = [
-            *("gateway", f"--host={grpc.host}", f"--port={grpc.port}", f"--http-port={http.port}"),
-            f"--segmenter={ready[SEGMENTER]['grpc']}",
-            f"--combiner={ready[COMBINER]['grpc']}",
-            *(f"--decoder={name}={ready[decoder_name(name)]['grpc']}" for name in manifest.systems),
-        ]
-        public = (await self._start({_GATEWAY: gateway}))[_GATEWAY]
-        announce(**public)
-        say(
-            f"Translating {manifest.source_language} to {manifest.target_language}. Ctrl-C stops "
-            f"the services. Try: tilmach translate --server {public['grpc']}"
-        )
-        exits = {asyncio.create_task(child.wait()): name for name, child in self._processes.items()}
-        ended, _ = await asyncio.wait(exits, return_when=asyncio.FIRST_COMPLETED)
-        raise UnavailableError(f"{exits[ended.pop()]} ended, so the other services were stopped")
+
+class _Children:
+    def __init__(self) -> None:
+        self._processes: dict[str, Process] = {}
+        self._commands: dict[str, list[str]] = {}  # that start each again at the same address
+
+    async def start(self, commands: Mapping[str, list[str]]) -> dict[str, dict[str, str]]:
+        """Starts services side by side, and returns their addresses when all are ready."""
+        for name, words in commands.items():
+            self._processes[name] = await asyncio.create_subprocess_exec(
+                *(*TILMACH, "serve", *words),
+                stdin=PIPE,
+                stdout=PIPE,
+                env=os.environ | {SUPERVISED: "1"},
+                start_new_session=True,  # so that Ctrl-C reaches only the supervisor
+            )
+        addresses = {}
+        for name, words in commands.items():
+            stdout = self._processes[name].stdout
+            line = await stdout.readline() if stdout else b""
+            if not line:
+                raise UnavailableError(f"{name} could not start")
+            addresses[name] = parse_announcement(line.decode())
+            ports = (
+                f"{_PORT_OPTIONS[k]}={v.rpartition(':')[2]}" for k, v in addresses[name].items()
+            )
+            self._commands.setdefault(name, [*words, *ports])
+        return addresses
+
+    async def keep_alive(self) -> None:
+        await asyncio.gather(*map(self._restart_when_ended, self._processes))
 
     async def stop(self) -> None:
         # The gateway goes first, because its last calls still need the others.
@@ -66,24 +101,17 @@ class _Children:
             await _stop(gateway)
         await asyncio.gather(*map(_stop, self._processes.values()))
 
-    async def _start(self, commands: Mapping[str, list[str]]) -> dict[str, dict[str, str]]:
-        """Starts services side by side, and returns their addresses when all are ready."""
-        for name, words in commands.items():
-            self._processes[name] = await asyncio.create_subprocess_exec(
-                *(*TILMACH, "serve", *words, f"--model={self._model}"),
-                stdin=PIPE,
-                stdout=PIPE,
-                env=os.environ | {SUPERVISED: "1"},
-                start_new_session=True,  # so that Ctrl-C reaches only the supervisor
-            )
-        addresses = {}
-        for name in commands:
-            stdout = self._processes[name].stdout
-            line = await stdout.readline() if stdout else b""
-            if not line:
-                raise UnavailableError(f"{name} could not start")
-            addresses[name] = parse_announcement(line.decode())
-        return addresses
+    async def _restart_when_ended(self, name: str) -> None:
+        pause = 0.0
+        while True:
+            started = time.monotonic()
+            status = await self._processes[name].wait()
+            say(f"{name} ended with status {status}, and is started again")
+            # One that keeps failing must not take the cores from the others.
+            pause = 0.0 if time.monotonic() - started > _LONGEST_PAUSE else 2 * pause + 0.25
+            await asyncio.sleep(min(pause, _LONGEST_PAUSE))
+            with contextlib.suppress(UnavailableError):
+                await self.start({name: self._commands[name]})
 
 
 async def _stop(child: Process) -> None:

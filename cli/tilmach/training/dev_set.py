@@ -11,7 +11,7 @@ from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_decoder.decoder import Decoder
 from tilmach_decoder.features import UNKNOWN_WORD
-from tilmach_gateway.pipeline import decoder_input
+from tilmach_gateway.outcome import decoder_input
 
 # A small dev set can make jumps pay, and then copied words and symbols come out shuffled.
 _FLOORS = {"distortion": 0.01}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tilmach.console import say, step
 from tilmach.corpus import read_corpus
+from tilmach.training.base_model import BaseModel
 from tilmach.training.cleaning import IN_DEV, CleanPair, Dropped, check_languages, clean
 from tilmach.training.vote_choice import VoteOptions
 from tilmach_common.errors import InvalidInputError
@@ -21,6 +22,7 @@ from tilmach_common.text.scripts import main_scripts
 from tilmach_lm.settings import LmOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
 from tilmach_segmenter.views import GRANULARITIES, SUBWORD
+from tilmach_seq2seq.settings import Seq2seqOptions
 
 MIN_PAIRS = 10
 _HELD_OUT_SHARE = 0.1
@@ -39,12 +41,17 @@ class Inputs:
     granularities: tuple[str, ...]
     vote: VoteOptions
     lm: LmOptions | None = None
+    seq2seq: Seq2seqOptions | None = None
+    base: BaseModel | None = None
 
     def fingerprint(self) -> str:
         """Changes whenever the work of an interrupted run would no longer be valid."""
         digest = hashlib.sha256()
         head = (version("tilmach"), self.source.tag, self.target.tag, len(self.train))
-        options = (self.granularities, self.vote, self.lm and self.lm.arch)
+        # Not the networks' limits, so that a run can be resumed with other ones.
+        networks = (each and each.arch for each in (self.lm, self.seq2seq))
+        base = self.base and self.base.manifest.model_id
+        options = (self.granularities, self.vote, *networks, base)
         for item in chain(
             head, options, self.train, self.dev, self.morphology or (), self.monolingual
         ):

@@ -1,18 +1,19 @@
 """Trains a neural language model: on its own, or as a step of a translation model."""
 
 import hashlib
-import math
 from dataclasses import replace
 from pathlib import Path
 
-from tilmach.console import say, step
+from tilmach.console import say
+from tilmach.training.inputs import Inputs
+from tilmach.training.neural_run import shown_run
 from tilmach.training.workspace import Workspace, check_replaceable
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.lines import read_lines
-from tilmach_common.manifest import MANIFEST_NAME, Manifest
-from tilmach_common.neural_training import History, default_device
+from tilmach_common.manifest import LM, MANIFEST_NAME, Manifest
+from tilmach_common.neural.training import default_device
 from tilmach_common.text.scripts import main_scripts
-from tilmach_lm.settings import FOLDER, LmOptions, LmSettings, Shape, Size, Tokeniser, Unit
+from tilmach_lm.settings import LmOptions, LmSettings, Shape, Size, Tokeniser, Unit
 from tilmach_lm.training import Text, train_lm
 
 _UNSPACED_SCRIPTS = {"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR"}
@@ -31,23 +32,26 @@ def build_lm(
     workspace: Workspace, train: Text, dev: Text, settings: LmSettings, options: LmOptions
 ) -> None:
     def write(folder: Path) -> None:
-        with step(f"Training the {options.arch.upper()} on {default_device().type}") as progress:
-            logged = 0
+        checkpoint = workspace.scratch / "lm.safetensors"
+        with shown_run(options.arch.upper(), options.minutes, options.epochs, checkpoint) as run:
+            train_lm(train, dev, settings, run, folder)
 
-            def report(share: float, history: History) -> None:
-                nonlocal logged
-                if history.dev_losses:
-                    progress.result = f"dev perplexity {math.exp(min(history.dev_losses)):.2f}"
-                progress.report(int(1000 * share), 1000, progress.result)
-                if len(history.epochs) > logged:
-                    logged = len(history.epochs)
-                    say(_epoch_line(history))
+    workspace.build(workspace.model / LM, write)
 
-            checkpoint = workspace.scratch / "lm.safetensors"
-            limits = 60 * options.minutes, options.epochs
-            train_lm(train, dev, settings, limits, checkpoint, folder, report)
 
-    workspace.build(workspace.model / FOLDER, write)
+def build_target_lm(workspace: Workspace, inputs: Inputs, options: LmOptions) -> None:
+    """The model that rescores translations, over the target language's own tokens."""
+    language = inputs.target
+    train, dev = (
+        [language.tokens(pair.target_words) for pair in pairs]
+        for pairs in (inputs.train, inputs.dev)
+    )
+    more = list(map(language.tokens, inputs.monolingual))
+    # The memory is what translations should sound like, so it is about half of the text or more.
+    copies = max(1, round(sum(map(len, more)) / sum(map(len, train))))
+    tokeniser = Tokeniser(Unit.WORD if language.spaced else Unit.CHARACTER, language.tag)
+    settings = settings_for(options, tokeniser, running_text=False)
+    build_lm(workspace, train * copies + more, dev, settings, options)
 
 
 def train_alone(
@@ -83,11 +87,3 @@ def train_alone(
 def _likely_unit(lines: list[str]) -> Unit:
     scripts = main_scripts(letter for line in lines[:_LINES_TO_RECOGNISE] for letter in line[:200])
     return Unit.WORD if _UNSPACED_SCRIPTS.isdisjoint(scripts) else Unit.CHARACTER
-
-
-def _epoch_line(history: History) -> str:
-    train, dev = (math.exp(each[-1]) for each in (history.train_losses, history.dev_losses))
-    return (
-        f"  epoch {history.epochs[-1]:4.1f}, {history.seconds / 60:4.1f} min: "
-        f"perplexity {train:.2f} on train, {dev:.2f} on dev"
-    )

@@ -5,32 +5,45 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import starmap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tilmach.console import step
 from tilmach.corpus import Pair
 from tilmach.training.dev_set import DevSet
 from tilmach.training.inputs import Inputs
 from tilmach.training.lexical_fit import LexicalFit
+from tilmach.training.rescoring_tuning import NBEST_SIZE, tune_rescoring
 from tilmach.training.training_text import LM_ORDER, TargetText, source_texts
 from tilmach.training.tuning import Tuner
 from tilmach.training.vote_choice import VoteChoice
 from tilmach.training.vote_trials import VoteTrials
+from tilmach.training.vote_tuning import VoteTuning
 from tilmach.training.word_alignment import align
 from tilmach.training.workspace import Workspace
 from tilmach_combiner import combiner
+from tilmach_combiner.rescoring import RescoringSettings
+from tilmach_combiner.settings import CombinerSettings
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.lexicon import Lexicon
-from tilmach_common.manifest import COMBINED, Manifest
+from tilmach_common.manifest import COMBINED, LM, SEQ2SEQ, Manifest
+from tilmach_common.nbest import all_words
 from tilmach_common.storage import read_json, write_json
+from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_common.vocabulary import Sentences, Vocabulary
 from tilmach_decoder import decoder
 from tilmach_decoder.features import DEFAULT_WEIGHTS
 from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
+from tilmach_gateway.pipeline import VOTING_NBEST_SIZE
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.training import train_segmenter
+from tilmach_seq2seq.settings import GRANULARITY, NETWORK_FOLDER, SEARCH_FOLDER
+
+if TYPE_CHECKING:
+    from tilmach.training.attention_model import AttentionOnDev
 
 # Longer jumps than Moses's 6 let a final verb reach the middle of the sentence. At this pop limit
 # our search already scores better than Moses2 does at its default of 1000.
@@ -50,26 +63,40 @@ class Training:
         self._workspace = workspace
         self._model = workspace.model
         self._systems = {granularity: granularity for granularity in inputs.granularities}
+        if inputs.seq2seq or (inputs.base and SEQ2SEQ in inputs.base.manifest.systems):
+            self._systems[SEQ2SEQ] = GRANULARITY
+        self._vote_tuning: VoteTuning | None = None
         self._target = TargetText.of((pair.target_words for pair in inputs.train), inputs.target)
 
     def run(self) -> Manifest:
-        model, build = self._model, self._workspace.build
+        inputs, model, build = self._inputs, self._model, self._workspace.build
+        if inputs.base:
+            asked = {LM: inputs.lm, SEQ2SEQ: inputs.seq2seq}
+            renewed = {part for part, options in asked.items() if options}
+            renewed |= {combiner.MONOLINGUAL_MODEL_FOLDER} if inputs.monolingual else set()
+            inputs.base.copy_into(self._workspace, renewed)
         build(model / segmenter.FOLDER, self._train_segmenter)
         build(model / decoder.LANGUAGE_MODEL_FOLDER, self._train_decoder_lm)
-        for system in self._systems:
+        for system in inputs.granularities:
             build(model / decoder.table_folder(system), partial(self._train_table, system))
             build(model / decoder.settings_folder(system), partial(self._tune_decoder, system))
+        self._train_networks()
         build(model / combiner.LANGUAGE_MODEL_FOLDER, self._copy_decoder_lm)
-        if self._inputs.monolingual:
+        if inputs.monolingual:
             build(model / combiner.MONOLINGUAL_MODEL_FOLDER, self._train_monolingual_lm)
         build(model / combiner.SETTINGS_FOLDER, self._tune_combiner)
         build(model / combiner.LEXICON_FOLDER, self._save_lexicon)
+        if SEQ2SEQ in self._systems or (model / LM).exists():
+            build(model / combiner.RESCORING_FOLDER, self._tune_rescoring)
         return self._manifest()
 
     def _manifest(self) -> Manifest:
         inputs = self._inputs
-        folders = {system: decoder.settings_folder(system) for system in self._systems}
-        folders[COMBINED] = combiner.SETTINGS_FOLDER
+        folders = {system: decoder.settings_folder(system) for system in inputs.granularities}
+        if SEQ2SEQ in self._systems:
+            folders[SEQ2SEQ] = SEARCH_FOLDER
+        rescored = (self._model / combiner.RESCORING_FOLDER).exists()
+        folders[COMBINED] = combiner.RESCORING_FOLDER if rescored else combiner.SETTINGS_FOLDER
         scores = {
             name: read_json(self._model / place / _DEV_SCORE) for name, place in folders.items()
         }
@@ -83,7 +110,9 @@ class Training:
             training={
                 "training_pairs": len(inputs.train),
                 "dev_pairs": len(inputs.dev),
-                "morphology_entries": len(inputs.morphology or ()),
+                "morphology_entries": inputs.base.manifest.training["morphology_entries"]
+                if inputs.base
+                else len(inputs.morphology or ()),
                 "monolingual_sentences": len(inputs.monolingual),
                 "lm_order": LM_ORDER,
                 "phrase_table": vars(TableSettings()),
@@ -106,7 +135,7 @@ class Training:
             return source_texts(map(self._segment, lines), self._inputs.granularities)
 
     def _segment(self, line: str) -> SegmentedSentence:
-        return self._segmenter.segment_line(line, self._inputs.granularities)
+        return self._segmenter.segment_line(line, dict.fromkeys(self._systems.values()))
 
     def held_out(self, pairs: Sequence[Pair]) -> DevSet:
         tuner = Tuner([pair.target for pair in pairs], self._inputs.target)
@@ -118,11 +147,20 @@ class Training:
 
     def vote_trials(self, sentences: DevSet | None = None) -> VoteTrials:
         """On the dev set, unless other sentences are given."""
-        decoders = [decoder.Decoder.load(self._model, system) for system in self._systems]
-        lms = combiner.load_lms(self._model)
-        return VoteTrials(sentences or self._dev, decoders, self._systems, lms, self._semantics)
+        sentences, lms = sentences or self._dev, combiner.load_lms(self._model)
+        decode = partial(self._decode, sentences)
+        return VoteTrials(sentences, decode, self._systems, lms, self._semantics)
+
+    def _decode(self, sentences: DevSet, system: str, keep_repeats: bool) -> list[NBestList]:
+        if system == SEQ2SEQ:
+            return self._attention.lists()
+        own = decoder.Decoder.load(self._model, system)
+        own = own.keeping_repeats() if keep_repeats else own
+        return list(sentences.decode(own, self._systems[system], VOTING_NBEST_SIZE))
 
     def _semantics(self, granularity: str) -> SemanticSimilarity:
+        if self._inputs.base:
+            return SemanticSimilarity.load(self._model / combiner.LEXICON_FOLDER)
         vocabulary, corpus = self._aligned(granularity)
         return SemanticSimilarity(vocabulary, Lexicon.estimate(corpus))
 
@@ -185,7 +223,8 @@ class Training:
             choice, scores = trials.choose(self._inputs.vote, progress)
             progress.result = str(choice)
         with step("Tuning the vote") as progress:
-            tuned = trials.tuning(choice).tune(progress)
+            self._vote_tuning = trials.tuning(choice)
+            tuned = self._vote_tuning.tune(progress)
         trials.combiner(choice).with_weights(tuned.weights).settings.save(folder)
         write_json(folder / _DEV_SCORE, tuned.bleu)
         tried = {str(each): bleu for each, bleu in scores.items()}
@@ -193,6 +232,56 @@ class Training:
 
     def _save_lexicon(self, folder: Path) -> None:
         self._semantics(self._choice().base_granularity).save(folder)
+
+    # PyTorch is imported only for a model that has a network.
+
+    def _train_networks(self) -> None:
+        inputs, workspace = self._inputs, self._workspace
+        if inputs.lm:
+            from tilmach.training.neural_lm import build_target_lm
+
+            build_target_lm(workspace, inputs, inputs.lm)
+        if inputs.seq2seq:
+            from tilmach.training.attention_model import train_network
+
+            train = partial(train_network, workspace, inputs, inputs.seq2seq, self._segmenter)
+            workspace.build(self._model / NETWORK_FOLDER, train)
+            workspace.build(self._model / SEARCH_FOLDER, self._tune_beam_search)
+
+    @cached_property
+    def _attention(self) -> "AttentionOnDev":
+        from tilmach.training.attention_model import AttentionOnDev
+
+        return AttentionOnDev(self._model, self._dev)
+
+    def _tune_beam_search(self, folder: Path) -> None:
+        with step("Tuning the beam search") as progress:
+            search, bleu = self._attention.tune()
+            progress.result = (
+                f"dev BLEU {bleu:.2f}, width {search.beam_width}, alpha {search.alpha}"
+            )
+        search.save(folder)
+        write_json(folder / _DEV_SCORE, bleu)
+
+    def _tune_rescoring(self, folder: Path) -> None:
+        from tilmach_lm.model import NeuralLm
+
+        with step("Tuning the rescoring") as progress:
+            tuning = self._vote_tuning or self.vote_trials().tuning(self._choice())
+            weights = CombinerSettings.load(self._model / combiner.SETTINGS_FOLDER).weights
+            lists, scores = tuning.lists(weights, NBEST_SIZE), {}
+            if (self._model / LM).exists():
+                lm = NeuralLm.load(self._model / LM)
+                texts = map(all_words, progress.track(lists))
+                scores[LM] = [lm.score(list(map(lm.encode, own))) for own in texts]
+            if SEQ2SEQ in self._systems:
+                scores[SEQ2SEQ] = list(
+                    starmap(self._attention.score, enumerate(progress.track(lists)))
+                )
+            results = tune_rescoring(lists, scores, self._dev.tuner)
+            progress.result = f"dev BLEU {results[-1].bleu:.2f}"
+        RescoringSettings(NBEST_SIZE, [each.weights for each in results]).save(folder)
+        write_json(folder / _DEV_SCORE, results[-1].bleu)
 
 
 def _save_language_model(text: TargetText, folder: Path) -> None:

@@ -9,9 +9,9 @@ from tilmach.console import Step
 from tilmach.evaluation.metrics import bleu_metric
 from tilmach.training.candidate_pool import CandidatePool
 from tilmach.training.minimum_risk import maximise_expected_bleu
+from tilmach_common.nbest import hypothesis_words
 from tilmach_common.text.language import Language
 from tilmach_common.v1.common_pb2 import NBestList
-from tilmach_gateway.assembly import hypothesis_words
 
 Weights = dict[str, float]
 

@@ -1,6 +1,6 @@
 """Tries the ways to vote on held-out sentences."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from tilmach.console import Step
@@ -13,8 +13,6 @@ from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common.ngram_model import LanguageModel
 from tilmach_common.v1.combiner_pb2 import Candidates
 from tilmach_common.v1.common_pb2 import NBestList
-from tilmach_decoder.decoder import Decoder
-from tilmach_gateway.pipeline import VOTING_NBEST_SIZE
 
 # The best of several equal choices wins by chance, and by more on fewer sentences.
 _LEAD_ON_ONE_SENTENCE = 12.0  # BLEU; 0.4 on 900
@@ -24,23 +22,25 @@ class VoteTrials:
     def __init__(
         self,
         sentences: DevSet,
-        decoders: Sequence[Decoder],
+        decode: Callable[[str, bool], list[NBestList]],
         granularities: Mapping[str, str],
         lms: dict[str, LanguageModel],
         semantics: Callable[[str], SemanticSimilarity],
     ) -> None:
+        """`decode` gives a system's lists for the sentences, with or without repeats."""
         self.lms = lms
         self._set = sentences
-        self._decoders = decoders
+        self._decode = cache(decode)
         self._granularities = granularities
         self._semantics = cache(semantics)
-        self.lists = cache(self._decode)
 
     def choose(
         self, options: VoteOptions, progress: Step
     ) -> tuple[VoteChoice, dict[VoteChoice, float]]:
         """Keeps the usual choice unless another is clearly better. Also returns their BLEU."""
-        usual, *others = choices = options.choices(list(self._granularities.values()))
+        usual, *others = choices = options.choices(
+            [g for s, g in self._granularities.items() if s == g]
+        )
         scores = {}
         for done, choice in enumerate(choices if others else ()):
             progress.report(done, len(choices), str(choice))
@@ -65,14 +65,5 @@ class VoteTrials:
             for sentence, *own in zip(self._set.sentences, *lists, strict=True)
         ]
 
-    def _decode(self, keep_repeats: bool) -> dict[str, list[NBestList]]:
-        return {
-            each.system: list(
-                self._set.decode(
-                    each.keeping_repeats() if keep_repeats else each,
-                    self._granularities[each.system],
-                    VOTING_NBEST_SIZE,
-                )
-            )
-            for each in self._decoders
-        }
+    def lists(self, keep_repeats: bool) -> dict[str, list[NBestList]]:
+        return {system: self._decode(system, keep_repeats) for system in self._granularities}

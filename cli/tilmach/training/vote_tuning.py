@@ -29,6 +29,9 @@ class VoteTuning:
     def tune(self, progress: Step) -> Tuned:
         return self._tune(self._tuner, range(len(self._spaces)), progress)
 
+    def lists(self, weights: Weights, size: int) -> list[NBestList]:
+        return list(self._search(range(len(self._spaces)), weights, size))
+
     def cross_validate(self) -> float:
         """The BLEU of the dev set when each fold is combined with weights tuned on the others."""
         count = len(self._spaces)

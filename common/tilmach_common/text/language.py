@@ -1,7 +1,7 @@
 """The plain text handling that any language gets. Special languages override its steps."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -78,6 +78,9 @@ class Language:
     def word_tokens(self, word: str) -> Sequence[str]:
         """The units in which models write a target word. `join` puts them together again."""
         return (word,)
+
+    def tokens(self, words: Iterable[str]) -> list[str]:
+        return [token for word in words for token in self.word_tokens(word)]
 
     def join(self, tokens: Sequence[str]) -> str:
         text: str = self._detokenizer.detokenize(list(tokens), unescape=False)

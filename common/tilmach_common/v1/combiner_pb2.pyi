@@ -29,10 +29,15 @@ class CombineRequest(_message.Message):
     SENTENCES_FIELD_NUMBER: _builtins.int
     NBEST_SIZE_FIELD_NUMBER: _builtins.int
     INCLUDE_NETWORK_FIELD_NUMBER: _builtins.int
+    FOR_RESCORING_FIELD_NUMBER: _builtins.int
     nbest_size: _builtins.int
     """Translations wanted for each sentence, distinct as token strings. 0 means 1; at most 1,000."""
     include_network: _builtins.bool
     """Whether to return the confusion network that the best translation came from."""
+    for_rescoring: _builtins.bool
+    """Whether the caller will rescore. If the model has weights for that, the lists are at least as
+    long as they were tuned for, and the reply has `rescorings`, `networks` and `paths`.
+    """
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The model that is expected to answer."""
@@ -48,10 +53,11 @@ class CombineRequest(_message.Message):
         sentences: _abc.Iterable[Global___Candidates] | None = ...,
         nbest_size: _builtins.int = ...,
         include_network: _builtins.bool = ...,
+        for_rescoring: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["include_network", b"include_network", "model", b"model", "nbest_size", b"nbest_size", "sentences", b"sentences"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["for_rescoring", b"for_rescoring", "include_network", b"include_network", "model", b"model", "nbest_size", b"nbest_size", "sentences", b"sentences"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -99,6 +105,7 @@ class CombineResponse(_message.Message):
 
     MODEL_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
+    RESCORINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The model that answered."""
@@ -107,19 +114,74 @@ class CombineResponse(_message.Message):
     def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___CombinedSentence]:
         """One for each sentence of the request, in order."""
 
+    @_builtins.property
+    def rescorings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rescoring]:
+        """One for each set of the model's scorers that may answer."""
+
     def __init__(
         self,
         *,
         model: _common_pb2.ModelRef | None = ...,
         sentences: _abc.Iterable[Global___CombinedSentence] | None = ...,
+        rescorings: _abc.Iterable[Global___Rescoring] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "sentences", b"sentences"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "rescorings", b"rescorings", "sentences", b"sentences"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CombineResponse: _TypeAlias = CombineResponse  # noqa: Y015
+
+@_typing.final
+class Rescoring(_message.Message):
+    """How to rank the combiner's n-best again with the scores of neural models."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    NBEST_SIZE_FIELD_NUMBER: _builtins.int
+    nbest_size: _builtins.int
+    """How many of the best hypotheses to rank again."""
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """By feature: "vote" for the combiner's score, "words" for the number of tokens, and the name
+        of each scorer, such as "lm" or "seq2seq", for its log probability.
+        """
+
+    def __init__(
+        self,
+        *,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        nbest_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["nbest_size", b"nbest_size", "weights", b"weights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rescoring: _TypeAlias = Rescoring  # noqa: Y015
 
 @_typing.final
 class CombinedSentence(_message.Message):
@@ -130,6 +192,8 @@ class CombinedSentence(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     NBEST_FIELD_NUMBER: _builtins.int
     NETWORK_FIELD_NUMBER: _builtins.int
+    NETWORKS_FIELD_NUMBER: _builtins.int
+    PATHS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def status(self) -> _common_pb2.Status:
         """Whether this sentence was combined."""
@@ -144,17 +208,55 @@ class CombinedSentence(_message.Message):
     def network(self) -> _common_pb2.ConfusionNetwork:
         """The network of the best path, if it was asked for."""
 
+    @_builtins.property
+    def networks(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.ConfusionNetwork]:
+        """Every backbone's network, if a network was asked for and another path may yet win."""
+
+    @_builtins.property
+    def paths(self) -> _containers.RepeatedCompositeFieldContainer[Global___Path]:
+        """With `networks`: where each hypothesis of `nbest` runs."""
+
     def __init__(
         self,
         *,
         status: _common_pb2.Status | None = ...,
         nbest: _common_pb2.NBestList | None = ...,
         network: _common_pb2.ConfusionNetwork | None = ...,
+        networks: _abc.Iterable[_common_pb2.ConfusionNetwork] | None = ...,
+        paths: _abc.Iterable[Global___Path] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["nbest", b"nbest", "network", b"network", "status", b"status"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["nbest", b"nbest", "network", b"network", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["nbest", b"nbest", "network", b"network", "networks", b"networks", "paths", b"paths", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CombinedSentence: _TypeAlias = CombinedSentence  # noqa: Y015
+
+@_typing.final
+class Path(_message.Message):
+    """A way through one of several networks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NETWORK_FIELD_NUMBER: _builtins.int
+    ARCS_FIELD_NUMBER: _builtins.int
+    network: _builtins.int
+    """Index of the network."""
+    @_builtins.property
+    def arcs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Index of the arc taken in each of its slots."""
+
+    def __init__(
+        self,
+        *,
+        network: _builtins.int = ...,
+        arcs: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arcs", b"arcs", "network", b"network"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Path: _TypeAlias = Path  # noqa: Y015

@@ -284,8 +284,9 @@ class Hypothesis(_message.Message):
     TOKENS_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    ATTENTION_FIELD_NUMBER: _builtins.int
     score: _builtins.float
-    """The weighted sum of the features; higher is better."""
+    """Higher is better. In a log-linear model, the weighted sum of the features."""
     @_builtins.property
     def tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Its tokens in order, as indexes into the list's `tokens`."""
@@ -294,16 +295,21 @@ class Hypothesis(_message.Message):
     def features(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Its feature values, in the order of the list's `feature_names`. Logarithms are natural."""
 
+    @_builtins.property
+    def attention(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """If asked for: for each of its tokens in turn, the share of attention on each source token."""
+
     def __init__(
         self,
         *,
         tokens: _abc.Iterable[_builtins.int] | None = ...,
         features: _abc.Iterable[_builtins.float] | None = ...,
         score: _builtins.float = ...,
+        attention: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "score", b"score", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attention", b"attention", "features", b"features", "score", b"score", "tokens", b"tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -30,12 +30,15 @@ class DecodeRequest(_message.Message):
     SENTENCES_FIELD_NUMBER: _builtins.int
     NBEST_SIZE_FIELD_NUMBER: _builtins.int
     KEEP_REPEATS_FIELD_NUMBER: _builtins.int
+    INCLUDE_ATTENTION_FIELD_NUMBER: _builtins.int
     system: _builtins.str
     """The system that is expected to answer, such as "stem". Empty accepts any."""
     nbest_size: _builtins.int
     """Translations wanted for each sentence, distinct as token strings. 0 means 1; at most 1,000."""
     keep_repeats: _builtins.bool
     """Whether a string may be in a list once for each way to derive it."""
+    include_attention: _builtins.bool
+    """Whether hypotheses should have their attention weights. A phrase-based system has none."""
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The model that is expected to answer."""
@@ -52,10 +55,11 @@ class DecodeRequest(_message.Message):
         sentences: _abc.Iterable[Global___SourceSentence] | None = ...,
         nbest_size: _builtins.int = ...,
         keep_repeats: _builtins.bool = ...,
+        include_attention: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["keep_repeats", b"keep_repeats", "model", b"model", "nbest_size", b"nbest_size", "sentences", b"sentences", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["include_attention", b"include_attention", "keep_repeats", b"keep_repeats", "model", b"model", "nbest_size", b"nbest_size", "sentences", b"sentences", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -182,3 +186,127 @@ class DecodedSentence(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DecodedSentence: _TypeAlias = DecodedSentence  # noqa: Y015
+
+@_typing.final
+class ScoreTranslationsRequest(_message.Message):
+    """Translations to score."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    system: _builtins.str
+    """The system that is expected to answer. Empty accepts any."""
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """The model that is expected to answer."""
+
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___SentenceTranslations]:
+        """At most 1,000 sentences."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        system: _builtins.str = ...,
+        sentences: _abc.Iterable[Global___SentenceTranslations] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "sentences", b"sentences", "system", b"system"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreTranslationsRequest: _TypeAlias = ScoreTranslationsRequest  # noqa: Y015
+
+@_typing.final
+class SentenceTranslations(_message.Message):
+    """One sentence with some translations of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    NBEST_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def source(self) -> Global___SourceSentence:
+        """As it would be sent to `Decode`."""
+
+    @_builtins.property
+    def nbest(self) -> _common_pb2.NBestList:
+        """At most 1,000 hypotheses of at most 1,000 tokens. Only their tokens' text is read."""
+
+    def __init__(
+        self,
+        *,
+        source: Global___SourceSentence | None = ...,
+        nbest: _common_pb2.NBestList | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["nbest", b"nbest", "source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["nbest", b"nbest", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SentenceTranslations: _TypeAlias = SentenceTranslations  # noqa: Y015
+
+@_typing.final
+class ScoreTranslationsResponse(_message.Message):
+    """The scores."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """The model that answered."""
+
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___TranslationScores]:
+        """One for each sentence of the request, in order."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        sentences: _abc.Iterable[Global___TranslationScores] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "sentences", b"sentences"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScoreTranslationsResponse: _TypeAlias = ScoreTranslationsResponse  # noqa: Y015
+
+@_typing.final
+class TranslationScores(_message.Message):
+    """The scores of one sentence's translations."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    LOG_PROBABILITIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def status(self) -> _common_pb2.Status:
+        """Whether they were scored."""
+
+    @_builtins.property
+    def log_probabilities(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The natural logarithm of each hypothesis's probability, in order."""
+
+    def __init__(
+        self,
+        *,
+        status: _common_pb2.Status | None = ...,
+        log_probabilities: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["status", b"status"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["log_probabilities", b"log_probabilities", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TranslationScores: _TypeAlias = TranslationScores  # noqa: Y015

@@ -40,6 +40,11 @@ class DecoderStub:
                 request_serializer=tilmach_dot_v1_dot_decoder__pb2.DecodeRequest.SerializeToString,
                 response_deserializer=tilmach_dot_v1_dot_decoder__pb2.DecodeResponse.FromString,
                 _registered_method=True)
+        self.ScoreTranslations = channel.unary_unary(
+                '/tilmach.v1.Decoder/ScoreTranslations',
+                request_serializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsResponse.FromString,
+                _registered_method=True)
 
 
 class DecoderServicer:
@@ -57,6 +62,15 @@ class DecoderServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ScoreTranslations(self, request, context):
+        """Says how likely the system finds given translations.
+
+        Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DecoderServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -64,6 +78,11 @@ def add_DecoderServicer_to_server(servicer, server):
                     servicer.Decode,
                     request_deserializer=tilmach_dot_v1_dot_decoder__pb2.DecodeRequest.FromString,
                     response_serializer=tilmach_dot_v1_dot_decoder__pb2.DecodeResponse.SerializeToString,
+            ),
+            'ScoreTranslations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreTranslations,
+                    request_deserializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -94,6 +113,33 @@ class Decoder:
             '/tilmach.v1.Decoder/Decode',
             tilmach_dot_v1_dot_decoder__pb2.DecodeRequest.SerializeToString,
             tilmach_dot_v1_dot_decoder__pb2.DecodeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ScoreTranslations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Decoder/ScoreTranslations',
+            tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsRequest.SerializeToString,
+            tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsResponse.FromString,
             options,
             channel_credentials,
             insecure,

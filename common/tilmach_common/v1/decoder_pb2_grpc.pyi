@@ -40,6 +40,11 @@ class DecoderStub:
     language pair, FAILED_PRECONDITION for another model id or system, UNAVAILABLE while the
     model loads, and DEADLINE_EXCEEDED.
     """
+    ScoreTranslations: _grpc.UnaryUnaryMultiCallable[_decoder_pb2.ScoreTranslationsRequest, _decoder_pb2.ScoreTranslationsResponse]
+    """Says how likely the system finds given translations.
+
+    Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
+    """
 
 @_typing.type_check_only
 class DecoderAsyncStub(DecoderStub):
@@ -52,6 +57,11 @@ class DecoderAsyncStub(DecoderStub):
     Fails with INVALID_ARGUMENT for options or a batch past the limits, NOT_FOUND for another
     language pair, FAILED_PRECONDITION for another model id or system, UNAVAILABLE while the
     model loads, and DEADLINE_EXCEEDED.
+    """
+    ScoreTranslations: _aio.UnaryUnaryMultiCallable[_decoder_pb2.ScoreTranslationsRequest, _decoder_pb2.ScoreTranslationsResponse]  # type: ignore[assignment]
+    """Says how likely the system finds given translations.
+
+    Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
     """
 
 class DecoderServicer(metaclass=_abc_1.ABCMeta):
@@ -68,6 +78,17 @@ class DecoderServicer(metaclass=_abc_1.ABCMeta):
         Fails with INVALID_ARGUMENT for options or a batch past the limits, NOT_FOUND for another
         language pair, FAILED_PRECONDITION for another model id or system, UNAVAILABLE while the
         model loads, and DEADLINE_EXCEEDED.
+        """
+
+    @_abc_1.abstractmethod
+    def ScoreTranslations(
+        self,
+        request: _decoder_pb2.ScoreTranslationsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_decoder_pb2.ScoreTranslationsResponse, _abc.Awaitable[_decoder_pb2.ScoreTranslationsResponse]]:
+        """Says how likely the system finds given translations.
+
+        Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
         """
 
 def add_DecoderServicer_to_server(servicer: DecoderServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

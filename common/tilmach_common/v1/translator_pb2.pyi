@@ -240,8 +240,8 @@ class Translation(_message.Message):
 
     @_builtins.property
     def missing_services(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Services that did not answer, such as "decoder-stem" or "combiner". The translation was
-        made without them and may be worse.
+        """Services that did not answer, such as "decoder-stem", "combiner" or "lm". The translation
+        was made without them and may be worse.
         """
 
     @_builtins.property

@@ -7,7 +7,8 @@ import tilmach_native as native
 from tilmach_combiner.ballots import Ballots
 from tilmach_combiner.features import without_absent_systems
 from tilmach_common.manifest import COMBINED
-from tilmach_common.v1.combiner_pb2 import CombinedSentence
+from tilmach_common.nbest import network_of
+from tilmach_common.v1.combiner_pb2 import CombinedSentence, Path
 from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
 
 
@@ -38,8 +39,12 @@ class Networks:
             nbest_size,
             deadline,
         )
-        network = self._describe(paths[0]) if include_network else None
-        return CombinedSentence(nbest=self._nbest(paths), network=network)
+        result = CombinedSentence(nbest=self._nbest(paths))
+        if include_network:
+            result.networks.extend(map(self._describe, self.networks))
+            result.paths.extend(Path(network=path.network, arcs=path.arcs) for path in paths)
+            result.network.CopyFrom(network_of(result, 0))
+        return result
 
     def _nbest(self, paths: Sequence[native.NetworkPath]) -> NBestList:
         nbest = NBestList(system=COMBINED, feature_names=self.feature_names)
@@ -52,11 +57,11 @@ class Networks:
             nbest.tokens[-1].confidence = min(confidence, 1.0)
         return nbest
 
-    def _describe(self, path: native.NetworkPath) -> ConfusionNetwork:
-        network, systems = self.networks[path.network], self.ballots.system_names
+    def _describe(self, network: native.ConfusionNetwork) -> ConfusionNetwork:
+        systems = self.ballots.system_names
         message = ConfusionNetwork(backbone_system=systems[network.backbone_system])
-        for arcs, chosen in zip(network.slots, path.arcs, strict=True):
-            slot = message.slots.add(chosen=chosen)
+        for arcs in network.slots:
+            slot = message.slots.add()
             for arc in arcs:
                 slot.arcs.add(
                     text=""

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import tilmach_native as native
-from tilmach_combiner.combiner import FOLDER, Combiner
+from tilmach_combiner.combiner import FOLDER, RESCORING_FOLDER, Combiner
+from tilmach_combiner.rescoring import RescoringSettings
 from tilmach_common import limits
 from tilmach_common.batches import run_batch
 from tilmach_common.manifest import Manifest
@@ -23,16 +24,23 @@ class CombinerService:
     def __init__(self, model: Path) -> None:
         self._manifest = Manifest.load(model, FOLDER)
         self._combiner = Combiner.load(model, get_language(self._manifest.target_language).spaced)
+        self._rescorings = []
+        if self._manifest.files(RESCORING_FOLDER):
+            self._rescorings = RescoringSettings.load(model / RESCORING_FOLDER).messages()
 
     async def combine(self, request: CombineRequest, timeout: float) -> CombineResponse:
         self._manifest.check_ref(request.model)
         limits.check_nbest_batch(len(request.sentences), request.nbest_size)
+        rescorings = self._rescorings if request.for_rescoring else []
+        size = max(1, request.nbest_size, *(each.nbest_size for each in rescorings))
 
         def combine_one(candidates: Candidates, deadline: native.Deadline) -> CombinedSentence:
-            size = request.nbest_size or 1
-            return self._combiner.combine(candidates, size, deadline, request.include_network)
+            result = self._combiner.combine(candidates, size, deadline, request.include_network)
+            if not rescorings:
+                del result.networks[:], result.paths[:]
+            return result
 
         sentences = await run_batch(
             combine_one, request.sentences, lambda status: CombinedSentence(status=status), timeout
         )
-        return CombineResponse(model=self._manifest.ref, sentences=sentences)
+        return CombineResponse(model=self._manifest.ref, sentences=sentences, rescorings=rescorings)

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import tilmach_native as native
-from tilmach_common import limits
-from tilmach_common.errors import InvalidInputError, ModelError
-from tilmach_common.manifest import Manifest
+from tilmach_common.errors import ModelError
+from tilmach_common.manifest import SEQ2SEQ, Manifest
+from tilmach_common.nbest import check_source
 from tilmach_common.ngram_model import LanguageModel
 from tilmach_common.storage import read_json, write_json
 from tilmach_common.v1.common_pb2 import NBestList
@@ -32,6 +32,8 @@ def load_manifest(model: Path, system: str) -> Manifest:
     systems = Manifest.load(model).systems
     if system not in systems:
         raise ModelError(f"{model} has no system {system!r}; it has {', '.join(systems)}")
+    if system == SEQ2SEQ:
+        raise ModelError(f"{SEQ2SEQ} is not a phrase-based system")
     return Manifest.load(
         model, LANGUAGE_MODEL_FOLDER, table_folder(system), settings_folder(system)
     )
@@ -84,7 +86,7 @@ class Decoder:
     def translate(
         self, sentence: SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> NBestList:
-        _check(sentence)
+        check_source(sentence)
         spelling = Spelling(self.lm.vocabulary)
         tokens = sentence.tokens
         source = native.SourceSentence(
@@ -139,15 +141,3 @@ class Spelling:
         if index < self._size:
             return self._vocabulary.token(index)
         return self._extra.token(index - self._size)
-
-
-def _check(sentence: SourceSentence) -> None:
-    limits.check_limit("tokens in one sentence", len(sentence.tokens), limits.MAX_SENTENCE_TOKENS)
-    free_from = 0
-    for span in sorted(sentence.forced_spans, key=lambda span: span.start):
-        limits.check_limit("forced tokens", len(span.target_tokens), limits.MAX_FORCED_TOKENS)
-        if not free_from <= span.start < span.end <= len(sentence.tokens):
-            raise InvalidInputError("forced spans must be within the sentence and must not overlap")
-        if not all(span.target_tokens):
-            raise InvalidInputError("a forced token is empty")
-        free_from = span.end

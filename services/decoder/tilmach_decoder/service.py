@@ -5,12 +5,15 @@ from pathlib import Path
 import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.batches import run_batch
-from tilmach_common.errors import ModelError
+from tilmach_common.errors import UnsupportedError
+from tilmach_common.manifest import check_system
 from tilmach_common.v1.decoder_pb2 import (
     DESCRIPTOR,
     DecodedSentence,
     DecodeRequest,
     DecodeResponse,
+    ScoreTranslationsRequest,
+    ScoreTranslationsResponse,
     SourceSentence,
 )
 from tilmach_decoder.decoder import Decoder, load_manifest
@@ -25,8 +28,7 @@ class DecoderService:
 
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:
         self._manifest.check_ref(request.model)
-        if request.system and request.system != self._decoder.system:
-            raise ModelError(f"the call is for another system; this is {self._decoder.system}")
+        check_system(request.system, self._decoder.system)
         limits.check_nbest_batch(len(request.sentences), request.nbest_size)
         decoder = self._decoder.keeping_repeats() if request.keep_repeats else self._decoder
 
@@ -38,3 +40,8 @@ class DecoderService:
             decode_one, request.sentences, lambda status: DecodedSentence(status=status), timeout
         )
         return DecodeResponse(model=self._manifest.ref, sentences=sentences)
+
+    async def score_translations(
+        self, request: ScoreTranslationsRequest, timeout: float
+    ) -> ScoreTranslationsResponse:
+        raise UnsupportedError("a phrase-based system cannot score given translations")

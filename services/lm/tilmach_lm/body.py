@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from torch import Tensor, nn
 
-from tilmach_lm.prefix_tree import PrefixTree
+from tilmach_common.neural.prefix_tree import PrefixTree
 
 State = list[Tensor]  # all that a body remembers of the text so far; empty at the start
 

@@ -10,15 +10,16 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from tilmach_common.neural_training import default_device
+from tilmach_common.neural.prefix_tree import PrefixTree
+from tilmach_common.neural.training import default_device
 from tilmach_common.vocabulary import RESERVED, SENTENCE_END, Vocabulary
 from tilmach_lm.body import State
 from tilmach_lm.network import Network
-from tilmach_lm.prefix_tree import PrefixTree
 from tilmach_lm.settings import LmSettings
 
 VOCABULARY, WEIGHTS = "vocabulary.json", "weights.safetensors"
 PREDICTION_CONTEXT = 256  # tokens
+BATCH_TOKENS = 1 << (18 if torch.cuda.is_available() else 14)
 
 _WINDOW = 1024  # tokens of running text at once
 _CORPUS_UNKNOWN = "<unk>"  # research corpora spell their unknown word so, and no one types it
@@ -76,10 +77,8 @@ class NeuralLm:
     def score(self, sentences: Sequence[Ids]) -> list[float]:
         """ln p of each sentence with its end."""
         marked = [(SENTENCE_END, *ids, SENTENCE_END) for ids in sentences]
-        scores = self.scorer.score_tree(PrefixTree.of(marked, self.device))
-        ends = self._tensor([len(ids) + 1 for ids in sentences]).cumsum(0) - 1
-        totals = scores.double().cumsum(0)[ends]
-        return totals.diff(prepend=totals.new_zeros(1)).tolist()
+        tree = PrefixTree.of(marked, self.device)
+        return tree.totals(self.scorer.score_tree(tree))
 
     @torch.inference_mode()
     def read(self, ids: Ids, state: State) -> tuple[float, State]:

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from tilmach_common.neural.output_layer import cross_entropy, log_probabilities
+from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_lm.body import Body, State, variational_dropout
-from tilmach_lm.output_layer import CrossEntropy, log_probabilities
-from tilmach_lm.prefix_tree import PrefixTree
 from tilmach_lm.recurrent import RecurrentBody
 from tilmach_lm.settings import Arch, Shape
 from tilmach_lm.temporal_convolution import TcnBody
@@ -38,7 +38,7 @@ class Network(nn.Module):
 
     def loss(self, hidden: Tensor, targets: Tensor) -> Tensor:
         """The mean cross-entropy of [tokens, embedding] against [tokens], for training."""
-        return CrossEntropy.apply(hidden, self.embedding, self.bias, targets)
+        return cross_entropy(hidden, self.embedding, self.bias, targets)
 
     def log_probabilities(self, hidden: Tensor, targets: Tensor) -> Tensor:
         rows = torch.arange(len(hidden), device=hidden.device)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 from tilmach_common.limits import MAX_SENTENCE_TOKENS
+from tilmach_common.neural.work_queue import run_in_parts
 from tilmach_common.v1.lm_pb2 import EvaluateResponse
 from tilmach_common.vocabulary import SENTENCE_END, UNKNOWN
 from tilmach_lm.body import State
-from tilmach_lm.model import NeuralLm
-from tilmach_lm.work_queue import run_in_parts
+from tilmach_lm.model import BATCH_TOKENS, NeuralLm
 
 
 class PerplexityMeter:
@@ -29,7 +29,7 @@ class PerplexityMeter:
             score, self._state = model.read(stream, self._state)
         else:
             short = [ids for ids in sentences if len(ids) <= MAX_SENTENCE_TOKENS]
-            score = sum(run_in_parts(model.score, short, len)) + sum(
+            score = sum(run_in_parts(model.score, short, len, BATCH_TOKENS)) + sum(
                 model.read([*ids, SENTENCE_END], [])[0]
                 for ids in sentences
                 if len(ids) > MAX_SENTENCE_TOKENS

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
+from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_lm.body import Body, State, variational_dropout
-from tilmach_lm.prefix_tree import PrefixTree
 from tilmach_lm.settings import Arch, Shape
 
 _BETWEEN_LAYERS, _OF_RECURRENT_WEIGHTS = 0.6, 1.0  # shares of the shape's dropout
@@ -29,7 +29,10 @@ class RecurrentBody(Body):
             if depth:
                 inputs = variational_dropout(inputs, self._dropout * _BETWEEN_LAYERS, self.training)
             before = state[depth] if state else None
-            arguments = inputs, torch.split(before, 1) if self._is_lstm and before is not None else before
+            arguments = (
+                inputs,
+                torch.split(before, 1) if self._is_lstm and before is not None else before,
+            )
             if self.training:
                 weights = layer.get_parameter("weight_hh_l0")
                 dropped = nn.functional.dropout(weights, self._dropout * _OF_RECURRENT_WEIGHTS)

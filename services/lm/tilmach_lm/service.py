@@ -10,15 +10,12 @@ from pathlib import Path
 from tilmach_common import limits
 from tilmach_common.batches import status_of
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import Manifest
+from tilmach_common.manifest import LM, Manifest
+from tilmach_common.neural.work_queue import WorkQueue
 from tilmach_common.v1 import lm_pb2 as api
 from tilmach_common.vocabulary import UNKNOWN
-from tilmach_lm.model import PREDICTION_CONTEXT, NeuralLm, Question
+from tilmach_lm.model import BATCH_TOKENS, PREDICTION_CONTEXT, NeuralLm, Question
 from tilmach_lm.perplexity import PerplexityMeter
-from tilmach_lm.settings import FOLDER
-from tilmach_lm.work_queue import WorkQueue
-
-CONTRACT = api.DESCRIPTOR.services_by_name["LanguageModel"]
 
 _DEFAULT_TOP_K = 10
 _RECENT_CALLS = 100
@@ -27,8 +24,8 @@ _LINES_AT_ONCE = 200  # of a text that is evaluated, so that other calls get the
 
 class _Loaded:
     def __init__(self, model: Path) -> None:
-        self.manifest = Manifest.load(model, FOLDER)
-        self.lm = NeuralLm.load(model / FOLDER)
+        self.manifest = Manifest.load(model, LM)
+        self.lm = NeuralLm.load(model / LM)
         self.latencies: deque[float] = deque(maxlen=_RECENT_CALLS)
 
     def describe(self, name: str) -> api.LoadedModel:
@@ -48,7 +45,7 @@ class _Loaded:
 class LmService:
     def __init__(self, models: Mapping[str, Path]) -> None:
         self._models = {name: _Loaded(path) for name, path in models.items()}
-        self._queue = WorkQueue()
+        self._queue = WorkQueue(BATCH_TOKENS)
 
     async def score(self, request: api.ScoreRequest, timeout: float) -> api.ScoreResponse:
         started, loaded = time.monotonic(), self._find(request.name)

@@ -8,8 +8,6 @@ from typing import Self
 from tilmach_common.storage import read_json, write_json
 from tilmach_common.text.languages import get_language
 
-FOLDER = "lm"  # within a model
-
 
 class Arch(StrEnum):
     LSTM = "lstm"
@@ -54,7 +52,7 @@ class Tokeniser:
         if self.unit == Unit.WORD:
             return language.target_words(line) if language else line.split()
         if language and not language.spaced:
-            return [t for word in language.target_words(line) for t in language.word_tokens(word)]
+            return language.tokens(language.target_words(line))
         return list(" ".join(line.split()))
 
 

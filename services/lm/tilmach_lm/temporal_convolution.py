@@ -5,8 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_lm.body import Body, State, variational_dropout
-from tilmach_lm.prefix_tree import PrefixTree
 from tilmach_lm.settings import Shape
 
 KERNEL = 3

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
@@ -10,45 +9,32 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tilmach_common.neural_training import History, Schedule, Trainer, default_device, serialise
-from tilmach_common.storage import write_json
+from tilmach_common.neural.loss_plot import save_history
+from tilmach_common.neural.training import Run, Schedule, Trainer, default_device, serialise
 from tilmach_common.vocabulary import UNKNOWN, Sentences, Vocabulary
 from tilmach_lm.batches import PADDING, Batch, Batches, RunningText, SeparateSentences, with_marks
 from tilmach_lm.body import State
-from tilmach_lm.loss_plot import plot_losses
 from tilmach_lm.model import VOCABULARY, WEIGHTS
 from tilmach_lm.network import Network
 from tilmach_lm.settings import LmSettings
 
 MOST_WORDS = 50_000  # the commonest; the others count as unknown
-LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.1
+SCHEDULE = Schedule(learning_rate=6e-3, weight_decay=0.1)
 
 Text = Sequence[Sequence[str]]
 
 
-def train_lm(
-    train: Text,
-    dev: Text,
-    settings: LmSettings,
-    limits: tuple[float, int],
-    checkpoint: Path,
-    folder: Path,
-    report: Callable[[float, History], None],
-) -> History:
-    """`limits` are the most seconds and epochs. It resumes from `checkpoint` if that exists."""
+def train_lm(train: Text, dev: Text, settings: LmSettings, run: Run, folder: Path) -> None:
     counts = Counter(token for line in train for token in line)
     vocabulary = Vocabulary(token for token, _ in counts.most_common(MOST_WORDS))
     texts = [Sentences.of(map(vocabulary.id, line) for line in each) for each in (train, dev)]
     torch.manual_seed(0)
     network = Network(settings.shape, len(vocabulary))
     task = NextTokenTask(network, texts[0], texts[1], settings.running_text)
-    history = Trainer(task, Schedule(*limits, LEARNING_RATE, WEIGHT_DECAY), checkpoint).run(report)
+    save_history(Trainer(task, SCHEDULE, run).train(), settings.shape.arch.upper(), folder)
     settings.save(folder)
     vocabulary.save(folder / VOCABULARY)
     (folder / WEIGHTS).write_bytes(serialise(task.network.state_dict()))
-    write_json(folder / "history.json", asdict(history))
-    plot_losses(history, settings.shape.arch.upper(), folder / "loss.png")
-    return history
 
 
 class NextTokenTask:

@@ -19,6 +19,7 @@ class PrefixTree:
     # For every token that is predicted, sentence after sentence:
     contexts: Tensor  # the node before it
     targets: Tensor
+    lasts: Tensor  # [sentences] where each one's last token is among those
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[int]], device: torch.device) -> "PrefixTree":
@@ -42,7 +43,19 @@ class PrefixTree:
             return torch.from_numpy(array).to(device)
 
         levels = [slice(*pair) for pair in pairwise(bounds)]
-        return cls(tensor(tokens), tensor(all_parents), levels, tensor(contexts), tensor(targets))
+        return cls(
+            tensor(tokens),
+            tensor(all_parents),
+            levels,
+            tensor(contexts),
+            tensor(targets),
+            tensor(starts + lengths - 1),
+        )
+
+    def totals(self, scores: Tensor) -> list[float]:
+        """Adds up a score for each target into one for each sentence."""
+        running = scores.double().cumsum(0)[self.lasts]
+        return running.diff(prepend=running.new_zeros(1)).tolist()
 
     def ancestors(self, distance: int) -> Tensor:
         """[nodes] the node that many tokens back, or -1 if the sentence had not begun."""

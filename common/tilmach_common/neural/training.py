@@ -20,6 +20,8 @@ _WARM_UP_STEPS = 30
 _DECAYING_SHARE = 0.7  # of the run, over which the rate falls to 0
 _CHECKPOINT_SECONDS = 30.0
 
+Weights = dict[str, Tensor]
+
 
 def default_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -52,12 +54,10 @@ class Task(Protocol):
 
 @dataclass(frozen=True)
 class Schedule:
-    """Training ends at whichever limit comes first."""
-
-    seconds: float
-    epochs: int
     learning_rate: float
     weight_decay: float
+    # The weights that are judged and kept are a moving average over about this share of the steps.
+    averaged_share: float = 0.0
 
 
 @dataclass
@@ -70,30 +70,41 @@ class History:
     dev_losses: list[float] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Run:
+    """It ends at whichever limit comes first, and resumes from the checkpoint if that exists."""
+
+    seconds: float
+    epochs: int
+    checkpoint: Path
+    report: Callable[[float, History], None] = lambda *_: None  # gets the share that is done
+
+
 class Trainer:
-    def __init__(self, task: Task, schedule: Schedule, checkpoint: Path) -> None:
-        self._task, self._schedule, self._checkpoint = task, schedule, checkpoint
+    def __init__(self, task: Task, schedule: Schedule, run: Run) -> None:
+        self._task, self._schedule, self._run = task, schedule, run
         self._optimisers = _optimisers(task, schedule)
-        self._best: dict[str, Tensor] = {}
+        self._best: Weights = {}
+        self._average = _copy(task.network) if schedule.averaged_share else {}
         self._history = History()
         self._device = next(task.network.parameters()).device
 
-    def run(self, report: Callable[[float, History], None]) -> History:
-        """Leaves the network at its best on dev. `report` gets the share that is done."""
-        if self._checkpoint.exists():
+    def train(self) -> History:
+        """Leaves the network at its best on dev."""
+        if self._run.checkpoint.exists():
             self._restore()
         while not self._best or self._share_done() < 1:
-            self._run_epoch(report)
+            self._run_epoch()
         self._task.network.load_state_dict(self._best)
         return self._history
 
     def _share_done(self) -> float:
-        history, schedule = self._history, self._schedule
-        steps = schedule.epochs * self._task.steps_per_epoch
-        return max(history.steps / steps, history.seconds / schedule.seconds)
+        history, run = self._history, self._run
+        steps = run.epochs * self._task.steps_per_epoch
+        return max(history.steps / steps, history.seconds / run.seconds)
 
-    def _run_epoch(self, report: Callable[[float, History], None]) -> None:
-        task, history = self._task, self._history
+    def _run_epoch(self) -> None:
+        task, history, report = self._task, self._history, self._run.report
         epoch, done = divmod(history.steps, task.steps_per_epoch)
         torch.manual_seed(history.steps)
         task.network.train()
@@ -127,6 +138,10 @@ class Trainer:
             optimiser.step()
             optimiser.zero_grad()
         self._history.steps += 1
+        if self._average:
+            rate = 1 / max(1, self._schedule.averaged_share * self._history.steps)
+            for name, weights in self._task.network.state_dict().items():
+                self._average[name].lerp_(weights, rate)
         return loss.detach()
 
     def _autocast(self) -> torch.autocast:
@@ -134,46 +149,58 @@ class Trainer:
 
     def _validate(self, train_loss: float) -> None:
         history, network = self._history, self._task.network
+        latest = _copy(network)
+        network.load_state_dict(self._average or latest)
         network.eval()
         with torch.no_grad(), self._autocast():
             loss = self._task.dev_loss()
         if not math.isfinite(loss + train_loss):
             raise TilmachError("training diverged: the loss is not a number")
         if loss < min(history.dev_losses, default=math.inf):
-            self._best = {name: each.clone() for name, each in network.state_dict().items()}
+            self._best = _copy(network)
+        network.load_state_dict(latest)
         history.epochs.append(history.steps / self._task.steps_per_epoch)
         history.train_losses.append(train_loss)
         history.dev_losses.append(loss)
 
     def _save(self) -> None:
-        groups = {"network": self._task.network.state_dict(), "best": self._best}
+        groups = {
+            "network": self._task.network.state_dict(),
+            "best": self._best,
+            "average": self._average,
+        }
         for number, optimiser in enumerate(self._optimisers):
             for index, state in optimiser.state_dict()["state"].items():
                 groups[f"{number}:{index}"] = state
         tensors = {f"{group}/{k}": v for group, each in groups.items() for k, v in each.items()}
-        pending = self._checkpoint.with_suffix(".pending")
+        pending = self._run.checkpoint.with_suffix(".pending")
         with pending.open("wb") as file:
             file.write(serialise(tensors, history=json.dumps(asdict(self._history))))
             file.flush()
             os.fsync(file.fileno())
-        pending.replace(self._checkpoint)
+        pending.replace(self._run.checkpoint)
 
     def _restore(self) -> None:
         groups: dict[str, dict[str, Tensor]] = {}
-        with safetensors.safe_open(self._checkpoint, "pt") as file:
+        with safetensors.safe_open(self._run.checkpoint, "pt") as file:
             self._history = History(**json.loads(file.metadata()["history"]))
             for key in file.offset_keys():
                 group, _, name = key.partition("/")
                 groups.setdefault(group, {})[name] = file.get_tensor(key)
         self._task.network.load_state_dict(groups.pop("network"))
         self._best = groups.pop("best", {})
+        self._average = {k: v.to(self._device) for k, v in groups.pop("average", {}).items()}
         for number, optimiser in enumerate(self._optimisers):
             own = (key.split(":") for key in groups if key.startswith(f"{number}:"))
             state = {int(index): groups[f"{number}:{index}"] for _, index in own}
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
-def serialise(tensors: dict[str, Tensor], **metadata: str) -> bytes:
+def _copy(network: nn.Module) -> Weights:
+    return {name: each.clone() for name, each in network.state_dict().items()}
+
+
+def serialise(tensors: Weights, **metadata: str) -> bytes:
     # cuDNN keeps a layer's weights in one block of memory, which safetensors refuses.
     return safetensors.torch.save({k: v.cpu().clone() for k, v in tensors.items()}, metadata)
 

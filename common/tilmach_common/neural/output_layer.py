@@ -28,11 +28,20 @@ def log_probabilities(
     return (logits - torch.cat(normalisers)[rows])[places]
 
 
-class CrossEntropy(torch.autograd.Function):
-    """The mean loss of [tokens, width] against [tokens]. A block's gradient is found with it."""
+def cross_entropy(
+    hidden: Tensor, weight: Tensor, bias: Tensor, targets: Tensor, smoothing: float = 0.0
+) -> Tensor:
+    """The mean loss of [tokens, width] against [tokens]. Smoothing shapes only its gradient."""
+    return _CrossEntropy.apply(hidden, weight, bias, targets, smoothing)  # type: ignore[no-untyped-call]
+
+
+class _CrossEntropy(torch.autograd.Function):
+    """Finds each block's gradient with its loss, while the logits are in the cache."""
 
     @staticmethod
-    def forward(ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
+    def forward(
+        ctx: Any, hidden: Tensor, weight: Tensor, bias: Tensor, targets: Tensor, smoothing: float
+    ) -> Tensor:
         device = hidden.device.type
         kind = (
             torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else hidden.dtype
@@ -44,7 +53,9 @@ class CrossEntropy(torch.autograd.Function):
             errors = torch.addmm(offsets, inputs[block], table.T).softmax(dim=1, dtype=kind)
             wanted = torch.arange(len(errors), device=hidden.device), targets[block]
             loss -= errors[wanted].float().clamp_min(1e-30).log().sum()
-            errors[wanted] -= 1
+            errors[wanted] -= 1 - smoothing
+            if smoothing:
+                errors -= smoothing / len(table)
             to_inputs[block] = errors @ table
             to_table.addmm_(errors.T, inputs[block])
             to_bias += errors.sum(dim=0, dtype=kind)
@@ -52,7 +63,7 @@ class CrossEntropy(torch.autograd.Function):
         return loss / len(inputs)
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None, None]:
         to_inputs, to_table, to_bias = ctx.saved_tensors
         scale = gradients[0] / len(to_inputs)
-        return to_inputs * scale, to_table * scale, to_bias * scale, None
+        return to_inputs * scale, to_table * scale, to_bias * scale, None, None

@@ -17,21 +17,22 @@ Work = Callable[[Sequence[Item]], Sequence[Result]]
 
 MOST_REQUESTS = 256
 MOST_QUEUED_TOKENS = 4_000_000
-BATCH_TOKENS = 1 << (18 if torch.cuda.is_available() else 15)
 
 
 def run_in_parts(
-    work: Work[Item, Result], items: Sequence[Item], size: Callable[[Item], int]
+    work: Work[Item, Result], items: Sequence[Item], size: Callable[[Item], int], limit: int
 ) -> list[Result]:
     """Halves a batch that is too large, or that turns out not to fit in memory."""
-    if len(items) <= 1 or len(items) + sum(map(size, items)) <= BATCH_TOKENS:
+    if len(items) <= 1 or len(items) + sum(map(size, items)) <= limit:
         try:
             return list(work(items)) if items else []
         except (torch.OutOfMemoryError, MemoryError):
             if len(items) == 1:
-                raise OverloadedError("the language model is out of memory") from None
+                raise OverloadedError("the model is out of memory") from None
     half = len(items) // 2
-    return run_in_parts(work, items[:half], size) + run_in_parts(work, items[half:], size)
+    return [
+        r for part in (items[:half], items[half:]) for r in run_in_parts(work, part, size, limit)
+    ]
 
 
 @dataclass(eq=False)
@@ -47,9 +48,10 @@ class _Request:
 class WorkQueue:
     """Whatever arrives during one batch makes up the next, so a lone request never waits."""
 
-    def __init__(self) -> None:
+    def __init__(self, batch_tokens: int) -> None:
+        self._batch_tokens = batch_tokens
         self._waiting: deque[_Request] = deque()
-        self._thread = ThreadPoolExecutor(1, "lm")
+        self._thread = ThreadPoolExecutor(1, "device")
         self._runner: asyncio.Task[None] | None = None
 
     async def run(
@@ -63,7 +65,7 @@ class WorkQueue:
         tokens = sum(map(size, items))
         queued = sum(request.tokens for request in self._waiting)
         if len(self._waiting) >= MOST_REQUESTS or queued + tokens > MOST_QUEUED_TOKENS:
-            raise OverloadedError("the language model's queue is full; try again later")
+            raise OverloadedError("the model's queue is full; try again later")
         reply = asyncio.get_running_loop().create_future()
         request = _Request(work, size, deque(items), tokens, [], reply)
         self._waiting.append(request)
@@ -78,7 +80,7 @@ class WorkQueue:
 
     async def _drain(self) -> None:
         while pending := [request for request in self._waiting if not request.reply.done()]:
-            shares = _next_batch(pending)
+            shares = _next_batch(pending, self._batch_tokens)
             self._waiting.rotate(-1)  # a large request takes turns with the others
             if not await self._run_batch(shares):
                 for share in shares:  # so that a fault reaches only the request that caused it
@@ -88,7 +90,7 @@ class WorkQueue:
         first, items = shares[0][0], [item for _, own in shares for item in own]
         try:
             results = await asyncio.get_running_loop().run_in_executor(
-                self._thread, run_in_parts, first.work, items, first.size
+                self._thread, run_in_parts, first.work, items, first.size, self._batch_tokens
             )
         except Exception as error:
             if len(shares) == 1 and not first.reply.done():
@@ -102,12 +104,12 @@ class WorkQueue:
         return True
 
 
-def _next_batch(pending: Sequence[_Request]) -> list[tuple[_Request, list[Any]]]:
-    shares, room = [], BATCH_TOKENS
+def _next_batch(pending: Sequence[_Request], limit: int) -> list[tuple[_Request, list[Any]]]:
+    shares, room = [], limit
     for request in pending:
         if request.work == pending[0].work and room > 0:
             own = []
-            while request.items and (room > request.size(request.items[0]) or room == BATCH_TOKENS):
+            while request.items and (room > request.size(request.items[0]) or room == limit):
                 own.append(request.items.popleft())
                 room -= request.size(own[-1]) + 1
             shares.append((request, own))

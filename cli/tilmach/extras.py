@@ -1,0 +1,18 @@
+"""Says which extra to install when a part of Tilmach needs one."""
+
+from importlib.util import find_spec
+
+from tilmach_common.errors import TilmachError
+
+_MODULES = {
+    "train": ("eflomal", "morfessor", "scipy"),
+    "neural": ("matplotlib", "safetensors", "sentencepiece", "torch"),
+}
+
+
+def require_extra(purpose: str, extra: str) -> None:
+    if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
+        raise TilmachError(
+            f"{purpose} needs the {extra} extra ({', '.join(missing)} missing). "
+            f'In a checkout of Tilmach, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,1 @@
+"""What the two PyTorch services share. Nothing else imports it."""

@@ -1,0 +1,1 @@
+"""The attention model: a neural system behind the decoder's contract."""

@@ -1,0 +1,165 @@
+"""A trained attention model: it translates sentences, and scores their translations."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import safetensors.torch
+import torch
+
+from tilmach_common.manifest import SEQ2SEQ
+from tilmach_common.neural.training import default_device, serialise
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_seq2seq.beam_search import Found, beam_search
+from tilmach_seq2seq.network import Ids, Network
+from tilmach_seq2seq.placeholders import Source
+from tilmach_seq2seq.settings import NetworkSettings, SearchSettings
+from tilmach_seq2seq.subwords import PLACEHOLDERS, Subwords
+
+FEATURES = ("log_probability", "length")
+
+_WEIGHTS, _SOURCE, _TARGET = "weights.safetensors", "source", "target"
+_HYPOTHESES_AT_ONCE = {"cpu": 160, "cuda": 2_560}
+_SCORED_AT_ONCE = 4_096  # tokens; a Transformer compares every pair of them
+_LENGTH_SLACK, _SPARE_TOKENS = 2.0, 10
+
+
+class Request(NamedTuple):
+    sentence: SourceSentence
+    nbest_size: int = 1
+    include_attention: bool = False
+
+
+@dataclass(frozen=True)
+class Seq2seq:
+    settings: NetworkSettings
+    source_subwords: Subwords
+    target_subwords: Subwords
+    network: Network
+    search: SearchSettings
+
+    @classmethod
+    def load(cls, folder: Path, search: SearchSettings) -> Self:
+        settings = NetworkSettings.load(folder)
+        source, target = Subwords.load(folder / _SOURCE), Subwords.load(folder / _TARGET)
+        network = Network(settings.shape, len(source), len(target))
+        network.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
+        return cls(settings, source, target, network.to(default_device()).eval(), search)
+
+    def save(self, folder: Path) -> None:
+        self.settings.save(folder)
+        self.source_subwords.save(folder / _SOURCE)
+        self.target_subwords.save(folder / _TARGET)
+        (folder / _WEIGHTS).write_bytes(serialise(self.network.state_dict()))
+
+    def translate(self, requests: Sequence[Request]) -> list[NBestList]:
+        sources = [Source.of(request.sentence, self.source_subwords) for request in requests]
+        pieces = [list(_pieces(source, self.settings.longest_source)) for source in sources]
+        found = iter(self._search([ids for own in pieces for ids in own]))
+        return [
+            self._nbest(request, source, _joined(list(islice(found, len(own)))))
+            for request, source, own in zip(requests, sources, pieces, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def score(self, sentence: SourceSentence, translations: Sequence[Sequence[str]]) -> list[float]:
+        """ln p of each translation, given as tokens."""
+        source = Source.of(sentence, self.source_subwords)
+        targets = [source.encode_target(each, self.target_subwords)[0] for each in translations]
+        size = max(1, _SCORED_AT_ONCE // (1 + max(map(len, targets), default=0)))
+        groups = (targets[start : start + size] for start in range(0, len(targets), size))
+        return [score for group in groups for score in self.network.score(source.ids, group)]
+
+    def search_scores(
+        self, sentence: SourceSentence, translations: Sequence[Sequence[str]]
+    ) -> list[float]:
+        """The scores by which the search would rank these translations."""
+        source = Source.of(sentence, self.source_subwords)
+        lengths = (len(source.encode_target(t, self.target_subwords)[0]) + 1 for t in translations)
+        return list(map(self.search.score, self.score(sentence, translations), lengths))
+
+    def _search(self, sources: Sequence[Ids]) -> list[list[Found]]:
+        """Each source's translations, best first."""
+        found = {
+            index: [Found(list(ids), 0.0, torch.eye(len(ids)))]
+            for index, ids in enumerate(sources)
+            if all(each in PLACEHOLDERS for each in ids)
+        }
+        # Sources of about one length end together.
+        rest = iter(sorted(range(len(sources)) - found.keys(), key=lambda i: (len(sources[i]), i)))
+        width, ratio = self.search.beam_width, _LENGTH_SLACK * self.settings.length_ratio
+        size = max(1, _HYPOTHESES_AT_ONCE[self.network.bias.device.type] // width)
+        while indexes := list(islice(rest, size)):
+            batch = [sources[index] for index in indexes]
+            limits = [math.ceil(ratio * len(ids)) + _SPARE_TOKENS for ids in batch]
+            found.update(zip(indexes, beam_search(self.network, batch, limits, width), strict=True))
+        return [sorted(found[i], key=self._score, reverse=True) for i in range(len(sources))]
+
+    def _score(self, found: Found) -> float:
+        return self.search.score(found.log_probability, len(found.ids) + 1)
+
+    def _nbest(self, request: Request, source: Source, found: Sequence[Found]) -> NBestList:
+        nbest = NBestList(system=SEQ2SEQ, feature_names=FEATURES)
+        indexes: dict[bytes, int] = {}
+        seen: set[tuple[str, ...]] = set()
+        positions = torch.tensor(source.positions, dtype=torch.int64)
+        for each in sorted(found, key=self._score, reverse=True):
+            weights = torch.zeros(len(each.ids), len(source.tokens))
+            weights.index_add_(1, positions, each.attention)
+            attended = weights.argmax(dim=1).tolist() if each.ids else []
+            tokens = source.decode_target(each.ids, attended, self.target_subwords)
+            text = tuple(token.text for token, _ in tokens)
+            if text in seen or len(seen) == request.nbest_size:
+                continue
+            seen.add(text)
+            hypothesis = nbest.hypotheses.add(
+                tokens=[indexes.setdefault(t.SerializeToString(), len(indexes)) for t, _ in tokens],
+                features=(each.log_probability, len(each.ids) + 1),
+                score=self._score(each),
+            )
+            if request.include_attention:
+                rows = weights[[step for _, step in tokens]]
+                shares = torch.nn.functional.normalize(rows, p=1, dim=1)
+                hypothesis.attention.extend(shares.flatten().tolist())
+        for token in indexes:
+            nbest.tokens.add().MergeFromString(token)
+        return nbest
+
+
+def _pieces(source: Source, longest: int) -> Iterator[Ids]:
+    """A network drops most of what is longer than it has seen, so that is cut: where a sentence
+    ends, or else between words."""
+    ids, tokens, start = source.ids, [source.tokens[i] for i in source.positions], 0
+    too_long = len(ids) > longest
+    while start < len(ids):
+        end = min(len(ids), start + longest)
+        gaps = [
+            i
+            for i in range(start + 1, min(end + 1, len(ids)) if too_long else 0)
+            if tokens[i].word_index != tokens[i - 1].word_index
+        ]
+        stops = (i for i in gaps if tokens[i - 1].ends_sentence)
+        end = next(stops, gaps[-1] if gaps and end < len(ids) else end)
+        yield ids[start:end]
+        start = end
+
+
+def _joined(pieces: Sequence[Sequence[Found]]) -> list[Found]:
+    """Puts the best of each piece together, then the second best of each, and so on."""
+    if not pieces:
+        return [Found([], 0.0, torch.zeros(0, 0))]
+    rows = (
+        [own[min(rank, len(own) - 1)] for own in pieces] for rank in range(max(map(len, pieces)))
+    )
+    return [
+        Found(
+            [index for part in row for index in part.ids],
+            sum(part.log_probability for part in row),
+            torch.block_diag(*(part.attention for part in row)),  # type: ignore[no-untyped-call]
+        )
+        for row in rows
+    ]

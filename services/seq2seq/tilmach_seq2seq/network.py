@@ -1,0 +1,89 @@
+"""An encoder-decoder with its embeddings, and an output layer tied to the target's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tilmach_common.neural.output_layer import log_probabilities
+from tilmach_common.neural.prefix_tree import PrefixTree
+from tilmach_common.vocabulary import SENTENCE_END, SENTENCE_START
+from tilmach_seq2seq.body import Body, Decoded, Memory, State
+from tilmach_seq2seq.recurrent import RecurrentBody
+from tilmach_seq2seq.settings import Arch, Shape
+from tilmach_seq2seq.transformer import TransformerBody
+
+PADDING = -1
+_OF_WHOLE_WORDS = 0.5  # share of the shape's dropout
+
+Ids = Sequence[int]
+
+
+class Embedding(nn.Module):
+    def __init__(self, size: int, shape: Shape) -> None:
+        super().__init__()
+        self._dropout = shape.dropout
+        self.weight = nn.Parameter(torch.randn(size, shape.width) * 0.02)
+        self.norm = nn.LayerNorm(shape.width)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        vectors = self.norm(nn.functional.embedding(tokens.clamp_min(0), self.weight))
+        if not self.training:
+            return vectors
+        kept = torch.rand_like(vectors[..., :1]) >= self._dropout * _OF_WHOLE_WORDS
+        return nn.functional.dropout(vectors * kept, self._dropout)
+
+
+class Network(nn.Module):
+    def __init__(self, shape: Shape, source_size: int, target_size: int) -> None:
+        super().__init__()
+        self.source, self.target = Embedding(source_size, shape), Embedding(target_size, shape)
+        self.body: Body = (RecurrentBody if shape.arch == Arch.LSTM else TransformerBody)(shape)
+        # A short way from the attended words to the output teaches rare words sooner, and makes
+        # attention follow the alignment (Nguyen and Chiang 2018).
+        self.lexical = nn.Linear(shape.width, shape.width, bias=False)
+        self.output_norm = nn.LayerNorm(shape.width)
+        self.dropout = nn.Dropout(shape.dropout * _OF_WHOLE_WORDS)
+        self.bias = nn.Parameter(torch.zeros(target_size))
+
+    def pad(self, rows: Sequence[Ids]) -> Tensor:
+        table = np.full((len(rows), max(map(len, rows))), PADDING)
+        for row, ids in zip(table, rows, strict=True):
+            row[: len(ids)] = ids
+        return torch.from_numpy(table).to(self.bias.device)
+
+    def encode(self, sources: Sequence[Ids]) -> Memory:
+        """Each source gets an end mark, on which attention can rest."""
+        tokens = self.pad([(*ids, SENTENCE_END) for ids in sources])
+        inputs, present = self.source(tokens), tokens != PADDING
+        return Memory(inputs, present, self.body.encode(inputs, present))
+
+    def forward(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> tuple[Tensor, Tensor]:
+        """[tokens, width] from which each target token, and each end, is predicted; and those."""
+        memory = self.encode(sources)
+        marked = self.pad([(SENTENCE_START, *ids, SENTENCE_END) for ids in targets])
+        hidden = self._finish(self.body(self.target(marked[:, :-1]), memory), memory)
+        following = marked[:, 1:].flatten()
+        scored = (following != PADDING).nonzero()[:, 0]
+        return hidden.flatten(0, 1).index_select(0, scored), following[scored]
+
+    def step(self, tokens: Tensor, state: State, memory: Memory) -> tuple[Tensor, Tensor, State]:
+        """[batch, beam] tokens give ln p of every next token, the attention, and the state."""
+        decoded, state = self.body.step(self.target(tokens), state, memory)
+        logits = nn.functional.linear(self._finish(decoded, memory), self.target.weight, self.bias)
+        return logits.log_softmax(dim=-1), decoded.attention, state
+
+    def score(self, source: Ids, targets: Sequence[Ids]) -> list[float]:
+        """ln p of each translation of one source. A prefix that they share is computed once."""
+        marked = [(SENTENCE_START, *ids, SENTENCE_END) for ids in targets]
+        memory, tree = self.encode([source]), PrefixTree.of(marked, self.bias.device)
+        decoded = self.body.over_tree(self.target(tree.tokens[None]), tree, memory)
+        hidden, weight = self._finish(decoded, memory)[0], self.target.weight
+        return tree.totals(
+            log_probabilities(hidden, weight, self.bias, tree.contexts, tree.targets)
+        )
+
+    def _finish(self, decoded: Decoded, memory: Memory) -> Tensor:
+        words = self.lexical(decoded.attention @ memory.embeddings)
+        return self.dropout(self.output_norm(decoded.hidden + words))

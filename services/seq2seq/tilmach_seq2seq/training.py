@@ -1,0 +1,142 @@
+"""Trains an attention model, and writes its folder."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tilmach_common.neural.loss_plot import save_history
+from tilmach_common.neural.output_layer import cross_entropy, log_probabilities
+from tilmach_common.neural.training import Run, Schedule, Trainer, default_device
+from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
+from tilmach_common.vocabulary import UNKNOWN, source_key
+from tilmach_seq2seq.model import Seq2seq
+from tilmach_seq2seq.network import Ids, Network
+from tilmach_seq2seq.placeholders import Source
+from tilmach_seq2seq.settings import NetworkSettings, SearchSettings, Shape
+from tilmach_seq2seq.subwords import Subwords
+
+SCHEDULE = Schedule(learning_rate=4e-3, weight_decay=0.1, averaged_share=0.05)
+LABEL_SMOOTHING = 0.1
+
+_MOST_TOKENS = 2048  # on either side of a batch
+_LEAST_STEPS = 16  # in an epoch; a small corpus gets smaller batches
+_TERM_SHARE = 0.1  # of the pairs in an epoch that have their term as a placeholder
+_USUAL_LENGTH = 99.5  # percentile
+
+
+class Example(NamedTuple):
+    source: SourceSentence
+    target: Sequence[str]
+    # A part whose translation is in the target. Few corpora have enough numbers and names to
+    # teach placeholders, so now and then this is made one.
+    term: ForcedSpan | None = None
+
+
+class Pair(NamedTuple):
+    source: Ids
+    target: Ids
+
+
+def train_seq2seq(
+    train: Sequence[Example], dev: Sequence[Example], shape: Shape, run: Run, folder: Path
+) -> None:
+    sources = Counter(source_key(token) for each in train for token in each.source.tokens)
+    targets = Counter(token for each in train for token in each.target)
+    encoder = _Encoder(Subwords.learn(sources), Subwords.learn(targets))
+    plain, with_terms = encoder.pairs(train), encoder.pairs(list(map(_with_term, train)))
+    torch.manual_seed(0)
+    network = Network(shape, len(encoder.source), len(encoder.target))
+    task = TranslationTask(network, plain, with_terms, encoder.pairs(dev))
+    save_history(Trainer(task, SCHEDULE, run).train(), f"{shape.arch} with attention", folder)
+    lengths = np.array([(len(pair.source), len(pair.target)) for pair in plain]).T
+    longest = max(1, int(np.percentile(lengths[0], _USUAL_LENGTH)))
+    settings = NetworkSettings(shape, longest, lengths[1].sum() / max(1, lengths[0].sum()))
+    Seq2seq(settings, encoder.source, encoder.target, network, SearchSettings()).save(folder)
+
+
+def _with_term(example: Example) -> Example:
+    if not example.term:
+        return example
+    spans = [*example.source.forced_spans, example.term]
+    return example._replace(source=SourceSentence(tokens=example.source.tokens, forced_spans=spans))
+
+
+@dataclass(frozen=True)
+class _Encoder:
+    source: Subwords
+    target: Subwords
+
+    def pairs(self, examples: Sequence[Example]) -> list[Pair]:
+        pairs = []
+        for number, example in enumerate(examples):
+            source = Source.of(example.source, self.source, first=number)
+            target, absent = source.encode_target(example.target, self.target)
+            for place in absent:  # or the network would learn that placeholders may be dropped
+                source.ids[place] = UNKNOWN
+            pairs.append(Pair(source.ids, target))
+        return pairs
+
+
+class Batches:
+    """Groups pairs of about one length. The groups change with each epoch, but not their number."""
+
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self._lengths = np.array([1 + max(map(len, pair)) for pair in pairs])
+        tokens = min(_MOST_TOKENS, self._lengths.sum() // _LEAST_STEPS)
+        self._bounds = [0]
+        for end, length in enumerate(np.sort(self._lengths).tolist()):
+            if end > self._bounds[-1] and (end + 1 - self._bounds[-1]) * length > tokens:
+                self._bounds.append(end)
+
+    def __len__(self) -> int:
+        return len(self._bounds)
+
+    def epoch(self, rng: np.random.Generator) -> Iterator[list[int]]:
+        order = np.argsort(self._lengths + rng.random(len(self._lengths)))
+        groups = np.split(order, self._bounds[1:])
+        return (groups[index].tolist() for index in rng.permutation(len(groups)))
+
+
+class TranslationTask:
+    def __init__(
+        self, network: Network, plain: list[Pair], with_terms: list[Pair], dev: list[Pair]
+    ) -> None:
+        tokens = np.fromiter(chain.from_iterable(pair.target for pair in plain), np.int64)
+        counts = np.bincount(tokens, minlength=len(network.bias))
+        # Starting from the unigram model saves the steps that would learn it.
+        network.bias.data = torch.from_numpy(np.log(counts / counts.mean() + 0.1)).float()
+        self.network = network.to(default_device())
+        self._versions, self._dev = (plain, with_terms), dev
+        self._batches = Batches(plain)
+        self.steps_per_epoch = len(self._batches)
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        layers = chain(self.network.body.parameters(), self.network.lexical.parameters())
+        return [each for each in layers if each.ndim == 2]
+
+    def losses(self, epoch: int, skip: int) -> Iterator[Tensor]:
+        rng, network = np.random.default_rng(epoch), self.network
+        versions = (rng.random(len(self._versions[0])) < _TERM_SHARE).tolist()
+        for batch in islice(self._batches.epoch(rng), skip, None):
+            hidden, targets = self._outputs([self._versions[versions[i]][i] for i in batch])
+            yield cross_entropy(
+                hidden, network.target.weight, network.bias, targets, LABEL_SMOOTHING
+            )
+
+    def dev_loss(self) -> float:
+        weight, bias, scores = self.network.target.weight, self.network.bias, []
+        for batch in Batches(self._dev).epoch(np.random.default_rng(0)):
+            hidden, targets = self._outputs([self._dev[i] for i in batch])
+            rows = torch.arange(len(hidden), device=hidden.device)
+            scores.append(log_probabilities(hidden, weight, bias, rows, targets))
+        return -torch.cat(scores).mean().item()
+
+    def _outputs(self, pairs: Sequence[Pair]) -> tuple[Tensor, Tensor]:
+        return self.network([pair.source for pair in pairs], [pair.target for pair in pairs])
