@@ -21,6 +21,8 @@ from tilmach_lm.settings import LmSettings
 MOST_WORDS = 50_000  # the commonest; the others count as unknown
 SCHEDULE = Schedule(learning_rate=6e-3, weight_decay=0.1)
 
+_CALIBRATION_BATCHES, _FLATTENING = 32, 0.96
+
 Text = Sequence[Sequence[str]]
 
 
@@ -32,6 +34,7 @@ def train_lm(train: Text, dev: Text, settings: LmSettings, run: Run, folder: Pat
     network = Network(settings.shape, len(vocabulary))
     task = NextTokenTask(network, texts[0], texts[1], settings.running_text)
     save_history(Trainer(task, SCHEDULE, run).train(), settings.shape.arch.upper(), folder)
+    task.calibrate()
     settings.save(folder)
     vocabulary.save(folder / VOCABULARY)
     (folder / WEIGHTS).write_bytes(serialise(task.network.state_dict()))
@@ -66,6 +69,23 @@ class NextTokenTask:
     def dev_loss(self) -> float:
         outputs = self._outputs(self._dev.epoch(np.random.default_rng(0)))
         return -torch.cat([self.network.log_probabilities(*pair) for pair in outputs]).mean().item()
+
+    @torch.no_grad()
+    def calibrate(self) -> None:
+        """Without its dropout a network is too sure of itself, so dev sets its temperature."""
+        network = self.network.eval()
+        outputs = list(
+            islice(self._outputs(self._dev.epoch(np.random.default_rng(0))), _CALIBRATION_BATCHES)
+        )
+
+        def likelihood(scale: float) -> float:
+            return sum(network.log_probabilities(h * scale, y).sum().item() for h, y in outputs)
+
+        scale, best = 1.0, likelihood(1.0)
+        while (lower := likelihood(scale * _FLATTENING)) > best + 1e-3:
+            scale, best = scale * _FLATTENING, lower
+        for parameter in network.output_norm.parameters():
+            parameter.mul_(scale)
 
     def _outputs(self, batches: Iterable[Batch]) -> Iterator[tuple[Tensor, Tensor]]:
         """The body's output for each token that is scored, with that token."""
