@@ -68,7 +68,7 @@ def test_train_evaluate_and_predict_by_characters(tmp_path):
     text, out = tmp_path / "text.txt", tmp_path / "lm"
     text.write_text("猫吃鱼\r\n\r\n狗吃肉\r\n" * 40, encoding="utf-8-sig")
     files = ("--train", text, "--dev", text, "--out", out)
-    _, log = run("lm", "train", "--arch", "TCN", "--epochs", 3, *files)
+    _, log = run("lm", "train", "--arch", "TCN", "--epochs", 5, "--sentences", *files)
     assert "240 characters in 80 lines" in log
     assert (out / "lm/loss.png").read_bytes().startswith(b"\x89PNG")
     result = json.loads(run("lm", "evaluate", "--model", out, "--test", text, "--json")[0])

@@ -51,12 +51,15 @@ def train(
     dropout: Annotated[
         float | None, typer.Option(min=0, max=0.9, help="Higher suits more epochs.")
     ] = None,
+    weight_decay: Annotated[
+        float, typer.Option(min=0, max=10, help="Higher suits more epochs.")
+    ] = LmOptions.weight_decay,
 ) -> None:
     """Train a language model. After an interruption, the same command resumes."""
     require_extra("a neural language model", "neural")
     from tilmach.training.neural_lm import train_alone
 
-    options = LmOptions(arch, minutes, epochs, size, dropout)
+    options = LmOptions(arch, minutes, epochs, size, dropout, weight_decay)
     with resumable():
         tag = language and get_language(language).tag
         train_alone(train, dev, out, options, unit, tag, running_text)

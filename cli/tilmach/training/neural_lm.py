@@ -34,7 +34,7 @@ def build_lm(
     def write(folder: Path) -> None:
         checkpoint = workspace.scratch / "lm.safetensors"
         with shown_run(options.arch.upper(), options.minutes, options.epochs, checkpoint) as run:
-            train_lm(train, dev, settings, run, folder)
+            train_lm(train, dev, settings, run, folder, options.weight_decay)
 
     workspace.build(workspace.model / LM, write)
 

@@ -82,3 +82,4 @@ class LmOptions:
     epochs: int = 40
     size: Size | None = None  # by the device
     dropout: float | None = None  # by the size
+    weight_decay: float = 0.1

@@ -16,24 +16,32 @@ from tilmach_lm.batches import PADDING, Batch, Batches, RunningText, SeparateSen
 from tilmach_lm.body import State
 from tilmach_lm.model import VOCABULARY, WEIGHTS
 from tilmach_lm.network import Network
-from tilmach_lm.settings import LmSettings
+from tilmach_lm.settings import LmOptions, LmSettings
 
 MOST_WORDS = 50_000  # the commonest; the others count as unknown
-SCHEDULE = Schedule(learning_rate=6e-3, weight_decay=0.1)
 
+_LEARNING_RATE, _FORGETTING = 6e-3, 0.03
 _CALIBRATION_BATCHES, _FLATTENING = 32, 0.96
 
 Text = Sequence[Sequence[str]]
 
 
-def train_lm(train: Text, dev: Text, settings: LmSettings, run: Run, folder: Path) -> None:
+def train_lm(
+    train: Text,
+    dev: Text,
+    settings: LmSettings,
+    run: Run,
+    folder: Path,
+    weight_decay: float = LmOptions.weight_decay,
+) -> None:
     counts = Counter(token for line in train for token in line)
     vocabulary = Vocabulary(token for token, _ in counts.most_common(MOST_WORDS))
     texts = [Sentences.of(map(vocabulary.id, line) for line in each) for each in (train, dev)]
     torch.manual_seed(0)
     network = Network(settings.shape, len(vocabulary))
     task = NextTokenTask(network, texts[0], texts[1], settings.running_text)
-    save_history(Trainer(task, SCHEDULE, run).train(), settings.shape.arch.upper(), folder)
+    history = Trainer(task, Schedule(_LEARNING_RATE, weight_decay), run).train()
+    save_history(history, settings.shape.arch.upper(), folder)
     task.calibrate()
     settings.save(folder)
     vocabulary.save(folder / VOCABULARY)
@@ -94,6 +102,9 @@ class NextTokenTask:
             inputs, targets = (torch.tensor(each, device=self._device) for each in batch)
             outputs, after = self.network(inputs, state)
             if self._running:
-                state = [part.detach() for part in after]
+                # A prompt has no text before it, so now and then a column must do without.
+                forgetting = _FORGETTING * self.network.training
+                kept = torch.rand(inputs.shape[1], 1, device=self._device) >= forgetting
+                state = [part.detach() * kept for part in after]
             scored = torch.tensor(np.flatnonzero(batch.targets != PADDING), device=self._device)
             yield outputs.flatten(0, 1).index_select(0, scored), targets.flatten()[scored]
