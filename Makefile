@@ -13,7 +13,7 @@ demo: $(DEMO)/model/manifest.json
 	@$(BIN)/python examples/demo/translate.py $(DEMO)
 
 serve: $(DEMO)/model/manifest.json
-	$(BIN)/tilmach serve --model $(DEMO)/model
+	$(BIN)/tilmach serve --model $(DEMO)/model --examples $(DEMO)/test.ug
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest

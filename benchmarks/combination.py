@@ -86,7 +86,7 @@ def main() -> None:
     arguments = parser.parse_args()
     data = arguments.data
     for language in arguments.languages:
-        files = corpus(data, language, "train"), corpus(data, language, "dev")
+        files = [corpus(data, language, "train")], corpus(data, language, "dev")
         inputs = read_inputs(
             language, "zh", *files, data / f"morphology/{language}/train.tsv", None
         )

@@ -25,7 +25,7 @@ def evaluate(data: Path, language: str, model: Path, part: str) -> Run:
     if part == "test":
         with tilmach.load(model) as embedded:
             sources = [pair.source for pair in test.pairs[:COMPARED_SENTENCES]]
-            texts = [each.text for each in embedded.translate_batch(sources)]
+            texts = [each.text for each in embedded.translate_batch(sources, ignore_memory=True)]
         if texts != outputs[COMBINED][:COMPARED_SENTENCES]:
             raise SystemExit("gRPC and embedded output differ")
     return score(outputs, [pair.target for pair in test.pairs], "zh", ter=False).systems

@@ -20,6 +20,7 @@ from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest
 from tilmach_common.vocabulary import SENTENCE_END
 from tilmach_gateway.backends import Backends, Combiner
+from tilmach_gateway.outcome import Outcome
 from tilmach_gateway.pipeline import Pipeline, Plan
 from tilmach_lm.model import Ids, NeuralLm, Question
 
@@ -39,14 +40,13 @@ class WithoutRescoring:
 async def voted_lists(model: Path, texts: Sequence[str]) -> list[list[list[str]]]:
     manifest, own = Manifest.load(model), embedded_backends(model)
     segmented = await own.segmenter.segment(SegmentRequest(texts=texts), 600)
-    sentences = [sentence for text in segmented.texts for sentence in text.sentences]
+    sentences = [Outcome(sentence) for text in segmented.texts for sentence in text.sentences]
     pipeline = Pipeline(
         manifest, Backends(own.segmenter, own.decoders, WithoutRescoring(own.combiner))
     )
     plan = Plan(list(manifest.systems), vote=True, nbest_size=NBEST, include_network=False)
-    return [
-        all_words(each.final) for each in await pipeline.run(sentences, plan, native.Deadline())
-    ]
+    await pipeline.run(sentences, plan, native.Deadline())
+    return [all_words(each.final) for each in sentences]
 
 
 @torch.inference_mode()

@@ -1,6 +1,7 @@
 """A small blocking client, with the same methods for a server and for an embedded model."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Protocol, Self
@@ -14,9 +15,9 @@ from tilmach_common.errors import InvalidInputError, error_for
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef, StatusCode
 from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
+from tilmach_gateway.batching import batches
 
-_BATCH_SIZE = 256
-_BATCH_CHARACTERS = limits.MAX_TEXT_CHARACTERS
+API_KEY_VARIABLE = "TILMACH_API_KEY"
 
 
 class Transport(Protocol):
@@ -50,6 +51,10 @@ class Translator:
         include_systems: bool = False,
         include_tokens: bool = False,
         include_network: bool = False,
+        html: bool = False,
+        glossary: Mapping[str, str] | None = None,
+        ignore_memory: bool = False,
+        include_near_matches: bool = False,
     ) -> list[api.Translation]:
         """Translates any number of texts. One that fails has a nonzero `status.code`."""
         if isinstance(texts, str):
@@ -60,9 +65,13 @@ class Translator:
             include_systems=include_systems,
             include_tokens=include_tokens,
             include_network=include_network,
+            format=api.FORMAT_HTML if html else api.FORMAT_UNSPECIFIED,
+            glossary=(api.Term(source=s, target=t) for s, t in (glossary or {}).items()),
+            ignore_memory=ignore_memory,
+            include_near_matches=include_near_matches,
         )
         translations: list[api.Translation] = []
-        for batch in _batches(texts):
+        for batch in batches(texts):
             try:
                 limits.check_text(batch[0])  # it may be too large even to send
             except InvalidInputError as error:
@@ -75,6 +84,13 @@ class Translator:
     def languages(self) -> list[api.LanguagePair]:
         """The language pairs that are served, each with its model's id and systems."""
         return list(self._transport.list_languages(self._timeout).pairs)
+
+    def pair(self) -> api.LanguagePair:
+        """The one that this translator's calls go to."""
+        request = api.TranslateRequest(model=self._model)
+        model = self._transport.translate(request, self._timeout).model
+        [systems, *_] = (p.systems for p in self.languages() if p.model.model_id == model.model_id)
+        return api.LanguagePair(model=model, systems=systems)
 
     def close(self) -> None:
         self._transport.close()
@@ -91,49 +107,45 @@ def connect(
     *,
     source: str = "",
     target: str = "",
+    api_key: str | None = None,
     timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
 ) -> Translator:
     """Uses the gateway at HOST:PORT. It must serve `source` and `target`, if they are given."""
     model = ModelRef(source_language=source, target_language=target)
-    return Translator(_GrpcTransport(address), model, timeout)
+    key = os.environ.get(API_KEY_VARIABLE, "") if api_key is None else api_key
+    return Translator(_GrpcTransport(address, key), model, timeout)
 
 
 def load(
-    model: str | PathLike[str], *, timeout: float = limits.DEFAULT_TIMEOUT_SECONDS
+    model: str | PathLike[str],
+    *,
+    source: str = "",
+    target: str = "",
+    timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
 ) -> Translator:
     """Opens a model folder in this process. The output is the same as a server's."""
     from tilmach.embedded import EmbeddedTransport  # a client of a server needs no service code
 
-    return Translator(EmbeddedTransport(Path(model)), ModelRef(), timeout)
+    wanted = ModelRef(source_language=source, target_language=target)
+    return Translator(EmbeddedTransport(Path(model)), wanted, timeout)
 
 
 class _GrpcTransport:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, api_key: str) -> None:
+        self._metadata = (("authorization", f"Bearer {api_key.strip()}"),) if api_key else ()
         self._peer = f"the server at {address}"
         self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
         self._stub = TranslatorStub(self._channel)
 
     def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse:
         with calling(self._peer):
-            return self._stub.Translate(request, timeout=timeout)
+            return self._stub.Translate(request, timeout=timeout, metadata=self._metadata)
 
     def list_languages(self, timeout: float) -> api.ListLanguagesResponse:
         with calling(self._peer):
-            return self._stub.ListLanguages(api.ListLanguagesRequest(), timeout=timeout)
+            return self._stub.ListLanguages(
+                api.ListLanguagesRequest(), timeout=timeout, metadata=self._metadata
+            )
 
     def close(self) -> None:
         self._channel.close()
-
-
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Groups texts within the limits of a call. One that is too long is a batch of its own."""
-    batch: list[str] = []
-    characters = 0
-    for text in texts:
-        characters += len(text)
-        if batch and (len(batch) == _BATCH_SIZE or characters > _BATCH_CHARACTERS):
-            yield batch
-            batch, characters = [], len(text)
-        batch.append(text)
-    if batch:
-        yield batch

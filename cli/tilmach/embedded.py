@@ -12,6 +12,9 @@ from tilmach_common.manifest import LM, SEQ2SEQ, Manifest
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_decoder.service import DecoderService
 from tilmach_gateway.backends import Backends
+from tilmach_gateway.corrections import Corrections, default_state
+from tilmach_gateway.memory import Memory
+from tilmach_gateway.pair import PairTranslator
 from tilmach_gateway.service import TranslatorService
 from tilmach_segmenter.service import SegmenterService
 
@@ -31,7 +34,8 @@ def embedded_backends(model: Path) -> Backends:
 
 class EmbeddedTransport:
     def __init__(self, model: Path) -> None:
-        self._service = TranslatorService(Manifest.load(model), embedded_backends(model))
+        parts = embedded_backends(model), Memory.load(model), Corrections(default_state(model))
+        self._service = TranslatorService([PairTranslator(Manifest.load(model), *parts)])
         # A loop on its own thread works from any caller, a notebook's running loop included.
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)

@@ -8,7 +8,17 @@ from typing import Annotated
 
 import typer
 
-from tilmach.commands import combine, evaluate, lm, moses, segment, serve, train, translate
+from tilmach.commands import (
+    combine,
+    corrections,
+    evaluate,
+    lm,
+    moses,
+    segment,
+    serve,
+    train,
+    translate,
+)
 from tilmach.console import say
 from tilmach_common.errors import TilmachError
 
@@ -23,6 +33,7 @@ app.command()(translate.translate)
 app.command()(evaluate.evaluate)
 app.command()(segment.segment)
 app.command()(combine.combine)
+app.command()(corrections.corrections)
 app.command(context_settings=moses.RAW_ARGUMENTS)(moses.moses)
 app.command("import")(moses.import_moses)
 app.command()(moses.export)

@@ -15,6 +15,12 @@ class InvalidInputError(TilmachError):
     code = "INVALID_ARGUMENT"
 
 
+class AccessError(TilmachError):
+    """A call has no valid API key, or comes from where it may not."""
+
+    code = "UNAUTHENTICATED"
+
+
 class UnknownLanguageError(TilmachError):
     """The language pair is not the served one."""
 

@@ -70,6 +70,10 @@ class Manifest:
         return sealed
 
     @property
+    def pair(self) -> str:
+        return f"{self.source_language}-{self.target_language}"
+
+    @property
     def ref(self) -> ModelRef:
         return ModelRef(
             source_language=self.source_language,

@@ -50,8 +50,13 @@ class Address:
 class Server:
     """Serves one contract. It listens at once, and reports SERVING when the service has loaded."""
 
-    def __init__(self, contract: ServiceDescriptor, address: Address) -> None:
-        self._contract = contract
+    def __init__(
+        self,
+        contract: ServiceDescriptor,
+        address: Address,
+        check_key: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._contract, self._check_key = contract, check_key
         self._service: object = None
         self._stopping = asyncio.Event()
         self._health = health.aio.HealthServicer()
@@ -131,6 +136,8 @@ class Server:
     async def _call(self, context: Context) -> AsyncIterator[float]:
         """Yields the seconds that the call may take, and turns errors into statuses."""
         try:
+            metadata = dict(tuple(context.invocation_metadata() or ()))
+            self._check_key(str(metadata.get("authorization", "")).removeprefix("Bearer "))
             if self._service is None:
                 raise UnavailableError("the service is still loading its model")
             remaining = context.time_remaining()

@@ -13,7 +13,6 @@ from tilmach_common.nbest import network_of
 from tilmach_common.v1.combiner_pb2 import Candidates, CombineRequest
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import DecodeRequest, DecodeResponse
-from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_gateway.backends import COMBINER, Backends, decoder_name
 from tilmach_gateway.outcome import Outcome
 from tilmach_gateway.rescoring import Rescorer
@@ -49,9 +48,8 @@ class Pipeline:
         self._manifest = manifest
         self._backends = backends
 
-    async def run(
-        self, sentences: Sequence[SegmentedSentence], plan: Plan, deadline: native.Deadline
-    ) -> list[Outcome]:
+    async def run(self, outcomes: Sequence[Outcome], plan: Plan, deadline: native.Deadline) -> None:
+        """Fills in the outcomes."""
         # Enough chunks to keep every core busy, and few enough that other requests get a turn.
         in_flight = asyncio.Semaphore(2 * core_count())
         rescorer = Rescorer(self._manifest, self._backends, deadline)
@@ -65,10 +63,8 @@ class Pipeline:
             for outcome in chunk:
                 outcome.lists = {name: _best_only(nbest) for name, nbest in outcome.lists.items()}
 
-        outcomes = [Outcome(sentence) for sentence in sentences]
         starts = range(0, len(outcomes), _CHUNK_SIZE)
         await gather_or_cancel(run_chunk(outcomes[i : i + _CHUNK_SIZE]) for i in starts)
-        return outcomes
 
     async def _decode(
         self, chunk: Sequence[Outcome], plan: Plan, deadline: native.Deadline

@@ -1,13 +1,15 @@
 """The services, reached over gRPC."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from dataclasses import dataclass
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tilmach_common.channels import CHANNEL_OPTIONS, calling
 from tilmach_common.manifest import LM
+from tilmach_common.v1 import lm_pb2
 from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
 from tilmach_common.v1.combiner_pb2_grpc import CombinerStub
 from tilmach_common.v1.decoder_pb2 import (
@@ -17,7 +19,6 @@ from tilmach_common.v1.decoder_pb2 import (
     ScoreTranslationsResponse,
 )
 from tilmach_common.v1.decoder_pb2_grpc import DecoderStub
-from tilmach_common.v1.lm_pb2 import ScoreRequest, ScoreResponse
 from tilmach_common.v1.lm_pb2_grpc import LanguageModelStub
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
@@ -58,10 +59,32 @@ class _RemoteDecoder(_Remote):
             return await DecoderStub(self.channel).ScoreTranslations(request, timeout=timeout)
 
 
-class _RemoteLm(_Remote):
-    async def score(self, request: ScoreRequest, timeout: float) -> ScoreResponse:
+class RemoteLm(_Remote):
+    async def score(self, request: lm_pb2.ScoreRequest, timeout: float) -> lm_pb2.ScoreResponse:
         with calling(self.name):
             return await LanguageModelStub(self.channel).Score(request, timeout=timeout)
+
+    async def predict(
+        self, request: lm_pb2.PredictRequest, timeout: float
+    ) -> lm_pb2.PredictResponse:
+        with calling(self.name):
+            return await LanguageModelStub(self.channel).Predict(request, timeout=timeout)
+
+    async def list_models(self, timeout: float) -> lm_pb2.ListModelsResponse:
+        with calling(self.name):
+            stub = LanguageModelStub(self.channel)
+            return await stub.ListModels(lm_pb2.ListModelsRequest(), timeout=timeout)
+
+    async def evaluate(
+        self, parts: Iterator[lm_pb2.EvaluateRequest]
+    ) -> AsyncIterator[lm_pb2.EvaluateResponse]:
+        call = LanguageModelStub(self.channel).Evaluate(parts)
+        try:
+            with calling(self.name):
+                async for totals in call:
+                    yield totals
+        finally:
+            call.cancel()
 
 
 class _RemoteCombiner(_Remote):
@@ -70,25 +93,41 @@ class _RemoteCombiner(_Remote):
             return await CombinerStub(self.channel).Combine(request, timeout=timeout)
 
 
+@dataclass(frozen=True)
+class PairAddresses:
+    """Where one model's services are, as HOST:PORT."""
+
+    segmenter: str
+    decoders: Mapping[str, str]  # by system
+    combiner: str
+
+
 class RemoteServices:
-    """Channels to one model's services, given as HOST:PORT. Make it inside the event loop."""
+    """Channels to every service. Make it inside the event loop."""
 
     def __init__(
-        self,
-        segmenter: str,
-        decoders: Mapping[str, str],
-        combiner: str,
-        lm: str | None,
-        rescoring_seconds: float,
+        self, pairs: Mapping[str, PairAddresses], lm: str | None, rescoring_seconds: float
     ) -> None:
-        first, last = _RemoteSegmenter(SEGMENTER, segmenter), _RemoteCombiner(COMBINER, combiner)
-        by_system = {
-            system: _RemoteDecoder(decoder_name(system), address)
-            for system, address in decoders.items()
-        }
-        scorer = _RemoteLm(LM, lm) if lm else None
-        self.backends = Backends(first, by_system, last, scorer, rescoring_seconds)
-        self._all = (first, *by_system.values(), last, *([scorer] if scorer else ()))
+        self.lm = RemoteLm(LM, lm) if lm else None
+        self.backends: dict[str, Backends] = {}  # by pair
+        self._all: list[_Remote] = []
+        self._needs: list[tuple[str, list[str]]] = []  # each pair's segmenter and decoders
+        for pair, addresses in pairs.items():
+            prefix = f"{pair}/" * (len(pairs) > 1)
+            first = _RemoteSegmenter(prefix + SEGMENTER, addresses.segmenter)
+            last = _RemoteCombiner(prefix + COMBINER, addresses.combiner)
+            decoders = {
+                system: _RemoteDecoder(prefix + decoder_name(system), address)
+                for system, address in addresses.decoders.items()
+            }
+            self.backends[pair] = Backends(first, decoders, last, self.lm, rescoring_seconds)
+            self._all += (first, *decoders.values(), last)
+            self._needs.append((first.name, [each.name for each in decoders.values()]))
+        self._all += [self.lm] if self.lm else []
+
+    def can_translate(self, health: Mapping[str, bool]) -> bool:
+        """Whether any pair can."""
+        return any(health[first] and any(map(health.get, rest)) for first, rest in self._needs)
 
     async def health(self) -> dict[str, bool]:
         """Whether each service is serving, by name."""

@@ -1,59 +1,47 @@
 """The public Translator contract, over any set of backends."""
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator
-from itertools import islice
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
 
-import tilmach_native as native
-from tilmach_common import limits
-from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import COMBINED, Manifest
-from tilmach_common.text.languages import get_language
+from tilmach_common.errors import InvalidInputError, UnknownLanguageError
+from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1 import translator_pb2 as api
-from tilmach_common.v1.segmenter_pb2 import SegmentRequest
-from tilmach_gateway.assembly import Assembler
-from tilmach_gateway.backends import Backends
-from tilmach_gateway.pipeline import Pipeline, Plan
+from tilmach_common.v1.common_pb2 import ModelRef
+from tilmach_gateway.pair import PairTranslator
 
 CONTRACT = api.DESCRIPTOR.services_by_name["Translator"]
 
 _STREAM_READ_AHEAD = 16  # messages of one stream that are translated at once
-_PATHS_PER_ALTERNATIVE = 4  # different tokens often join into the same text
 
 
 class TranslatorService:
-    def __init__(self, manifest: Manifest, backends: Backends) -> None:
-        self._manifest = manifest
-        self._segmenter = backends.segmenter
-        self._pipeline = Pipeline(manifest, backends)
-        self._language = get_language(manifest.target_language)
+    def __init__(self, pairs: Sequence[PairTranslator]) -> None:
+        self.pairs = pairs
+
+    def route(self, wanted: ModelRef) -> tuple[PairTranslator, str]:
+        """The model that a call is for, and the target language that it asks of it."""
+        source, target = map(canonical_tag, (wanted.source_language, wanted.target_language))
+        found = [
+            p for p in self.pairs if source in ("", p.source.tag) and target in ("", *p.targets)
+        ]
+        # A model that was trained for the language, or that has the id, comes before the others.
+        found = [p for p in found if p.manifest.model_id == wanted.model_id] or found
+        found = [p for p in found if p.targets[0] == target] or found
+        if len(found) != 1:
+            served = ", ".join(f"{pair.source.tag} to {pair.targets[0]}" for pair in self.pairs)
+            if found:
+                raise InvalidInputError(f"name the languages; this server translates {served}")
+            raise UnknownLanguageError(f"this server translates only {served}")
+        found[0].manifest.check_ref(ModelRef(model_id=wanted.model_id))
+        return found[0], target or found[0].targets[0]
 
     async def translate(
         self, request: api.TranslateRequest, timeout: float
     ) -> api.TranslateResponse:
-        deadline = native.Deadline(timeout)
-        manifest, options = self._manifest, request.options
-        manifest.check_ref(request.model)
-        limits.check_texts(request.texts)
-        plan = self._plan(options)
-        segmented = await self._segmenter.segment(
-            SegmentRequest(model=manifest.ref, texts=request.texts), deadline.remaining()
-        )
-        sentences = [sentence for text in segmented.texts for sentence in text.sentences]
-        outcomes = iter(await self._pipeline.run(sentences, plan, deadline))
-
-        response = api.TranslateResponse(model=manifest.ref)
-        for text, parts in zip(request.texts, segmented.texts, strict=True):
-            if parts.status.code:
-                response.translations.add(status=parts.status)
-                continue
-            assembler = Assembler(
-                text, list(islice(outcomes, len(parts.sentences))), self._language
-            )
-            translation = assembler.translation(options, plan.systems)
-            if not translation.status.code:
-                translation.notices.extend(parts.notices)
-            response.translations.append(translation)
+        pair, target = self.route(request.model)
+        translations = await pair.translate(request.texts, target, request.options, timeout)
+        response = api.TranslateResponse(model=pair.manifest.ref, translations=translations)
+        response.model.target_language = target
         return response
 
     async def translate_stream(
@@ -92,19 +80,6 @@ class TranslatorService:
     async def list_languages(
         self, request: api.ListLanguagesRequest, timeout: float
     ) -> api.ListLanguagesResponse:
-        pair = api.LanguagePair(model=self._manifest.ref, systems=self._manifest.systems)
-        return api.ListLanguagesResponse(pairs=[pair])
-
-    def _plan(self, options: api.TranslateOptions) -> Plan:
-        limits.check_limit("alternatives", options.alternatives, limits.MAX_ALTERNATIVES)
-        systems = list(self._manifest.systems)
-        vote = options.system in ("", COMBINED)
-        if not vote:
-            if options.system not in systems:
-                raise InvalidInputError(
-                    f"unknown system; choose {', '.join(systems)} or {COMBINED}"
-                )
-            others = [name for name in systems if name != options.system]
-            systems = [options.system, *(others if options.include_systems else ())]
-        nbest_size = 1 + _PATHS_PER_ALTERNATIVE * options.alternatives
-        return Plan(systems, vote, nbest_size, options.include_network)
+        manifests = (pair.manifest for pair in self.pairs)
+        pairs = (api.LanguagePair(model=each.ref, systems=each.systems) for each in manifests)
+        return api.ListLanguagesResponse(pairs=pairs)

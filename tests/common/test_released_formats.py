@@ -1,4 +1,7 @@
-"""Models that released versions wrote, from the first 60 pairs of the toy corpus."""
+"""Models that released versions wrote, from the first 60 pairs of the toy corpus.
+
+The second also has a memory, and tiny neural models.
+"""
 
 from pathlib import Path
 
@@ -15,6 +18,6 @@ DATA = Path(__file__).parents[1] / "data"
 def test_a_model_of_each_released_format_still_translates(version):
     sources, targets = zip(*TRAIN[:10], strict=True)
     with tilmach.load(DATA / f"format-{version}") as translator:
-        results = translator.translate_batch(sources, include_systems=True)
+        results = translator.translate_batch(sources, include_systems=True, ignore_memory=True)
     assert tuple(result.text for result in results) == targets
     assert all({"word", "stem", "morpheme"} <= result.systems.keys() for result in results)

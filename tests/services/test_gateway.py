@@ -39,9 +39,9 @@ def test_grpc_and_embedded_give_the_same_replies(remote, embedded):
 
 def test_alternatives_systems_tokens_and_network_come_on_request(remote):
     source = "دوست بازاردا ناننى كۆردى."
-    [plain] = remote.translate_batch([source])
+    [plain] = remote.translate_batch([source], ignore_memory=True)
     assert plain == api.Translation(text=plain.text)
-    [full] = remote.translate_batch([source], alternatives=3, **EVERYTHING)
+    [full] = remote.translate_batch([source], alternatives=3, ignore_memory=True, **EVERYTHING)
     assert full.text == plain.text
     assert len({full.text, *full.alternatives}) == 1 + len(full.alternatives) <= 4
     assert dict(full.systems) == {
@@ -96,7 +96,7 @@ def test_a_stream_keeps_its_order_and_survives_a_bad_text(channel, remote):
     ("fields", "code"),
     [
         ({"model": {"source_language": "mn"}}, "NOT_FOUND"),
-        ({"model": {"target_language": "zh-Hant"}}, "NOT_FOUND"),
+        ({"model": {"target_language": "en"}}, "NOT_FOUND"),
         ({"model": {"model_id": "other"}}, "FAILED_PRECONDITION"),
         ({"options": {"system": "syllable"}}, "INVALID_ARGUMENT"),
         ({"options": {"alternatives": 21}}, "INVALID_ARGUMENT"),

@@ -20,6 +20,7 @@ from tilmach_common.v1 import decoder_pb2, lm_pb2, translator_pb2
 from tilmach_common.v1.combiner_pb2 import Rescoring
 from tilmach_common.v1.decoder_pb2_grpc import DecoderStub
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest
+from tilmach_gateway.pair import PairTranslator
 from tilmach_gateway.service import TranslatorService
 
 SOURCES, TARGETS = map(list, zip(*TEST, strict=True))
@@ -38,7 +39,7 @@ def neural(neural_model):
 
 def translate(model, backends, text, **options):
     request = translator_pb2.TranslateRequest(texts=[text], options=options)
-    service = TranslatorService(Manifest.load(model), backends)
+    service = TranslatorService([PairTranslator(Manifest.load(model), backends)])
     return asyncio.run(service.translate(request, 60)).translations[0]
 
 

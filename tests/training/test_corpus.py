@@ -36,7 +36,7 @@ def test_line_ends_and_byte_order_marks_change_nothing(tmp_path, source):
 def test_other_separators_do_not_end_a_line(tmp_path, separator):
     broken = [(source.replace(" ", separator), target) for source, target in TRAIN[:30]]
     prefixes = write_corpus(tmp_path / "a", broken), write_corpus(tmp_path / "b", TRAIN[:30])
-    got, clean = (read_inputs("ug", "zh", prefix, None, None, None).train for prefix in prefixes)
+    got, clean = (read_inputs("ug", "zh", [prefix], None, None, None).train for prefix in prefixes)
     assert [(p.key, p.target_words) for p in got] == [(p.key, p.target_words) for p in clean]
 
 
@@ -107,7 +107,7 @@ def test_what_a_spreadsheet_writes_is_read_back(tmp_path_factory, rows, delimite
 def test_bad_pairs_are_dropped_on_both_sides_and_accounted_for(tmp_path, capsys):
     bad = [("", "书"), ("نان", " "), ("نان " * 101, "书。" * 30), ("نان " * 30, "书")]
     corpus = write_corpus(tmp_path / "c", bad + TRAIN[:30])
-    inputs = read_inputs("ug", "zh", corpus, None, None, None)
+    inputs = read_inputs("ug", "zh", [corpus], None, None, None)
     assert {pair.raw[1:] for pair in inputs.train + inputs.dev} == set(TRAIN[:30])
     report = capsys.readouterr().err
     assert "dropped 2: a side is empty (lines 1, 2)" in report
@@ -119,23 +119,25 @@ def test_bad_pairs_are_dropped_on_both_sides_and_accounted_for(tmp_path, capsys)
 def test_swapped_sides_are_named_as_the_cause(tmp_path, source):
     corpus = write_corpus(tmp_path / "c", TRAIN[:30], tags=("zh", source))
     with pytest.raises(InvalidInputError, match="look swapped"):
-        read_inputs(source, "zh", corpus, None, None, None)
+        read_inputs(source, "zh", [corpus], None, None, None)
 
 
 def test_dev_sentences_are_kept_out_of_training(tmp_path, capsys):
     respelled = [(source.replace(" ", "\u200b  "), target) for source, target in TRAIN[:5]]
     train, dev = write_corpus(tmp_path / "c", TRAIN[:30]), write_corpus(tmp_path / "d", respelled)
-    inputs = read_inputs("ug", "zh", train, dev, None, None)
+    inputs = read_inputs("ug", "zh", [train], dev, None, None)
     assert [pair.raw[1:] for pair in inputs.train] == TRAIN[5:30]
     assert "dropped 5: the source sentence is also in the dev set" in capsys.readouterr().err
 
 
 def test_held_out_sentences_leave_training_with_all_their_repeats(tmp_path):
-    inputs = read_inputs("ug", "zh", write_corpus(tmp_path / "c", TRAIN[:30] * 2), None, None, None)
+    inputs = read_inputs(
+        "ug", "zh", [write_corpus(tmp_path / "c", TRAIN[:30] * 2)], None, None, None
+    )
     assert (len(inputs.dev), len(inputs.train)) == (3, 54)
     assert {pair.key for pair in inputs.dev}.isdisjoint(pair.key for pair in inputs.train)
 
 
 def test_too_few_pairs_are_refused(tmp_path):
     with pytest.raises(InvalidInputError, match="at least 10"):
-        read_inputs("ug", "zh", write_corpus(tmp_path / "c", TRAIN[:5]), None, None, None)
+        read_inputs("ug", "zh", [write_corpus(tmp_path / "c", TRAIN[:5])], None, None, None)

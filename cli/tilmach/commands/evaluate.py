@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from tilmach.commands.options import CORPUS_HELP, EmbeddedModel, ServerAddress, open_translator
+from tilmach.commands.options import (
+    CORPUS_HELP,
+    EmbeddedModel,
+    ServerAddress,
+    Source,
+    Target,
+    open_translator,
+)
 from tilmach.console import say, step
 from tilmach.corpus import read_corpus
 from tilmach_common.errors import InvalidInputError
@@ -18,6 +25,8 @@ def evaluate(
     test: Annotated[Path, typer.Option(metavar="CORPUS", help=f"The test set: {CORPUS_HELP}")],
     model: EmbeddedModel = None,
     server: ServerAddress = None,
+    source: Source = "",
+    target: Target = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     report: Annotated[
         Path | None,
@@ -33,8 +42,8 @@ def evaluate(
 
     if report:
         _check_report_path(report)
-    with open_translator(model, server) as translator:
-        served = translator.languages()[0].model
+    with open_translator(model, server, source, target) as translator:
+        served = translator.pair().model
         corpus = read_corpus(test, served.source_language, served.target_language)
         check_languages(corpus, served.source_language, served.target_language)
         with step(f"Translating {len(corpus.pairs):,} sentences"):

@@ -12,7 +12,7 @@ from tilmach import client
 from tilmach.console import say
 from tilmach_common.errors import InvalidInputError
 
-CORPUS_HELP = "the prefix of two files with a sentence on each line, or a .tsv or .csv file."
+CORPUS_HELP = "the prefix of two aligned text files, or a TSV, CSV, xlsx, TMX, XLIFF or PO file."
 
 Model = Annotated[Path, typer.Option(metavar="FOLDER", help="The model.")]
 EmbeddedModel = Annotated[
@@ -24,13 +24,17 @@ ServerAddress = Annotated[
 InputFile = Annotated[
     Path | None, typer.Argument(help="UTF-8 text. Standard input if absent or -.")
 ]
+Source = Annotated[str, typer.Option(metavar="CODE", help="Needed if a server has several pairs.")]
+Target = Annotated[str, typer.Option(metavar="CODE", help="Likewise; or zh-Hant, from a zh model.")]
 
 
-def open_translator(model: Path | None, server: str | None) -> client.Translator:
+def open_translator(
+    model: Path | None, server: str | None, source: str, target: str
+) -> client.Translator:
     if model and not server:
-        return client.load(model)
+        return client.load(model, source=source, target=target)
     if server and not model:
-        return client.connect(server)
+        return client.connect(server, source=source, target=target)
     raise InvalidInputError("give either --model or --server")
 
 

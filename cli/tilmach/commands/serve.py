@@ -1,7 +1,6 @@
 """`tilmach serve` runs every service, and `tilmach serve SERVICE` runs one."""
 
 import asyncio
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,22 +8,28 @@ from typing import Annotated
 import typer
 
 from tilmach.commands.options import Model
-from tilmach.console import say
 from tilmach.serving import standalone
+from tilmach.serving.gateway_options import GatewayOptions
 from tilmach.serving.neural import lm_service, seq2seq_service
 from tilmach.serving.supervisor import supervise
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import LM, Manifest
 from tilmach_common.server import Address
 from tilmach_common.v1 import decoder_pb2, lm_pb2
 
-LOOPBACK = "127.0.0.1"
-GRPC_PORT, HTTP_PORT = 50051, 5000
-RESCORING_SECONDS = 10.0
+USUAL = GatewayOptions()
+LOOPBACK, GRPC_PORT = USUAL.host, USUAL.port
 
-Host = Annotated[str, typer.Option(help="The address to listen on. There is no authentication.")]
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The gRPC port; 0 takes a free one.")]
 HttpPort = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port; 0 takes a free one.")]
+Glossaries = Annotated[
+    list[str] | None, typer.Option(metavar="[PAIR@]FILE", help="Terms; read again when it changes.")
+]
+Examples = Annotated[Path | None, typer.Option(metavar="FILE", help="Sentences for the web page.")]
+Keys = Annotated[Path | None, typer.Option(metavar="FILE", help="Callers need one of these keys.")]
+State = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="For corrections. MODEL.state if absent.")
+]
 RescoringSeconds = Annotated[
     float, typer.Option(min=0.001, help="How long to wait for a neural model's scores.")
 ]
@@ -35,21 +40,32 @@ app = typer.Typer()
 @app.callback(invoke_without_command=True)
 def serve(
     context: typer.Context,
-    model: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The model.")] = None,
+    model: Annotated[
+        list[Path] | None, typer.Option(metavar="FOLDER", help="A model; one for each pair.")
+    ] = None,
+    lm_model: Annotated[
+        list[Path] | None, typer.Option(metavar="FOLDER", help="A further language model.")
+    ] = None,
     host: Host = LOOPBACK,
     port: Port = GRPC_PORT,
-    http_port: HttpPort = HTTP_PORT,
-    rescoring_seconds: RescoringSeconds = RESCORING_SECONDS,
+    http_port: HttpPort = USUAL.http_port,
+    glossary: Glossaries = None,
+    examples: Examples = None,
+    api_keys: Keys = None,
+    state: State = None,
+    rescoring_seconds: RescoringSeconds = USUAL.rescoring_seconds,
 ) -> None:
-    """Serve a model: every service in a process of its own, or only the one named."""
+    """Serve models: every service in a process of its own, or only the one named."""
+    options = GatewayOptions(
+        host, port, http_port, glossary or (), examples, api_keys, state, rescoring_seconds
+    )
     if context.invoked_subcommand:
-        if (model, host, port, http_port) != (None, LOOPBACK, GRPC_PORT, HTTP_PORT):
+        if model or lm_model or options != USUAL:
             raise InvalidInputError(f"put the options after `{context.invoked_subcommand}`")
-    elif model is None:
+    elif not model:
         raise InvalidInputError("give --model")
     else:
-        options = [f"--rescoring-seconds={rescoring_seconds}"]
-        asyncio.run(supervise(model, Address(host, port), Address(host, http_port), options))
+        asyncio.run(supervise(model, lm_model or (), options))
 
 
 @app.command()
@@ -108,46 +124,32 @@ def lm(
 
 @app.command()
 def gateway(
-    model: Model,
-    segmenter: Annotated[str, typer.Option(metavar="HOST:PORT", help="The segmenter.")],
-    decoder: Annotated[
-        list[str], typer.Option(metavar="SYSTEM=HOST:PORT", help="A decoder; one for each system.")
+    model: Annotated[
+        list[Path], typer.Option(metavar="FOLDER", help="A model; one for each pair.")
     ],
-    combiner: Annotated[str, typer.Option(metavar="HOST:PORT", help="The combiner.")],
+    segmenter: Annotated[
+        list[str], typer.Option(metavar="[PAIR@]HOST:PORT", help="The segmenter.")
+    ],
+    decoder: Annotated[
+        list[str], typer.Option(metavar="[PAIR@]SYSTEM=HOST:PORT", help="One for each system.")
+    ],
+    combiner: Annotated[list[str], typer.Option(metavar="[PAIR@]HOST:PORT", help="The combiner.")],
     lm: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="The neural language models.")
     ] = None,
-    rescoring_seconds: RescoringSeconds = RESCORING_SECONDS,
     host: Host = LOOPBACK,
     port: Port = GRPC_PORT,
-    http_port: HttpPort = HTTP_PORT,
+    http_port: HttpPort = USUAL.http_port,
+    glossary: Glossaries = None,
+    examples: Examples = None,
+    api_keys: Keys = None,
+    state: State = None,
+    rescoring_seconds: RescoringSeconds = USUAL.rescoring_seconds,
 ) -> None:
-    """Run the gateway in front of running services. It reads only the model's manifest."""
-    from tilmach_gateway.remote import RemoteServices
-    from tilmach_gateway.server import run_gateway
-    from tilmach_gateway.service import CONTRACT
+    """Run the gateway in front of running services. Of a model it reads the manifest and memory."""
+    from tilmach.serving.gateway import ServiceOptions, serve_gateway
 
-    manifest = Manifest.load(model)
-    decoders = dict(option.partition("=")[::2] for option in decoder)
-    if not decoders.keys() <= manifest.systems.keys() or not all(decoders.values()):
-        wanted = " ".join(f"--decoder {system}=HOST:PORT" for system in manifest.systems)
-        raise InvalidInputError(f"this model needs {wanted}")
-    for system in manifest.systems.keys() - decoders.keys():
-        say(f"warning: there is no --decoder for {system}, so the others vote without it")
-    if manifest.files(LM) and not lm:
-        say("warning: there is no --lm, so translations are not rescored by it")
-    manifest = replace(
-        manifest, systems={s: g for s, g in manifest.systems.items() if s in decoders}
+    options = GatewayOptions(
+        host, port, http_port, glossary or (), examples, api_keys, state, rescoring_seconds
     )
-
-    async def run() -> None:
-        server = standalone.create_server(CONTRACT, Address(host, port))
-        await run_gateway(
-            server,
-            Address(host, http_port),
-            manifest,
-            RemoteServices(segmenter, decoders, combiner, lm, rescoring_seconds),
-            lambda http: standalone.announce(grpc=server.address, http=http),
-        )
-
-    asyncio.run(run())
+    serve_gateway(model, ServiceOptions(segmenter, decoder, combiner, lm), options)

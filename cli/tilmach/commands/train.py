@@ -22,7 +22,10 @@ _ON_DEV = "Chosen on dev if absent."
 def train(
     source: Annotated[str, typer.Option(metavar="CODE", help="Source language, such as ug.")],
     target: Annotated[str, typer.Option(metavar="CODE", help="Target language, such as zh.")],
-    train: Annotated[Path, typer.Option(metavar="CORPUS", help=f"What to learn: {CORPUS_HELP}")],
+    train: Annotated[
+        list[Path],
+        typer.Option(metavar="CORPUS", help=f"What to learn, once or more: {CORPUS_HELP}"),
+    ],
     out: Annotated[
         Path, typer.Option(metavar="FOLDER", help="The new model. An old one there is replaced.")
     ],

@@ -12,7 +12,7 @@ def translate_test_set(translator: Translator, corpus: Corpus) -> Outputs:
     if not corpus.pairs:
         raise InvalidInputError(f"{corpus.name} has no sentences")
     sources = [pair.source for pair in corpus.pairs]
-    translations = translator.translate_batch(sources, include_systems=True)
+    translations = translator.translate_batch(sources, include_systems=True, ignore_memory=True)
     for pair, translation in zip(corpus.pairs, translations, strict=True):
         if translation.status.code:
             raise InvalidInputError(
@@ -21,6 +21,6 @@ def translate_test_set(translator: Translator, corpus: Corpus) -> Outputs:
         if translation.missing_services:
             missing = ", ".join(translation.missing_services)
             raise UnavailableError(f"{missing} did not answer, so the scores would be wrong")
-    systems = translator.languages()[0].systems
+    systems = translator.pair().systems
     outputs = {name: [each.systems[name] for each in translations] for name in systems}
     return outputs | {COMBINED: [each.text for each in translations]}

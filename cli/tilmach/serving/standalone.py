@@ -23,10 +23,12 @@ def parse_announcement(line: str) -> dict[str, str]:
     return dict(field.partition("=")[::2] for field in line.split()[1:])
 
 
-def create_server(contract: ServiceDescriptor, address: Address) -> Server:
+def create_server(
+    contract: ServiceDescriptor, address: Address, check_key: Callable[[str], None] = lambda _: None
+) -> Server:
     """A server that stops on a signal, or when its supervisor dies."""
     logging.basicConfig(format=f"%(asctime)s {contract.name.lower()} %(levelname)s %(message)s")
-    server = Server(contract, address)
+    server = Server(contract, address, check_key)
     server.stop_on_signals()
     if os.environ.get(SUPERVISED):
         loop = asyncio.get_running_loop()

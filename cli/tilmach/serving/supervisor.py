@@ -10,11 +10,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tilmach.console import say
+from tilmach.serving.gateway_options import GatewayOptions, load_manifests
 from tilmach.serving.launch import TILMACH
 from tilmach.serving.standalone import SUPERVISED, announce, parse_announcement
 from tilmach_common.errors import UnavailableError
-from tilmach_common.manifest import LM, SEQ2SEQ, Manifest
-from tilmach_common.server import GRACE_SECONDS, Address
+from tilmach_common.manifest import LM, SEQ2SEQ
+from tilmach_common.server import GRACE_SECONDS
 from tilmach_gateway.backends import COMBINER, SEGMENTER, decoder_name
 
 _GATEWAY = "gateway"
@@ -22,10 +23,10 @@ _PORT_OPTIONS = {"grpc": "--port", "http": "--http-port"}
 _LONGEST_PAUSE = 30.0  # seconds before a restart
 
 
-async def supervise(model: Path, grpc: Address, http: Address, options: Sequence[str]) -> None:
-    """Serves until a signal comes. `options` are for the gateway."""
+async def supervise(models: Sequence[Path], lms: Sequence[Path], options: GatewayOptions) -> None:
+    """Serves until a signal comes. `lms` are language models that stand on their own."""
     children = _Children()
-    running = asyncio.create_task(_run(children, model, grpc, http, options))
+    running = asyncio.create_task(_run(children, models, lms, options))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # under nohup
             asyncio.get_running_loop().add_signal_handler(number, running.cancel)
@@ -37,29 +38,30 @@ async def supervise(model: Path, grpc: Address, http: Address, options: Sequence
 
 
 async def _run(
-    children: "_Children", model: Path, grpc: Address, http: Address, options: Sequence[str]
+    children: "_Children", models: Sequence[Path], lms: Sequence[Path], options: GatewayOptions
 ) -> None:
-    manifest = Manifest.load(model)
-    commands = {SEGMENTER: ["segmenter"], COMBINER: ["combiner"]} | {
-        decoder_name(system): [SEQ2SEQ] if system == SEQ2SEQ else ["decoder", f"--system={system}"]
-        for system in manifest.systems
-    }
-    if manifest.files(LM):
-        commands[LM] = [LM]
-    ready = await children.start(
-        {name: [*words, f"--model={model}", "--port=0"] for name, words in commands.items()}
-    )
-    gateway = [
-        *("gateway", f"--model={model}", *options),
-        *(f"--host={grpc.host}", f"--port={grpc.port}", f"--http-port={http.port}"),
-        *(f"--{name}={ready[name]['grpc']}" for name in (SEGMENTER, COMBINER, LM) if name in ready),
-        *(f"--decoder={name}={ready[decoder_name(name)]['grpc']}" for name in manifest.systems),
-    ]
+    manifests, commands, links = load_manifests(models), {}, {}
+    scorers = []
+    for model, (pair, manifest) in zip(models, manifests.items(), strict=True):
+        prefix, own = f"{pair}/" * (len(models) > 1), [f"--model={model}", "--port=0"]
+        for name in (SEGMENTER, COMBINER):
+            commands[prefix + name], links[prefix + name] = [name, *own], f"--{name}={pair}@"
+        for system in manifest.systems:
+            words = [SEQ2SEQ] if system == SEQ2SEQ else ["decoder", f"--system={system}"]
+            name = prefix + decoder_name(system)
+            commands[name], links[name] = [*words, *own], f"--decoder={pair}@{system}="
+        scorers += [model] if manifest.files(LM) else []
+    if scorers or lms:
+        commands[LM] = [LM, "--port=0", *(f"--model={path}" for path in (*scorers, *lms))]
+        links[LM] = "--lm="
+    ready = await children.start(commands)
+    gateway = ["gateway", *(f"--model={model}" for model in models), *options.arguments()]
+    gateway += (link + ready[name]["grpc"] for name, link in links.items())
     public = (await children.start({_GATEWAY: gateway}))[_GATEWAY]
     announce(**public)
     say(
-        f"Translating {manifest.source_language} to {manifest.target_language}. Ctrl-C stops "
-        f"the services. Try: tilmach translate --server {public['grpc']}"
+        f"Translating {', '.join(manifests)}. Ctrl-C stops the services. Open "
+        f"http://{public['http']}/ or try: tilmach translate --server {public['grpc']}"
     )
     await children.keep_alive()
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tilmach.corpus import Corpus, Pair
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.scripts import main_scripts
@@ -48,7 +49,8 @@ class Dropped:
 def clean(
     pairs: Iterable[Pair], source: Language, target: Language, dropped: Dropped
 ) -> Iterator[CleanPair]:
-    for pair in pairs:
+    for line, *sides in pairs:
+        pair = Pair(line, *map(strip_tags, sides))
         if max(len(pair.source), len(pair.target)) > _MAX_CHARACTERS:
             dropped.add(TOO_LONG, pair)
             continue

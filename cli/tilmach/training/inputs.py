@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from tilmach.console import say, step
-from tilmach.corpus import read_corpus
+from tilmach.corpus import Pair, read_corpus
 from tilmach.training.base_model import BaseModel
 from tilmach.training.cleaning import IN_DEV, CleanPair, Dropped, check_languages, clean
 from tilmach.training.vote_choice import VoteOptions
@@ -40,6 +40,7 @@ class Inputs:
     monolingual: list[tuple[str, ...]]
     granularities: tuple[str, ...]
     vote: VoteOptions
+    memory: list[Pair]  # all of --train as it was written, held out and dropped pairs too
     lm: LmOptions | None = None
     seq2seq: Seq2seqOptions | None = None
     base: BaseModel | None = None
@@ -53,7 +54,7 @@ class Inputs:
         base = self.base and self.base.manifest.model_id
         options = (self.granularities, self.vote, *networks, base)
         for item in chain(
-            head, options, self.train, self.dev, self.morphology or (), self.monolingual
+            head, options, self.memory, self.dev, self.morphology or (), self.monolingual
         ):
             digest.update(ascii(item).encode())
         return digest.hexdigest()
@@ -62,7 +63,7 @@ class Inputs:
 def read_inputs(
     source_tag: str,
     target_tag: str,
-    train: Path,
+    train: Sequence[Path],
     dev: Path | None,
     morphology: Path | None,
     monolingual: Path | None,
@@ -75,24 +76,26 @@ def read_inputs(
     if source.tag == target.tag:
         raise InvalidInputError(f"--source and --target are both {source.tag}")
     gold = read_morphology(morphology, source) if morphology else None
-    pairs, dropped = _read_pairs(train, source, target)
+    corpora = [_read_checked(path, source, target) for path in train]
+    memory, name = [pair for own in corpora for pair in own], " and ".join(map(str, train))
+    pairs, dropped = _cleaned(memory, source, target)
     if dev:
-        dev_pairs, dev_dropped = _read_pairs(dev, source, target)
+        dev_pairs, dev_dropped = _cleaned(_read_checked(dev, source, target), source, target)
         _report(dev, "tuning", dev_pairs, dev_dropped, least=1)
         if len(dev_pairs) > _MOST_DEV_PAIRS:
             dev_pairs = random.Random(0).sample(dev_pairs, _MOST_DEV_PAIRS)
             say(f"  a sample of {_MOST_DEV_PAIRS:,} is used")
     else:
         dev_pairs = _hold_out(pairs)
-        say(f"Holding out {len(dev_pairs):,} pairs of {train} for tuning")
+        say(f"Holding out {len(dev_pairs):,} pairs of {name} for tuning")
     pairs = _without(pairs, dev_pairs, dropped)
-    _report(train, "training", pairs, dropped, least=MIN_PAIRS)
+    _report(name, "training", pairs, dropped, least=MIN_PAIRS)
     if gold:
         corpus_words = (word for pair in pairs for word in pair.key.split())
         if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
             raise InvalidInputError(f"{morphology} is not in the script of the source sentences")
     extra = _read_monolingual(monolingual, target, dev_pairs) if monolingual else []
-    return Inputs(source, target, pairs, dev_pairs, gold, extra, granularities, vote)
+    return Inputs(source, target, pairs, dev_pairs, gold, extra, granularities, vote, memory)
 
 
 def _choose_granularities(
@@ -110,12 +113,18 @@ def _choose_granularities(
     return chosen
 
 
-def _read_pairs(path: Path, source: Language, target: Language) -> tuple[list[CleanPair], Dropped]:
+def _read_checked(path: Path, source: Language, target: Language) -> list[Pair]:
     corpus = read_corpus(path, source.tag, target.tag)
     check_languages(corpus, source.tag, target.tag)
+    return corpus.pairs
+
+
+def _cleaned(
+    pairs: list[Pair], source: Language, target: Language
+) -> tuple[list[CleanPair], Dropped]:
     dropped = Dropped()
-    with step(f"Reading {len(corpus.pairs):,} pairs") as progress:
-        return list(clean(progress.track(corpus.pairs), source, target, dropped)), dropped
+    with step(f"Reading {len(pairs):,} pairs") as progress:
+        return list(clean(progress.track(pairs), source, target, dropped)), dropped
 
 
 def _hold_out(pairs: list[CleanPair]) -> list[CleanPair]:
@@ -133,7 +142,9 @@ def _without(pairs: list[CleanPair], dev: list[CleanPair], dropped: Dropped) -> 
     return [pair for pair in pairs if pair.key not in held_out]
 
 
-def _report(path: Path, use: str, pairs: list[CleanPair], dropped: Dropped, least: int) -> None:
+def _report(
+    path: Path | str, use: str, pairs: list[CleanPair], dropped: Dropped, least: int
+) -> None:
     say(f"{path}: {len(pairs):,} pairs for {use}")
     for line in dropped.summary():
         say(f"  {line}")

@@ -37,6 +37,7 @@ from tilmach_common.vocabulary import Sentences, Vocabulary
 from tilmach_decoder import decoder
 from tilmach_decoder.features import DEFAULT_WEIGHTS
 from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
+from tilmach_gateway import memory
 from tilmach_gateway.pipeline import VOTING_NBEST_SIZE
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.training import train_segmenter
@@ -75,6 +76,7 @@ class Training:
             renewed = {part for part, options in asked.items() if options}
             renewed |= {combiner.MONOLINGUAL_MODEL_FOLDER} if inputs.monolingual else set()
             inputs.base.copy_into(self._workspace, renewed)
+        build(model / memory.FOLDER, self._save_memory)
         build(model / segmenter.FOLDER, self._train_segmenter)
         build(model / decoder.LANGUAGE_MODEL_FOLDER, self._train_decoder_lm)
         for system in inputs.granularities:
@@ -180,6 +182,10 @@ class Training:
         self._workspace.build(folder, write)
         alignments = [Alignment.load(folder / name) for name in ("tokens", "words")]
         return vocabulary, AlignedCorpus(source, target.tokens, alignments)
+
+    def _save_memory(self, folder: Path) -> None:
+        pairs = ((pair.source, pair.target) for pair in self._inputs.memory)
+        memory.Memory.of(pairs, self._inputs.source).save(folder)
 
     def _train_segmenter(self, folder: Path) -> None:
         inputs = self._inputs

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import regex
@@ -12,6 +12,7 @@ from tilmach_common.text.words import Word
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
 
 _HAN = regex.compile(r"\p{Han}")
+_HAN_RUN = regex.compile(r"\p{Han}+")
 _LETTER = regex.compile(LETTER, regex.V1)
 
 
@@ -38,12 +39,6 @@ class Chinese(Language):
             previous_spaced = spaced
         return "".join(parts)
 
-    @cached_property
-    def _simplifier(self) -> Any:
-        import opencc
-
-        return opencc.OpenCC("t2s")
-
     def _make_words(self, text: str, start: int) -> Iterator[Word]:
         if not _HAN.match(text):
             yield from super()._make_words(text, start)
@@ -53,12 +48,23 @@ class Chinese(Language):
         places = [start + i for i, character in enumerate(text) if not character.isspace()]
         characters = unicodedata.normalize("NFKC", "".join(text.split()))
         if self.tag == "zh":
-            characters = self._simplifier.convert(characters)
+            characters = _converter("t2s").convert(characters)
         done = 0
         for word in rjieba.cut(characters):
             first, last = (places[min(i, len(places) - 1)] for i in (done, done + len(word) - 1))
             yield Word(TOKEN_KIND_WORD, word, first, last + 1)
             done += len(word)
+
+
+def to_traditional(text: str) -> str:
+    return _HAN_RUN.sub(lambda run: _converter("s2t").convert(run[0]), text)
+
+
+@cache
+def _converter(direction: str) -> Any:
+    import opencc
+
+    return opencc.OpenCC(direction)
 
 
 @lru_cache(maxsize=1 << 16)

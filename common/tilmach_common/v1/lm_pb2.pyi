@@ -29,7 +29,7 @@ class ScoreRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Which model to use. Empty means the first."""
+    """Which model to use. Empty means the one with the id in `model`, or else the first."""
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The translation model that it is expected to belong to, if any."""

@@ -38,7 +38,7 @@ class SegmentRequest(_message.Message):
 
     @_builtins.property
     def granularities(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The views wanted, such as "word", "stem" and "morpheme". Empty means all of the model's."""
+        """The views wanted: "word", "stem", "morpheme" or another of the model's. Empty means the model's."""
 
     def __init__(
         self,

@@ -7,7 +7,9 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from tilmach_common.v1 import common_pb2 as _common_pb2
+from tilmach_common.v1 import segmenter_pb2 as _segmenter_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +20,26 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Format:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Format.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FORMAT_UNSPECIFIED: _Format.ValueType  # 0
+    """Plain text. Line breaks are kept, and so is anything written as a tag, such as <b>."""
+    FORMAT_HTML: _Format.ValueType  # 1
+    """An HTML page or fragment. Only its text changes."""
+
+class Format(_Format, metaclass=_FormatEnumTypeWrapper):
+    """How a text is written."""
+
+FORMAT_UNSPECIFIED: Format.ValueType  # 0
+"""Plain text. Line breaks are kept, and so is anything written as a tag, such as <b>."""
+FORMAT_HTML: Format.ValueType  # 1
+"""An HTML page or fragment. Only its text changes."""
+Global___Format: _TypeAlias = Format  # noqa: Y015
 
 @_typing.final
 class TranslateOptions(_message.Message):
@@ -30,6 +52,11 @@ class TranslateOptions(_message.Message):
     INCLUDE_SYSTEMS_FIELD_NUMBER: _builtins.int
     INCLUDE_TOKENS_FIELD_NUMBER: _builtins.int
     INCLUDE_NETWORK_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    GLOSSARY_FIELD_NUMBER: _builtins.int
+    IGNORE_MEMORY_FIELD_NUMBER: _builtins.int
+    INCLUDE_NEAR_MATCHES_FIELD_NUMBER: _builtins.int
+    INCLUDE_VIEWS_FIELD_NUMBER: _builtins.int
     system: _builtins.str
     """One system by name, such as "stem". Empty or "combined" means the vote of all."""
     alternatives: _builtins.int
@@ -40,6 +67,20 @@ class TranslateOptions(_message.Message):
     """Whether to return each sentence's tokens, with the source words behind them."""
     include_network: _builtins.bool
     """Whether to return each sentence's confusion network. Only the vote has one."""
+    format: Global___Format.ValueType
+    """How the texts are written. Plain text unless set."""
+    ignore_memory: _builtins.bool
+    """Whether to leave out the training memory and corrections, as an evaluation must. Naming a
+    system leaves them out too.
+    """
+    include_near_matches: _builtins.bool
+    """Whether to look for sentences of the memory that are nearly the same."""
+    include_views: _builtins.bool
+    """Whether to return each sentence in every granularity."""
+    @_builtins.property
+    def glossary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
+        """Terms for this call, which win over the server's own: at most 10,000."""
+
     def __init__(
         self,
         *,
@@ -48,14 +89,45 @@ class TranslateOptions(_message.Message):
         include_systems: _builtins.bool = ...,
         include_tokens: _builtins.bool = ...,
         include_network: _builtins.bool = ...,
+        format: Global___Format.ValueType = ...,
+        glossary: _abc.Iterable[Global___Term] | None = ...,
+        ignore_memory: _builtins.bool = ...,
+        include_near_matches: _builtins.bool = ...,
+        include_views: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "include_network", b"include_network", "include_systems", b"include_systems", "include_tokens", b"include_tokens", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "format", b"format", "glossary", b"glossary", "ignore_memory", b"ignore_memory", "include_near_matches", b"include_near_matches", "include_network", b"include_network", "include_systems", b"include_systems", "include_tokens", b"include_tokens", "include_views", b"include_views", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TranslateOptions: _TypeAlias = TranslateOptions  # noqa: Y015
+
+@_typing.final
+class Term(_message.Message):
+    """An entry of a glossary."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """One or more words in their dictionary form, at most 200 characters. Inflected forms match."""
+    target: _builtins.str
+    """What they must become: 1 to 100 characters on one line."""
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["source", b"source", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Term: _TypeAlias = Term  # noqa: Y015
 
 @_typing.final
 class TranslateRequest(_message.Message):
@@ -220,8 +292,12 @@ class Translation(_message.Message):
     SENTENCES_FIELD_NUMBER: _builtins.int
     MISSING_SERVICES_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
+    APPROVED_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The best translation. It keeps the text's line breaks; a blank line gives an empty one."""
+    approved: _builtins.bool
+    """Whether all of `text` is approved translations, and none of it the machine's."""
     @_builtins.property
     def status(self) -> _common_pb2.Status:
         """Whether this text was translated. If not, the other fields are empty."""
@@ -248,6 +324,10 @@ class Translation(_message.Message):
     def notices(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Notice]:
         """Anything else that the user should know, such as a converted script."""
 
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
+        """The approved translations that were used and, if asked for, near matches. In the text's order."""
+
     def __init__(
         self,
         *,
@@ -258,14 +338,58 @@ class Translation(_message.Message):
         sentences: _abc.Iterable[Global___TranslatedSentence] | None = ...,
         missing_services: _abc.Iterable[_builtins.str] | None = ...,
         notices: _abc.Iterable[_common_pb2.Notice] | None = ...,
+        approved: _builtins.bool = ...,
+        matches: _abc.Iterable[Global___Match] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["status", b"status"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "missing_services", b"missing_services", "notices", b"notices", "sentences", b"sentences", "status", b"status", "systems", b"systems", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "approved", b"approved", "matches", b"matches", "missing_services", b"missing_services", "notices", b"notices", "sentences", b"sentences", "status", b"status", "systems", b"systems", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Translation: _TypeAlias = Translation  # noqa: Y015
+
+@_typing.final
+class Match(_message.Message):
+    """A pair of the training memory, or a correction, that matches part of a text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    PERCENT_FIELD_NUMBER: _builtins.int
+    CORRECTION_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    """Where the part starts in the text, in Unicode code points."""
+    end: _builtins.int
+    """One past where it ends."""
+    source: _builtins.str
+    """The pair's source sentence."""
+    target: _builtins.str
+    """Its approved translation."""
+    percent: _builtins.int
+    """100 if it was used as the translation, and from 70 to 99 if it is only offered."""
+    correction: _builtins.bool
+    """Whether a user sent it as a correction."""
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        percent: _builtins.int = ...,
+        correction: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction", "end", b"end", "percent", b"percent", "source", b"source", "start", b"start", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Match: _TypeAlias = Match  # noqa: Y015
 
 @_typing.final
 class TranslatedSentence(_message.Message):
@@ -273,9 +397,31 @@ class TranslatedSentence(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ViewsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _segmenter_pb2.View: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _segmenter_pb2.View | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SOURCE_FIELD_NUMBER: _builtins.int
     TARGET_FIELD_NUMBER: _builtins.int
     NETWORK_FIELD_NUMBER: _builtins.int
+    VIEWS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def source(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SourceToken]:
         """The source words with their offsets in the text, if tokens were asked for."""
@@ -288,16 +434,21 @@ class TranslatedSentence(_message.Message):
     def network(self) -> _common_pb2.ConfusionNetwork:
         """The network that the best translation came from, if it was asked for."""
 
+    @_builtins.property
+    def views(self) -> _containers.MessageMap[_builtins.str, _segmenter_pb2.View]:
+        """The sentence by granularity, if that was asked for."""
+
     def __init__(
         self,
         *,
         source: _abc.Iterable[_common_pb2.SourceToken] | None = ...,
         target: _abc.Iterable[_common_pb2.TargetToken] | None = ...,
         network: _common_pb2.ConfusionNetwork | None = ...,
+        views: _abc.Mapping[_builtins.str, _segmenter_pb2.View] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["network", b"network"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["network", b"network", "source", b"source", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["network", b"network", "source", b"source", "target", b"target", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

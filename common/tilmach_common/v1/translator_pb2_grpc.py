@@ -27,6 +27,9 @@ if _version_not_supported:
 
 class TranslatorStub:
     """The public service: raw text in, translated text out.
+
+    A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
     """
 
     def __init__(self, channel):
@@ -54,6 +57,9 @@ class TranslatorStub:
 
 class TranslatorServicer:
     """The public service: raw text in, translated text out.
+
+    A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
     """
 
     def Translate(self, request, context):
@@ -112,6 +118,9 @@ def add_TranslatorServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Translator:
     """The public service: raw text in, translated text out.
+
+    A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
     """
 
     @staticmethod

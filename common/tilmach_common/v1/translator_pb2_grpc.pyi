@@ -27,7 +27,11 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class TranslatorStub:
-    """The public service: raw text in, translated text out."""
+    """The public service: raw text in, translated text out.
+
+    A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -51,7 +55,11 @@ class TranslatorStub:
 
 @_typing.type_check_only
 class TranslatorAsyncStub(TranslatorStub):
-    """The public service: raw text in, translated text out."""
+    """The public service: raw text in, translated text out.
+
+    A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Translate: _aio.UnaryUnaryMultiCallable[_translator_pb2.TranslateRequest, _translator_pb2.TranslateResponse]  # type: ignore[assignment]
@@ -71,7 +79,11 @@ class TranslatorAsyncStub(TranslatorStub):
     """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
 
 class TranslatorServicer(metaclass=_abc_1.ABCMeta):
-    """The public service: raw text in, translated text out."""
+    """The public service: raw text in, translated text out.
+
+    A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    """
 
     @_abc_1.abstractmethod
     def Translate(

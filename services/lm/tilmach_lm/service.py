@@ -45,10 +45,12 @@ class _Loaded:
 class LmService:
     def __init__(self, models: Mapping[str, Path]) -> None:
         self._models = {name: _Loaded(path) for name, path in models.items()}
+        self._names = {each.manifest.model_id: name for name, each in self._models.items()}
         self._queue = WorkQueue(BATCH_TOKENS)
 
     async def score(self, request: api.ScoreRequest, timeout: float) -> api.ScoreResponse:
-        started, loaded = time.monotonic(), self._find(request.name)
+        name = request.name or self._names.get(request.model.model_id, "")
+        started, loaded = time.monotonic(), self._find(name)
         loaded.manifest.check_ref(request.model)
         limits.check_limit("sentences", len(request.sentences), limits.MAX_SCORED_SENTENCES)
         size = sum(len(each.tokens) or len(each.text) for each in request.sentences)

@@ -27,8 +27,9 @@ class SegmenterService:
     async def segment(self, request: SegmentRequest, timeout: float) -> SegmentResponse:
         self._manifest.check_ref(request.model)
         limits.check_texts(request.texts)
-        offered = dict.fromkeys(self._manifest.systems.values())
-        granularities = dict.fromkeys(request.granularities) or offered
+        own = dict.fromkeys(self._manifest.systems.values())
+        granularities = dict.fromkeys(request.granularities) or own
+        offered = dict.fromkeys(("word", "stem", "morpheme")) | own
         if not granularities.keys() <= offered.keys():
             raise InvalidInputError(f"unknown granularity; this model has {', '.join(offered)}")
 

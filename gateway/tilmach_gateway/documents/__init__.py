@@ -1,0 +1,1 @@
+"""Reads the text out of files, and writes them again with its translation."""

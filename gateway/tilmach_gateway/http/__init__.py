@@ -1,0 +1,1 @@
+"""The gateway's HTTP side: LibreTranslate's API, and the web page."""

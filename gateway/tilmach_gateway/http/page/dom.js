@@ -1,0 +1,39 @@
+// Builds elements. Strings always become text, never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else element.setAttribute(name, value);
+  }
+  element.append(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function show(parent, ...children) {
+  parent.replaceChildren();
+  filled(parent, {}, children);
+}
+
+export const note = (message) => html("p", { class: "note" }, message);
+
+export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+
+// Each row is a label, a value and the value as text.
+export function barChart(rows, longest = Math.max(...rows.map((row) => row[1]))) {
+  const cells = rows.map(([label, value, written]) => {
+    const bar = html("div", { class: "bar" });
+    bar.style.width = percent(value / (longest || 1), 1);
+    return [html("span", {}, label), html("div", {}, bar), html("span", {}, written)];
+  });
+  return html("div", { class: "bars" }, cells);
+}

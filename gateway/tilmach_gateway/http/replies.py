@@ -1,0 +1,83 @@
+"""The shapes of the HTTP API's replies."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from tilmach_common.v1.translator_pb2 import Translation
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, from_attributes=True)
+
+
+class Error(Reply):
+    error: str
+
+
+class Detection(Reply):
+    language: str
+    confidence: float = Field(description="From 0 to 100.")
+
+
+class Language(Reply):
+    code: str
+    name: str
+    targets: list[str]
+
+
+class Match(Reply):
+    start: int
+    end: int
+    source: str
+    target: str
+    percent: int = Field(description="100 if it was used; lower if it is only offered.")
+    correction: bool
+
+
+class Details(Reply):
+    """What LibreTranslate does not say."""
+
+    approved: bool = Field(description="Whether all of it is from the memory or from corrections.")
+    matches: list[Match]
+    missing_services: list[str]
+    notices: list[str]
+
+    @classmethod
+    def of(cls, translation: Translation) -> Self:
+        return cls(
+            approved=translation.approved,
+            matches=list(map(Match.model_validate, translation.matches)),
+            missing_services=list(translation.missing_services),
+            notices=[notice.message for notice in translation.notices],
+        )
+
+
+class Translated(Reply):
+    """If `q` was a list, each field is a list with an item for each text."""
+
+    translated_text: str | list[str]
+    detected_language: Detection | list[Detection] | None = None
+    alternatives: list[str] | list[list[str]] | None = None
+    details: Details | list[Details]
+
+
+class TranslatedFile(Reply):
+    translated_file_url: str = Field(description="For the sender to fetch once, within 10 minutes.")
+    missing_services: list[str]
+
+
+class Success(Reply):
+    success: bool = True
+
+
+class Settings(Reply):
+    char_limit: int
+    frontend_timeout: int = 500
+    api_keys: bool
+    key_required: bool
+    suggestions: bool
+    files_translation: bool = True
+    supported_files_format: list[str]
+    language: dict[str, dict[str, str]]

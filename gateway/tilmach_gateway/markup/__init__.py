@@ -1,0 +1,1 @@
+"""Takes tags out of a text, and puts them into its translation."""

@@ -1,0 +1,144 @@
+"""The memory and glossaries, through the whole pipeline."""
+
+import asyncio
+import itertools
+import re
+
+import pytest
+
+import tilmach
+from support.processes import run
+from support.toy_corpus import OBJECTS, PLACES, SUBJECTS, TEST, TRAIN, VERBS
+from tilmach.embedded import embedded_backends
+from tilmach.glossary_file import read_glossary
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.manifest import Manifest
+from tilmach_common.text.languages import get_language
+from tilmach_common.v1.translator_pb2 import TranslateOptions
+from tilmach_gateway.memory import Memory
+from tilmach_gateway.pair import PairTranslator
+from tilmach_gateway.terminology import GlossaryFile
+
+SENTENCE, NEW = "دوست ناننى كۆردى.", "ئوقۇغۇچى گۈلنى ئالدى."
+
+
+@pytest.fixture(scope="module")
+def translator(model):
+    """With a memory that the model could not have produced."""
+    pairs = [
+        (SENTENCE, "少见"),
+        *[(SENTENCE, "友人瞧见面包了！")] * 2,
+        (SENTENCE.replace(" ", "  "), "最后"),
+        ("<b>{Name}</b> نان", "馕：<b>{Name}</b>"),
+    ]
+    memory = Memory.of(pairs, get_language("ug"))
+    pair = PairTranslator(Manifest.load(model), embedded_backends(model), memory)
+
+    def call(text, target="zh", **options):
+        return asyncio.run(pair.translate([text], target, TranslateOptions(**options), 60))[0]
+
+    return call
+
+
+def test_a_known_sentence_gets_its_most_frequent_translation_and_is_marked(translator):
+    reply = translator(SENTENCE.replace("نان", "نـان"), alternatives=2, include_systems=True)
+    assert (reply.text, reply.approved, reply.alternatives) == ("友人瞧见面包了！", True, [])
+    assert reply.systems["morpheme"] == "朋友看见面包。"
+    assert translator(SENTENCE, "zh-Hant").text == "友人瞧見面包了！"
+    for options in ({"ignore_memory": True}, {"system": "morpheme"}):
+        plain = translator(SENTENCE, **options)
+        assert (plain.text, plain.approved, plain.matches) == ("朋友看见面包。", False, [])
+
+
+def test_a_known_sentence_is_found_inside_a_paragraph(translator):
+    text = f"{NEW} {SENTENCE} {NEW}\n\n{SENTENCE}"
+    reply = translator(text)
+    assert reply.text == "学生购买花。友人瞧见面包了！学生购买花。\n\n友人瞧见面包了！"
+    assert not reply.approved
+    assert [text[match.start : match.end] for match in reply.matches] == [SENTENCE] * 2
+
+
+def test_tags_and_placeholders_in_approved_translations(translator):
+    tagged = translator(SENTENCE.replace("ناننى", "<i>ناننى</i>")).text
+    assert re.fullmatch("友人瞧(见<i>|<i>见)面包(</i>了！|了</i>！)", tagged)
+    assert translator("<b>{Name}</b> نان").text == "馕：<b>{Name}</b>"
+    assert translator("{Name} نان").text == "馕：{Name}"
+    assert not translator("{name} نان").approved
+
+
+def test_near_matches_are_offered_and_not_used(translator):
+    reply = translator("دوست ناننى ئالدى.", include_near_matches=True)
+    assert reply.text == "朋友购买面包。"
+    # 15 of each key's 18 characters are shared.
+    assert [(match.source, match.percent) for match in reply.matches] == [(SENTENCE, 83)]
+    assert not translator(NEW, include_near_matches=True).matches
+
+
+def test_training_keeps_every_pair_held_out_ones_too(embedded):
+    replies = embedded.translate_batch([source for source, _ in [*TRAIN, TEST[0]]])
+    assert [each.approved for each in replies] == [True] * len(TRAIN) + [False]
+
+
+def test_a_term_survives_every_system_and_the_vote_in_every_inflected_use(neural_model):
+    glossary = {stem: f"甲{number}号 X-{number}" for number, stem in enumerate(OBJECTS)}
+    glossary |= dict(zip(PLACES, ("巴扎", "大都会", "铺子"), strict=True))
+    uses = list(itertools.product(OBJECTS, ["نى", "لارنى"], PLACES, VERBS))
+    texts = [
+        f"{subject} {place}دا {thing}{ending} {verb}دى."
+        for subject, (thing, ending, place, verb) in zip(itertools.cycle(SUBJECTS), uses)
+    ]
+    with tilmach.load(neural_model) as translator:
+        options = {"glossary": glossary, "ignore_memory": True, "include_systems": True}
+        replies = translator.translate_batch(texts, **options)
+    assert 2 * len(replies) >= 200
+    for (thing, _, place, _), reply in zip(uses, replies, strict=True):
+        assert len(reply.systems) == 5
+        for text in (reply.text, *reply.systems.values()):
+            assert (text.count(glossary[thing]), text.count(glossary[place])) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "unwanted"),
+    [
+        ("دوست بازار ناننى كۆردى", ["集市馕"], ["巴扎", "馕饼"]),
+        ("دوست نان نان كۆردى", ["馕饼馕饼"], []),
+        ("دوست بازار. نان كۆردى", ["巴扎", "馕饼"], ["集市馕"]),
+        ("دوست Windows 10 كۆردى", ["视窗十"], ["10"]),
+        ("دوست كىتابنى كۆردى", ["书"], ["丛书"]),
+        ("دوست بالىنى كۆردى", ["娃娃"], []),
+    ],
+)
+def test_the_longest_term_wins_and_only_whole_terms_match(embedded, text, wanted, unwanted):
+    glossary = {"نان": "馕饼", "بازار": "巴扎", "بازار نان": "集市馕", "windows 10": "视窗十"}
+    glossary |= {"كىتابلار": "丛书", "بالا": "娃娃"}
+    [reply] = embedded.translate_batch([text], glossary=glossary)
+    assert [term for term in wanted + unwanted if term in reply.text] == wanted
+
+
+def test_a_bad_term_is_refused(embedded):
+    with pytest.raises(InvalidInputError, match="one line of text"):
+        embedded.translate_batch([NEW], glossary={"نان": " "})
+
+
+def test_the_operators_file_is_followed_and_a_request_wins_over_it(model, tmp_path):
+    path = tmp_path / "terms.csv"
+    file = GlossaryFile(path, lambda: read_glossary(path, "ug", "zh"))
+    pair = PairTranslator(Manifest.load(model), embedded_backends(model), glossary=file)
+
+    def translate(content, **options):
+        path.write_text(content, encoding="utf-8-sig")
+        return asyncio.run(pair.translate([NEW], "zh", TranslateOptions(**options), 60))[0].text
+
+    assert "鲜卉" in translate("گۈل,鲜卉\n")
+    assert "玫瑰" in translate("Terms\n\nChinese;Uyghur;note\n玫瑰;گۈل;\n")
+    assert "玫瑰" in translate("گۈل,甲\nگۈل,乙\n")  # a mistake leaves the last good one
+    assert "牡丹" in translate("گۈل,鲜卉\n", glossary=[{"source": "گۈل", "target": "牡丹"}])
+
+
+def test_the_command_line_reads_a_glossary_and_names_a_bad_line(gateway, tmp_path):
+    path = tmp_path / "terms.tsv"
+    command = ("translate", "--server", gateway["grpc"], "--glossary", path, "--target", "zh-TW")
+    path.write_text("گۈل\t玫瑰\n", encoding="utf-8")
+    assert run(*command, stdin=NEW)[0] == "學生購買玫瑰。\n"
+    path.write_text("گۈل\t玫瑰\nنان\t\n", encoding="utf-8")
+    assert "terms.tsv, line 2:" in run(*command, stdin=NEW, status=1)[1]
