@@ -70,7 +70,10 @@ def _two_columns(path: Path, rows: list[tuple[int, list[str]]]) -> Iterator[Pair
 
 
 def _without_title(pairs: Iterator[Pair]) -> Iterator[Pair]:
-    return dropwhile(lambda title: title.line <= _HEADER_WITHIN and not title.target, pairs)
+    """If every row lacks its second column, that is a fault and no title."""
+    rows = list(pairs)
+    body = dropwhile(lambda title: title.line <= _HEADER_WITHIN and not title.target, rows)
+    return iter(list(body) or rows)
 
 
 def _columns(header: list[str], source: str, target: str) -> tuple[int, int] | None:

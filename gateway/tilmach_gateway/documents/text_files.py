@@ -50,7 +50,8 @@ def _fill(parts: list[str], index: int, prefix: str, translation: Translation) -
 
 
 def open_srt(upload: Upload) -> Document:
-    text = upload.text()
+    eol = "\r\n" if b"\r\n" in upload.data else "\n"
+    text = re.sub(r"\r\n?", "\n", upload.text())
     try:
         cues = list(srt.parse(text))
     except srt.SRTParseError as error:
@@ -63,9 +64,7 @@ def open_srt(upload: Upload) -> Document:
     def serialise() -> bytes:
         for cue, own in zip(cues, speeches, strict=True):
             cue.content = "\n".join(own)
-        return str(
-            srt.compose(cues, reindex=False, eol="\r\n" if "\r\n" in text else "\n")
-        ).encode()
+        return str(srt.compose(cues, reindex=False, eol=eol)).encode()
 
     document = Document(serialise)
     for own in speeches:

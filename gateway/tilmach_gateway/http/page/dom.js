@@ -24,6 +24,13 @@ export function show(parent, ...children) {
   filled(parent, {}, children);
 }
 
+// dir="auto" goes by the first letter, which in Uyghur text is often a placeholder's.
+export const direction = (text) => (/[\p{Script=Arabic}\p{Script=Hebrew}]/u.test(text) ? "rtl" : "ltr");
+
+// A translation may hold copied words, so its language decides.
+export const directionOf = (language) =>
+  ["Arab", "Hebr"].includes(new Intl.Locale(language).maximize().script) ? "rtl" : "ltr";
+
 export const note = (message) => html("p", { class: "note" }, message);
 
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;

@@ -1,18 +1,18 @@
 // The Explain tab.
 
-import { byId, html, note, percent, show } from "./dom.js";
+import { byId, direction, directionOf, html, note, percent, show } from "./dom.js";
 import { drawNetwork } from "./network.js";
 import { text } from "./texts.js";
 
 const [UNSURE, DOUBTFUL] = [0.6, 0.35];
 const ORDER = ["word", "stem", "morpheme", "subword", "seq2seq"];
-const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 
 const inOrder = (named) =>
   Object.entries(named).sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b));
 
 function word({ text: written, confidence = 1, origin }) {
-  const doubt = confidence < DOUBTFUL ? "doubtful" : confidence < UNSURE ? "unsure" : "";
+  const doubtful = confidence < DOUBTFUL || origin === "ORIGIN_COPIED";
+  const doubt = doubtful ? "doubtful" : confidence < UNSURE ? "unsure" : "";
   const kind = origin === "ORIGIN_FORCED" ? "forced" : doubt;
   const title = `${percent(confidence)} ${text("ofTheVote")}`;
   return html("span", { class: `word ${kind}`, title }, written);
@@ -36,11 +36,11 @@ function viewTable(sentence, language) {
     const cells = sentence.source.map((_, index) => {
       const own = tokens.filter((token) => token.wordIndex === index);
       const written = own.map((token) => token.text).join(" + ");
-      return html("td", { "data-word": index, lang: language }, written);
+      return html("td", { "data-word": index, lang: language }, html("bdi", {}, written));
     });
     return html("tr", {}, html("th", { scope: "row" }, text(name)), cells);
   });
-  const dir = sentence.source.some((each) => RIGHT_TO_LEFT.test(each.text)) ? "rtl" : "ltr";
+  const dir = direction(sentence.source.map((each) => each.text).join(""));
   return html("div", { class: "scroll", dir, tabindex: 0 }, html("table", { class: "views" }, rows));
 }
 
@@ -64,7 +64,7 @@ function pointableWords(sentence, views, language) {
     });
   });
   const gap = language.startsWith("zh") ? "" : " ";
-  return html("div", { class: "text voted", dir: "auto", lang: language }, words.map((each) => [each, gap]));
+  return html("div", { class: "text voted", dir: directionOf(language), lang: language }, words.map((each) => [each, gap]));
 }
 
 function explained(sentence, reply) {
@@ -86,7 +86,7 @@ function explained(sentence, reply) {
 export function showExplanation(reply) {
   if (reply.sentences.length === 0) return show(byId("explain"), note(text("nothingToExplain")));
   const rows = inOrder(reply.systems).map(([name, own]) =>
-    html("tr", {}, html("th", { scope: "row" }, text(name)), html("td", { dir: "auto", lang: reply.target }, own)),
+    html("tr", {}, html("th", { scope: "row" }, text(name)), html("td", { dir: directionOf(reply.target), lang: reply.target }, own)),
   );
   show(
     byId("explain"),

@@ -26,7 +26,7 @@ const TEXTS = {
   fromCorrection: ["a correction", "来自用户修改"],
   alternatives: ["Alternatives", "其他译法"],
   matches: ["From the memory", "记忆库匹配"],
-  sureness: ["Dotted: under 60% of the vote. Wavy: under 35%. Bold: a term or protected text.", "点线：得票低于 60%。波浪线：低于 35%。粗体：术语或受保护的文本。"],
+  sureness: ["Dotted: under 60% of the vote. Wavy: under 35%, or unknown and copied. Bold: a term or protected text.", "点线：得票低于 60%。波浪线：低于 35%，或是照抄的生词。粗体：术语或受保护的文本。"],
   ofTheVote: ["of the vote", "得票率"],
   missing: ["Translated without", "以下服务未响应："],
   unreachable: ["The server did not answer.", "服务器没有响应。"],

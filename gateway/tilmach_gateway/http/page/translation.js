@@ -1,6 +1,6 @@
 // The Translate tab.
 
-import { byId, html, note, show } from "./dom.js";
+import { byId, direction, directionOf, html, note, show } from "./dom.js";
 import { markedText, showExplanation } from "./explanation.js";
 import { ask, latest, whenTyped } from "./server.js";
 import { languageName, text } from "./texts.js";
@@ -26,8 +26,8 @@ function offer(select, codes) {
   if (codes.includes(chosen)) select.value = chosen;
 }
 
-function choices(title, texts, choose) {
-  const buttons = texts.map((each) => html("button", { dir: "auto", click: () => choose(each) }, each));
+function choices(title, texts, choose, dir = undefined) {
+  const buttons = texts.map((each) => html("button", { dir: dir ?? direction(each), click: () => choose(each) }, each));
   return texts.length > 0 && [html("h2", {}, text(title)), html("div", { class: "choices" }, buttons)];
 }
 
@@ -37,7 +37,7 @@ function match(found, reply) {
     "div",
     { class: "match" },
     note(`${found.percent}% · ${origin}`),
-    html("div", { dir: "auto", lang: reply.source }, found.source),
+    html("div", { dir: direction(found.source), lang: reply.source }, found.source),
     html("div", { dir: "auto", lang: reply.target }, found.target),
   );
 }
@@ -49,7 +49,7 @@ function showReply(reply, settings) {
     byId("correction").value = translation;
   };
   use(reply.text);
-  [input.lang, output.lang] = [reply.source, reply.target];
+  [input.lang, output.lang, output.dir] = [reply.source, reply.target, directionOf(reply.target)];
   if (voted) show(output, markedText(reply.text, reply.sentences.flatMap((each) => each.target)));
   show(
     byId("remarks"),
@@ -57,7 +57,7 @@ function showReply(reply, settings) {
     voted && note(text("sureness")),
     reply.notices.map((notice) => note(notice.message)),
     reply.missingServices.length > 0 && note(`${text("missing")} ${reply.missingServices.join(", ")}`),
-    choices("alternatives", reply.alternatives, use),
+    choices("alternatives", reply.alternatives, use, output.dir),
     reply.matches.length > 0 && html("h2", {}, text("matches")),
     reply.matches.map((found) => match(found, reply)),
   );
@@ -87,6 +87,7 @@ export function startTranslation(settings, languages) {
   let examples = [];
 
   const translate = latest(async (signal) => {
+    input.dir = direction(input.value);
     output.setAttribute("aria-busy", true);
     try {
       const fields = { q: input.value, ...pair(), glossary: glossary() };
@@ -106,12 +107,12 @@ export function startTranslation(settings, languages) {
     const targets = sources.filter(({ code }) => fits(code)).flatMap((each) => each.targets);
     offer(target, [...new Set(targets)]);
     const own = examples.filter((example) => fits(example.language)).map((each) => each.text);
-    const longest = own.filter((each) => each.length < 80).sort((a, b) => b.length - a.length);
+    const plain = own.filter((each) => each.length < 60 && !/[%<{]/.test(each)).sort((a, b) => b.length - a.length);
     const tryOut = (example) => {
       input.value = example;
       translate();
     };
-    show(byId("examples"), choices("examples", (longest.length ? longest : own).slice(0, EXAMPLES_SHOWN), tryOut));
+    show(byId("examples"), choices("examples", [...new Set([...plain, ...own])].slice(0, EXAMPLES_SHOWN), tryOut));
   }
 
   const saveCorrection = latest(async () => {
