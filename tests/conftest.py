@@ -37,7 +37,7 @@ def toy_data(tmp_path_factory):
 def model(toy_data):
     """Trained by the real command, then moved: a model may not depend on where it was made."""
     morphology = ("--morphology", toy_data / "morphology.tsv")
-    run(*train_arguments(toy_data / "train", toy_data / "first", *morphology))
+    run(*train_arguments(toy_data / "train", toy_data / "first", *morphology, "--vote", "word"))
     return (toy_data / "first").rename(toy_data / "model")
 
 

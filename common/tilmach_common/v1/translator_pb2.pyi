@@ -66,7 +66,7 @@ class TranslateOptions(_message.Message):
     include_tokens: _builtins.bool
     """Whether to return each sentence's tokens, with the source words behind them."""
     include_network: _builtins.bool
-    """Whether to return each sentence's confusion network. Only the vote has one."""
+    """Whether to return each sentence's confusion network. Only a vote on words has one."""
     format: Global___Format.ValueType
     """How the texts are written. Plain text unless set."""
     ignore_memory: _builtins.bool
