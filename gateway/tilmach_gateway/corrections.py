@@ -52,7 +52,7 @@ class Corrections:
             (language.tag, target_tag, *row, made)
             for row in zip(keys, sources, targets, strict=True)
         ]
-        with self._open() as database:
+        with _explained(), self._open() as database:
             database.executemany("REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def find(self, source_tag: str, target_tag: str, keys: Iterable[str]) -> dict[str, Entry]:
@@ -78,21 +78,27 @@ class Corrections:
     def _select(
         self, columns: str, where: str = "1", values: Sequence[str] = ()
     ) -> list[list[str]]:
-        if not self._path.exists():
-            return []
-        with self._open() as database:
-            query = f"SELECT {columns} FROM corrections WHERE {where} ORDER BY rowid"
-            return list(map(list, database.execute(query, values)))
+        query = f"SELECT {columns} FROM corrections WHERE {where} ORDER BY rowid"
+        with _explained():
+            if not self._path.exists():
+                return []
+            with self._open() as database:
+                return list(map(list, database.execute(query, values)))
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with contextlib.closing(sqlite3.connect(self._path)) as database, database:
-                database.execute(_SCHEMA)
-                yield database
-        except (OSError, sqlite3.Error) as error:
-            reason = getattr(error, "strerror", error)
-            raise UnavailableError(
-                f"the corrections cannot be used ({reason}); the gateway needs a writable --state"
-            ) from None
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with contextlib.closing(sqlite3.connect(self._path)) as database, database:
+            database.execute(_SCHEMA)
+            yield database
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        reason = getattr(error, "strerror", error)
+        raise UnavailableError(
+            f"the corrections cannot be used ({reason}); the gateway needs a writable --state"
+        ) from None

@@ -68,7 +68,7 @@ class Terminology:
                 self._standing = await self._analyse(
                     await asyncio.to_thread(self._file.read), deadline
                 )
-            except InvalidInputError as error:
+            except (InvalidInputError, OSError) as error:
                 logger.warning("the glossary stays as it was: %s", error)
             self._version = version
 

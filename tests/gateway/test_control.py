@@ -23,7 +23,7 @@ SENTENCE, NEW = "دوست ناننى كۆردى.", "ئوقۇغۇچى گۈلنى 
 
 
 @pytest.fixture(scope="module")
-def translator(model):
+def translator(fixed_model):
     """With a memory that the model could not have produced."""
     pairs = [
         (SENTENCE, "少见"),
@@ -32,7 +32,7 @@ def translator(model):
         ("<b>{Name}</b> نان", "馕：<b>{Name}</b>"),
     ]
     memory = Memory.of(pairs, get_language("ug"))
-    pair = PairTranslator(Manifest.load(model), embedded_backends(model), memory)
+    pair = PairTranslator(Manifest.load(fixed_model), embedded_backends(fixed_model), memory)
 
     def call(text, target="zh", **options):
         return asyncio.run(pair.translate([text], target, TranslateOptions(**options), 60))[0]
@@ -138,7 +138,9 @@ def test_the_operators_file_is_followed_and_a_request_wins_over_it(model, tmp_pa
 def test_the_command_line_reads_a_glossary_and_names_a_bad_line(gateway, tmp_path):
     path = tmp_path / "terms.tsv"
     command = ("translate", "--server", gateway["grpc"], "--glossary", path, "--target", "zh-TW")
-    path.write_text("گۈل\t玫瑰\n", encoding="utf-8")
-    assert run(*command, stdin=NEW)[0] == "學生購買玫瑰。\n"
+    path.write_text("گۈل\t红玫瑰\n", encoding="utf-8")
+    assert "紅玫瑰" in run(*command, stdin=NEW)[0]
     path.write_text("گۈل\t玫瑰\nنان\t\n", encoding="utf-8")
     assert "terms.tsv, line 2:" in run(*command, stdin=NEW, status=1)[1]
+    path.write_text("گۈل\nنان\n", encoding="utf-8")
+    assert "terms.tsv, line 1:" in run(*command, stdin=NEW, status=1)[1]

@@ -39,10 +39,10 @@ def test_the_stock_python_client(site, monkeypatch):
 
 @pytest.mark.parametrize("way", ["json", "data", "params", "files"])
 def test_json_forms_and_query_strings_are_alike(http, way):
-    fields = ASK | {"alternatives": "2", "glossary": '{"گۈل": "玫瑰"}'}
+    fields = ASK | {"alternatives": "2", "glossary": '{"ئوقۇغۇچى": "医生"}'}
     fields = {k: (None, v) for k, v in fields.items()} if way == "files" else fields
     reply = http.post("/translate", **{way: fields}).json()
-    assert (reply["translatedText"], len(reply["alternatives"])) == ("学生购买玫瑰。", 2)
+    assert (reply["translatedText"], len(reply["alternatives"])) == ("医生购买花。", 2)
 
 
 @pytest.mark.parametrize("tag", ["zh", "zh-Hans", "ZH-cn", "zh_Hans", "zh-Hant", "zt", "zh_TW"])
@@ -165,7 +165,7 @@ def test_a_correction_is_used_kept_and_exported_and_keys_guard_it(http, model, s
         with tilmach.connect(addresses["grpc"]) as keyless, pytest.raises(AccessError):
             keyless.translate(NEW)
         with tilmach.connect(addresses["grpc"], api_key="first") as keyed:
-            assert keyed.translate(NEW) == MACHINE
+            assert keyed.translate(ask["q"]) == correction
 
     tmx = run("corrections", "--state", state)[0]
     assert http.get("/corrections.tmx").text == tmx

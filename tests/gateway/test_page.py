@@ -61,7 +61,7 @@ def test_explaining_by_keyboard_and_in_chinese(page):
     page.locator("#input").fill(NEW)
     page.get_by_role("tab", name="Translate").press("ArrowRight")
     expect(page.locator(".views tr")).to_have_count(4)
-    expect(page.locator(".systems tr")).to_have_count(4)
+    expect(page.locator(".systems tr")).to_have_count(5)
     chosen = page.locator(".network .chosen text:not(.share)").all_text_contents()
     assert "".join(chosen).replace("ε", "") == MACHINE
     page.locator(".voted .word").first.focus()
@@ -87,8 +87,10 @@ def test_a_file_comes_back_and_a_bad_one_is_explained(page):
 def test_predicting_and_evaluating(page):
     page.get_by_role("tab", name="Predict").click()
     page.locator("#prefix").fill("医生看见面")
-    expect(page.locator("#predictions button").first).to_have_text("包")
-    page.locator("#predictions button").first.click()
+    expect(page.locator("#predictions h2")).to_have_text(["format-2 · TCN", "neural · TCN"])
+    likeliest = page.locator("#predictions .bars").last.get_by_role("button").first
+    expect(likeliest).to_have_text("包")
+    likeliest.click()
     expect(page.locator("#prefix")).to_have_value("医生看见面包")
 
     page.get_by_role("tab", name="Evaluate").click()
@@ -97,4 +99,4 @@ def test_predicting_and_evaluating(page):
         {"name": "a.txt", "mimeType": "text/plain", "buffer": text}
     )
     expect(page.locator("progress")).to_have_attribute("value", "1")
-    assert 1 < float(page.locator("#evaluation .bars span").nth(1).inner_text()) < 5
+    assert 1 < float(page.locator("#evaluation .bars span").nth(3).inner_text()) < 5

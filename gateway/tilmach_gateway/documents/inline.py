@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from tilmach_common import limits
 from tilmach_gateway.documents.xml_files import xml_text
-from tilmach_gateway.markup.layout import Kind
+from tilmach_gateway.markup.layout import DEEPEST, Kind
 
 T = TypeVar("T")
 
@@ -20,20 +21,22 @@ class Inline(Generic[T]):
     def __init__(self) -> None:
         self._items: list[T] = []
         self._parts: list[str] = []
-        self.has_text = False
+        self._depth = 0
 
     @property
     def html(self) -> str:
         return "".join(self._parts)
 
     def text(self, text: str) -> None:
-        self.has_text |= bool(text.strip())
         self._parts.append(html.escape(text, quote=False))
 
     def open(self, item: T) -> None:
+        self._depth += 1
+        limits.check_limit("inline elements inside one another", self._depth, DEEPEST)
         self.empty(item, "span")
 
     def close(self) -> None:
+        self._depth -= 1
         self._parts.append("</span>")
 
     def empty(self, item: T, tag: str) -> None:

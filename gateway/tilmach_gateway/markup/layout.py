@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tilmach_common.text.inline_tags import TAG, separates_words
 
-_DEEPEST = 32  # tags that are nested further are kept, but not paired
+DEEPEST = 32  # tags that are nested further are kept, but not paired
 
 
 class Kind(Enum):
@@ -120,7 +120,7 @@ def _paired(pieces: Sequence[Piece]) -> set[int]:
     pairs: set[int] = set()
     waiting: list[int] = []
     for index, piece in enumerate(pieces):
-        if piece.kind == Kind.OPEN and len(waiting) < _DEEPEST:
+        if piece.kind == Kind.OPEN and len(waiting) < DEEPEST:
             waiting.append(index)
         elif piece.kind == Kind.CLOSE and any(pieces[i].name == piece.name for i in waiting):
             while pieces[opening := waiting.pop()].name != piece.name:
