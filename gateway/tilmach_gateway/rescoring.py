@@ -17,15 +17,24 @@ from tilmach_common.v1.lm_pb2 import ScoreRequest, Sentence
 from tilmach_gateway.backends import Backends, decoder_name
 from tilmach_gateway.outcome import Outcome
 
-VOTE, WORDS = "vote", "words"  # the features that need no scorer
+# The features that need no scorer. The vote has the n-gram model in it already, but a neural one
+# helps more where it can take that one's place.
+VOTE, WORDS, NGRAMS = "vote", "words", "language_model"
 
 Scores = Sequence[float]  # of each hypothesis
 
 
 def rescoring_features(nbest: NBestList, scores: Mapping[str, Scores]) -> dict[str, Scores]:
     """`scores` are by scorer."""
-    votes = [hypothesis.score for hypothesis in nbest.hypotheses]
-    return {VOTE: votes, WORDS: [len(each.tokens) for each in nbest.hypotheses], **scores}
+    hypotheses, names = nbest.hypotheses, list(nbest.feature_names)
+    return {
+        VOTE: [each.score for each in hypotheses],
+        WORDS: [len(each.tokens) for each in hypotheses],
+        NGRAMS: [
+            each.features[names.index(NGRAMS)] if NGRAMS in names else 0 for each in hypotheses
+        ],
+        **scores,
+    }
 
 
 def rerank(
@@ -51,7 +60,7 @@ class Rescorer:
         self._failed: set[str] = set()
 
     async def rescore(self, chunk: Sequence[Outcome], rescorings: Sequence[Rescoring]) -> None:
-        by_scorers = {frozenset(each.weights) - {VOTE, WORDS}: each for each in rescorings}
+        by_scorers = {frozenset(each.weights) - {VOTE, WORDS, NGRAMS}: each for each in rescorings}
         scorers = sorted(frozenset().union(*by_scorers))
         lists = [_head(outcome.final, rescorings[0].nbest_size) for outcome in chunk]
         replies = await asyncio.gather(*(self._ask(name, chunk, lists) for name in scorers))
@@ -102,7 +111,8 @@ class Rescorer:
 
 def _head(nbest: NBestList, size: int) -> NBestList:
     """A longer list, made for alternatives, must not change the winner."""
-    return NBestList(system=nbest.system, tokens=nbest.tokens, hypotheses=nbest.hypotheses[:size])
+    del nbest.hypotheses[size:]
+    return nbest
 
 
 def _sentences(lists: Sequence[NBestList]) -> list[Sentence]:

@@ -91,7 +91,9 @@ class TrustingTheLm:
     async def combine(self, request, timeout):
         reply = await self._combiner.combine(request, timeout)
         del reply.rescorings[:]
-        reply.rescorings.append(Rescoring(weights={"vote": 0, "words": 0, "lm": 1}, nbest_size=20))
+        reply.rescorings.append(
+            Rescoring(weights={"vote": 0, "words": 0, "language_model": 0, "lm": 1}, nbest_size=20)
+        )
         return reply
 
 

@@ -24,7 +24,6 @@ from tilmach.training.word_alignment import align
 from tilmach.training.workspace import Workspace
 from tilmach_combiner import combiner
 from tilmach_combiner.rescoring import RescoringSettings
-from tilmach_combiner.settings import CombinerSettings
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.lexicon import Lexicon
@@ -274,8 +273,8 @@ class Training:
 
         with step("Tuning the rescoring") as progress:
             tuning = self._vote_tuning or self.vote_trials().tuning(self._choice())
-            weights = CombinerSettings.load(self._model / combiner.SETTINGS_FOLDER).weights
-            lists, scores = tuning.lists(weights, NBEST_SIZE), {}
+            # On the sentences that it was tuned on, the vote's best is lucky and any change loses.
+            lists, scores = tuning.held_out_lists(NBEST_SIZE), {}
             if (self._model / LM).exists():
                 lm = NeuralLm.load(self._model / LM)
                 texts = map(all_words, progress.track(lists))

@@ -10,7 +10,7 @@ from tilmach.training.candidate_pool import CandidatePool
 from tilmach.training.minimum_risk import maximise_expected_bleu
 from tilmach.training.tuning import Tuned, Tuner, Weights
 from tilmach_common.v1.common_pb2 import NBestList
-from tilmach_gateway.rescoring import VOTE, WORDS, Scores, rerank
+from tilmach_gateway.rescoring import NGRAMS, VOTE, WORDS, Scores, rerank
 
 NBEST_SIZE = 50
 
@@ -33,7 +33,7 @@ def _tune(
         for index, nbest in enumerate(lists):
             yield rerank(nbest, {name: own[index] for name, own in scores.items()}, weights)[0]
 
-    unchanged = {VOTE: _SHARPNESS, WORDS: 0.0} | dict.fromkeys(scores, 0.0)
+    unchanged = {VOTE: _SHARPNESS, WORDS: 0.0, NGRAMS: 0.0} | dict.fromkeys(scores, 0.0)
     pool = CandidatePool(
         tuner.references, bleu_metric(tuner.language.tag, tuner.references).tokenizer
     )

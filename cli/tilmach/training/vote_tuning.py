@@ -29,11 +29,11 @@ class VoteTuning:
     def tune(self, progress: Step) -> Tuned:
         return self._tune(self._tuner, range(len(self._spaces)), progress)
 
-    def lists(self, weights: Weights, size: int) -> list[NBestList]:
-        return list(self._search(range(len(self._spaces)), weights, size))
-
     def cross_validate(self) -> float:
-        """The BLEU of the dev set when each fold is combined with weights tuned on the others."""
+        return self._tuner.bleu(self.held_out_lists(1))
+
+    def held_out_lists(self, size: int) -> list[NBestList]:
+        """Each fold of the dev set, combined with weights that were tuned on the others."""
         count = len(self._spaces)
         run = max(1, min(_RUN, count // _FOLDS))
         tuner = replace(self._tuner, rounds=_FOLD_ROUNDS, nbest_size=_FOLD_NBEST_SIZE)
@@ -42,8 +42,8 @@ class VoteTuning:
             held_out = [i for i in range(count) if i // run % _FOLDS == fold]
             rest = [i for i in range(count) if i // run % _FOLDS != fold]
             weights = self._tune(tuner, rest, Step()).weights if rest else self._start
-            outputs.update(zip(held_out, self._search(held_out, weights, 1), strict=True))
-        return tuner.bleu(outputs[i] for i in range(count))
+            outputs.update(zip(held_out, self._search(held_out, weights, size), strict=True))
+        return [outputs[i] for i in range(count)]
 
     def _tune(self, tuner: Tuner, sentences: Sequence[int], progress: Step) -> Tuned:
         tuner = replace(tuner, references=[tuner.references[i] for i in sentences])

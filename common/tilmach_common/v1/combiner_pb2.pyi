@@ -165,8 +165,9 @@ class Rescoring(_message.Message):
     """How many of the best hypotheses to rank again."""
     @_builtins.property
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """By feature: "vote" for the combiner's score, "words" for the number of tokens, and the name
-        of each scorer, such as "lm" or "seq2seq", for its log probability.
+        """By feature: "vote" for the combiner's score, "words" for the number of tokens,
+        "language_model" for that feature of the combiner's, and the name of each scorer, such as "lm"
+        or "seq2seq", for its log probability.
         """
 
     def __init__(
