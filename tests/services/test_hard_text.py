@@ -42,6 +42,50 @@ def test_placeholders_numbers_and_names_appear_once_unchanged(embedded, system, 
         assert embedded.translate(text, system=system).count(span) == 1
 
 
+KINDS = [
+    "%s",
+    "%-10.2f",
+    "%zu",
+    "%'d",
+    "%(n)d",
+    "%2$s",
+    "%1",
+    "%L2",
+    "%%",
+    "{}",
+    "{0}",
+    "{a.b[0]!r:>8}",
+    "{{user}}",
+    "${HOME}",
+    "#{x}",
+    "%{count}",
+    "$name",
+    "&amp;",
+    "&#160;",
+    "1,000.5",
+    "2027-01-05",
+    "1/2",
+    "12:30",
+    "50%",
+    "www.a.example/x_(y)",
+    "<br/>",
+    "<0>",
+]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(KINDS), min_size=1, max_size=3, unique=True), st.randoms())
+def test_every_kind_of_placeholder_survives_anywhere(embedded, spans, random):
+    words = SENTENCE.split()
+    for span in spans:
+        words.insert(random.randrange(len(words)), span)
+    output = embedded.translate(" ".join(words))
+    for span in sorted(spans, key=len, reverse=True):
+        assert span in output
+        output = output.replace(span, "", 1)
+    assert not any(character.isascii() for character in output.replace(" ", ""))
+
+
 def test_blank_text_and_line_breaks(embedded):
     one = embedded.translate(SENTENCE)
     texts = ["", " \t\u200b", f"\n{SENTENCE}\r\n \n{SENTENCE}\n"]
