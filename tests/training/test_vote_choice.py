@@ -43,7 +43,7 @@ def test_cross_validation_never_scores_a_sentence_with_weights_tuned_on_it():
 
 def test_training_records_what_it_tried(model):
     record = json.loads((model / "combiner/search/choice.json").read_text(encoding="utf-8"))
-    assert len(record["cross_validated_bleu"]) == 7
+    assert len(record["cross_validated_bleu"]) == 6  # the fixture rules out the sentence vote
     assert record["chosen"]["base_granularity"] == Manifest.load(model).base_granularity
 
 

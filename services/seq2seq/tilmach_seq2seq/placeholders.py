@@ -77,7 +77,8 @@ def _units(
     """Yields each token's position with either its ids or the text that it must become."""
     tokens, spans = sentence.tokens, {span.start: span for span in sentence.forced_spans}
     # With no word to go by, a network would make a sentence up.
-    has_words = any(letter.isalpha() for token in tokens for letter in token.text)
+    free = (token for place, token in enumerate(tokens) if place not in spans)
+    has_words = any(letter.isalnum() for token in free for letter in token.text)
     position = 0
     while position < len(tokens):
         token, span = tokens[position], spans.get(position)
