@@ -62,7 +62,9 @@ class Rescorer:
     async def rescore(self, chunk: Sequence[Outcome], rescorings: Sequence[Rescoring]) -> None:
         by_scorers = {frozenset(each.weights) - {VOTE, WORDS, NGRAMS}: each for each in rescorings}
         scorers = sorted(frozenset().union(*by_scorers))
-        lists = [_head(outcome.final, rescorings[0].nbest_size) for outcome in chunk]
+        lists = [outcome.final for outcome in chunk]
+        for nbest in lists:  # a longer list, made for alternatives, must not change the winner
+            del nbest.hypotheses[rescorings[0].nbest_size :]
         replies = await asyncio.gather(*(self._ask(name, chunk, lists) for name in scorers))
         for outcome, nbest, *own in zip(chunk, lists, *replies, strict=True):
             scores = {name: each for name, each in zip(scorers, own, strict=True) if each}
@@ -107,12 +109,6 @@ class Rescorer:
         return ScoreTranslationsRequest(
             model=self._manifest.ref, system=system, sentences=sentences
         )
-
-
-def _head(nbest: NBestList, size: int) -> NBestList:
-    """A longer list, made for alternatives, must not change the winner."""
-    del nbest.hypotheses[size:]
-    return nbest
 
 
 def _sentences(lists: Sequence[NBestList]) -> list[Sentence]:

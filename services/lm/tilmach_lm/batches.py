@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from tilmach_common.neural.length_groups import LengthGroups
 from tilmach_common.vocabulary import SENTENCE_END, Sentences
 
 PADDING = -1  # a target that is not scored
@@ -73,19 +74,14 @@ class SeparateSentences:
         pieces = (range(a, b, _LONGEST_SENTENCE) for a, b in itertools.pairwise(marks))
         self._starts = np.array([start for piece in pieces for start in piece])
         self._lengths = np.diff(self._starts, append=marks[-1])
-        self._bounds, tokens = [0], _batch_tokens(self._stream)
-        for end, length in enumerate(np.sort(self._lengths).tolist()):
-            if end > self._bounds[-1] and (end + 1 - self._bounds[-1]) * length > tokens:
-                self._bounds.append(end)
+        self._groups = LengthGroups(self._lengths, _batch_tokens(self._stream))
 
     def __len__(self) -> int:
-        return len(self._bounds)
+        return len(self._groups)
 
     def epoch(self, rng: np.random.Generator) -> Iterator[Batch]:
-        order = np.argsort(self._lengths + rng.random(len(self._lengths)))
-        groups = np.split(order, self._bounds[1:])
-        for index in rng.permutation(len(groups)):
-            starts, lengths = self._starts[groups[index]], self._lengths[groups[index]]
+        for group in self._groups.epoch(rng):
+            starts, lengths = self._starts[group], self._lengths[group]
             steps = np.arange(lengths.max())[:, None]
             places = starts + np.minimum(steps, lengths - 1)
             targets = np.where(steps < lengths, self._stream[places + 1], PADDING)

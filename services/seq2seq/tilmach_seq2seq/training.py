@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tilmach_common.neural.length_groups import LengthGroups
 from tilmach_common.neural.loss_plot import save_history
 from tilmach_common.neural.output_layer import cross_entropy, log_probabilities
 from tilmach_common.neural.training import Run, Schedule, Trainer, default_device
@@ -84,24 +85,9 @@ class _Encoder:
         return pairs
 
 
-class Batches:
-    """Groups pairs of about one length. The groups change with each epoch, but not their number."""
-
-    def __init__(self, pairs: Sequence[Pair]) -> None:
-        self._lengths = np.array([1 + max(map(len, pair)) for pair in pairs])
-        tokens = min(_MOST_TOKENS, self._lengths.sum() // _LEAST_STEPS)
-        self._bounds = [0]
-        for end, length in enumerate(np.sort(self._lengths).tolist()):
-            if end > self._bounds[-1] and (end + 1 - self._bounds[-1]) * length > tokens:
-                self._bounds.append(end)
-
-    def __len__(self) -> int:
-        return len(self._bounds)
-
-    def epoch(self, rng: np.random.Generator) -> Iterator[list[int]]:
-        order = np.argsort(self._lengths + rng.random(len(self._lengths)))
-        groups = np.split(order, self._bounds[1:])
-        return (groups[index].tolist() for index in rng.permutation(len(groups)))
+def _batches(pairs: Sequence[Pair]) -> LengthGroups:
+    lengths = np.array([1 + max(map(len, pair)) for pair in pairs])
+    return LengthGroups(lengths, min(_MOST_TOKENS, lengths.sum() // _LEAST_STEPS))
 
 
 class TranslationTask:
@@ -114,7 +100,7 @@ class TranslationTask:
         network.bias.data = torch.from_numpy(np.log(counts / counts.mean() + 0.1)).float()
         self.network = network.to(default_device())
         self._versions, self._dev = (plain, with_terms), dev
-        self._batches = Batches(plain)
+        self._batches = _batches(plain)
         self.steps_per_epoch = len(self._batches)
 
     def hidden_matrices(self) -> list[nn.Parameter]:
@@ -132,7 +118,7 @@ class TranslationTask:
 
     def dev_loss(self) -> float:
         weight, bias, scores = self.network.target.weight, self.network.bias, []
-        for batch in Batches(self._dev).epoch(np.random.default_rng(0)):
+        for batch in _batches(self._dev).epoch(np.random.default_rng(0)):
             hidden, targets = self._outputs([self._dev[i] for i in batch])
             rows = torch.arange(len(hidden), device=hidden.device)
             scores.append(log_probabilities(hidden, weight, bias, rows, targets))
