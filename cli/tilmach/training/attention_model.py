@@ -29,7 +29,7 @@ from tilmach_seq2seq.settings import (
 from tilmach_seq2seq.training import Example, train_seq2seq
 
 _BEAM_WIDTHS = (10, 5)
-_ALPHAS = (0.7, 0.5, 1.0, 1.3, 1.6)  # the first wins a tie
+_ALPHAS = (0.7, 0.5, 1.0, 1.3, 1.6, 2.0, 2.5)  # the first wins a tie
 
 
 def train_network(

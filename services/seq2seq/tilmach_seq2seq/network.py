@@ -10,6 +10,7 @@ from tilmach_common.neural.output_layer import log_probabilities
 from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_common.vocabulary import SENTENCE_END, SENTENCE_START
 from tilmach_seq2seq.body import Body, Decoded, Memory, State
+from tilmach_seq2seq.dropout import Dropout
 from tilmach_seq2seq.recurrent import RecurrentBody
 from tilmach_seq2seq.settings import Arch, Shape
 from tilmach_seq2seq.transformer import TransformerBody
@@ -23,7 +24,7 @@ Ids = Sequence[int]
 class Embedding(nn.Module):
     def __init__(self, size: int, shape: Shape) -> None:
         super().__init__()
-        self._dropout = shape.dropout
+        self.dropout, self._word_dropout = Dropout(shape.dropout), shape.dropout * _OF_WHOLE_WORDS
         self.weight = nn.Parameter(torch.randn(size, shape.width) * 0.02)
         self.norm = nn.LayerNorm(shape.width)
 
@@ -31,8 +32,8 @@ class Embedding(nn.Module):
         vectors = self.norm(nn.functional.embedding(tokens.clamp_min(0), self.weight))
         if not self.training:
             return vectors
-        kept = torch.rand_like(vectors[..., :1]) >= self._dropout * _OF_WHOLE_WORDS
-        return nn.functional.dropout(vectors * kept, self._dropout)
+        kept = torch.rand_like(vectors[..., :1]) >= self._word_dropout
+        return self.dropout(vectors * kept)
 
 
 class Network(nn.Module):
@@ -44,7 +45,7 @@ class Network(nn.Module):
         # attention follow the alignment (Nguyen and Chiang 2018).
         self.lexical = nn.Linear(shape.width, shape.width, bias=False)
         self.output_norm = nn.LayerNorm(shape.width)
-        self.dropout = nn.Dropout(shape.dropout * _OF_WHOLE_WORDS)
+        self.dropout = Dropout(shape.dropout * _OF_WHOLE_WORDS)
         self.bias = nn.Parameter(torch.zeros(target_size))
 
     def pad(self, rows: Sequence[Ids]) -> Tensor:

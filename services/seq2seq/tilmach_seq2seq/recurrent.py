@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_seq2seq.attention import AdditiveAttention
 from tilmach_seq2seq.body import Body, Decoded, Memory, State
+from tilmach_seq2seq.dropout import Dropout
 from tilmach_seq2seq.settings import Shape
 
 
@@ -23,7 +24,7 @@ class RecurrentBody(Body):
         self.asking = nn.LSTM(width, width, batch_first=True)
         self.reading = nn.LSTM(2 * width, width, batch_first=True)
         self.output = nn.Linear(3 * width, width)
-        self.dropout = nn.Dropout(shape.dropout)
+        self.dropout = Dropout(shape.dropout)
 
     def encode(self, inputs: Tensor, present: Tensor) -> list[Tensor]:
         # Reversing within each length keeps the padding last, and is faster than packing.

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_seq2seq.attention import attend, dot_product_attention, split_heads
 from tilmach_seq2seq.body import Body, Decoded, Memory, State
+from tilmach_seq2seq.dropout import Dropout
 from tilmach_seq2seq.positions import Rotation, sinusoids
 from tilmach_seq2seq.settings import Shape
 
@@ -23,7 +24,7 @@ class Sublayer(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
         self.first = nn.Linear(shape.width, inner, bias=False)
         self.last = nn.Linear(outer, shape.width, bias=False)
-        self.dropout = nn.Dropout(shape.dropout * _INSIDE_LAYERS)
+        self.dropout = Dropout(shape.dropout * _INSIDE_LAYERS)
 
     def enter(self, inputs: Tensor) -> Tensor:
         return self.first(self.norm(inputs))

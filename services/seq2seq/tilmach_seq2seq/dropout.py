@@ -1,0 +1,18 @@
+"""Dropout at a byte of randomness for each unit. On a CPU, PyTorch's takes a tenth of training."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Dropout(nn.Module):
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self._dropped = round(256 * rate)  # of a byte's values
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.training:
+            return inputs
+        words = torch.empty(inputs.numel() // 8 + 1, dtype=torch.int64, device=inputs.device)
+        noise = words.random_(-(2**63), None).view(torch.uint8)[: inputs.numel()]
+        kept = (noise >= self._dropped).view(inputs.shape).to(inputs.dtype)
+        return inputs * kept.mul_(256 / (256 - self._dropped))
