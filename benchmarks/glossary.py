@@ -2,10 +2,9 @@
 
 import argparse
 import random
-from pathlib import Path
 
 import tilmach
-from harness import corpus, data_option
+from harness import corpus, model_options
 from tilmach.corpus import read_corpus
 from tilmach_common.manifest import Manifest
 from tilmach_common.text.languages import get_language
@@ -19,8 +18,7 @@ TRANSLATION = "甲乙丙丁"  # in no reference
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    data_option(parser)
-    parser.add_argument("--model", type=Path, required=True)
+    model_options(parser)
     arguments = parser.parse_args()
     language = get_language(Manifest.load(arguments.model, FOLDER).source_language)
     segmenter, rng = Segmenter(arguments.model / FOLDER, language), random.Random(0)

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tilmach.corpus import read_corpus
 from tilmach.serving.launch import TILMACH
+from tilmach_common.manifest import Manifest
 
 LANGUAGES = ("ug", "mn")
 NOTHING = Path(os.devnull)
@@ -22,6 +24,18 @@ def data_option(parser: argparse.ArgumentParser) -> None:
 
 def corpus(data: Path, language: str, part: str) -> Path:
     return data / "corpora" / f"{language}-zh" / part
+
+
+def model_options(parser: argparse.ArgumentParser) -> None:
+    data_option(parser)
+    parser.add_argument("--model", type=Path, required=True)
+
+
+def test_set(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
+    """The sources and references for the model's language."""
+    language = Manifest.load(arguments.model).source_language
+    pairs = read_corpus(corpus(arguments.data, language, "test"), language, "zh").pairs
+    return [pair.source for pair in pairs], [pair.target for pair in pairs]
 
 
 @dataclass(frozen=True)

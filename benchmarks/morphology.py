@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-from harness import data_option, print_table
+from harness import model_options, print_table
 from tilmach_common.lines import read_lines
 from tilmach_common.manifest import Manifest
 from tilmach_common.text.languages import get_language
@@ -50,8 +50,7 @@ def in_sentences(segmenter: Segmenter, path: Path) -> list[tuple[Analysis, Analy
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    data_option(parser)
-    parser.add_argument("--model", type=Path, required=True)
+    model_options(parser)
     parser.add_argument("--part", default="test", choices=("dev", "test"))
     arguments = parser.parse_args()
     language = get_language(Manifest.load(arguments.model, FOLDER).source_language)

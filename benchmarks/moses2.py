@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
 
-from harness import corpus, data_option
+from harness import corpus, model_options
 from tilmach.serving.launch import TILMACH
 from tilmach_common.manifest import Manifest
 
 
 def peer_options(parser: argparse.ArgumentParser) -> None:
-    data_option(parser)
-    parser.add_argument("--model", type=Path, required=True)
+    model_options(parser)
     parser.add_argument(
         "--moses", type=Path, required=True, help="holds moses2, CreateProbingPT and build_binary"
     )

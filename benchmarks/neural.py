@@ -9,6 +9,7 @@ from pathlib import Path
 import tilmach
 from harness import LANGUAGES, corpus, data_option, device_name, print_table, train
 from tilmach.corpus import Corpus, read_corpus
+from tilmach.evaluation.error_analysis import analyse
 from tilmach.evaluation.outputs import Outputs, translate_test_set
 from tilmach.evaluation.scores import score
 from tilmach_common.manifest import COMBINED, LM, SEQ2SEQ
@@ -61,6 +62,9 @@ def main() -> None:
             texts = {name: by_model[model][system] for name, (model, system) in runs.items()}
             header, *rows = score(texts, [p.target for p in test.pairs], "zh", ter=False).table()
             print_table(header, rows)
+            if part == SEQ2SEQ:
+                header, *rows = analyse(new, test.pairs).table()
+                print_table(header, rows)
         if arguments.only != "quality":
             sample = [pair.source for pair in test.pairs[:: len(test.pairs) // TIMED_SENTENCES]]
             rows = [[name, *speed(*run, sample)] for name, run in runs.items()]

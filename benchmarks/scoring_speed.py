@@ -44,7 +44,7 @@ async def voted_lists(model: Path, texts: Sequence[str]) -> list[list[list[str]]
     pipeline = Pipeline(
         manifest, Backends(own.segmenter, own.decoders, WithoutRescoring(own.combiner))
     )
-    plan = Plan(list(manifest.systems), vote=True, nbest_size=NBEST, include_network=False)
+    plan = Plan(list(manifest.systems), True, NBEST, include_network=False, require_all=True)
     await pipeline.run(sentences, plan, native.Deadline())
     return [all_words(each.final) for each in sentences]
 

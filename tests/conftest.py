@@ -42,6 +42,12 @@ def model(toy_data):
 
 
 @pytest.fixture(scope="session")
+def fixed_model():
+    """The aligner samples at random, so only a stored model gives the same words each time."""
+    return Path(__file__).parent / "data" / "format-2"
+
+
+@pytest.fixture(scope="session")
 def neural_model(model, toy_data):
     """A new version of the model, with both neural parts."""
     networks = ("--lm", "tcn", "--lm-epochs", 3, "--seq2seq", "--seq2seq-epochs", 12)

@@ -10,14 +10,16 @@ import grpc
 
 from tilmach_common import limits
 from tilmach_common.batches import status_of
-from tilmach_common.channels import CHANNEL_OPTIONS, calling
+from tilmach_common.channels import Target, calling
 from tilmach_common.errors import InvalidInputError, error_for
+from tilmach_common.tls import read_authority
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef, StatusCode
 from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
 from tilmach_gateway.batching import batches
 
-API_KEY_VARIABLE = "TILMACH_API_KEY"
+API_KEY_VARIABLE, CA_FILE_VARIABLE = "TILMACH_API_KEY", "TILMACH_CA_FILE"
+TLS_SCHEME = "tls://"
 
 
 class Transport(Protocol):
@@ -34,9 +36,11 @@ class Translator:
         self._model = model
         self._timeout = timeout
 
-    def translate(self, text: str, *, system: str = "") -> str:
+    def translate(self, text: str, *, system: str = "", require_all_services: bool = False) -> str:
         """Translates one text, by the vote of all systems unless one is named."""
-        [translation] = self.translate_batch([text], system=system)
+        [translation] = self.translate_batch(
+            [text], system=system, require_all_services=require_all_services
+        )
         if translation.status.code:
             code = StatusCode.Name(translation.status.code).removeprefix("STATUS_CODE_")
             raise error_for(code, translation.status.message)
@@ -55,6 +59,7 @@ class Translator:
         glossary: Mapping[str, str] | None = None,
         ignore_memory: bool = False,
         include_near_matches: bool = False,
+        require_all_services: bool = False,
     ) -> list[api.Translation]:
         """Translates any number of texts. One that fails has a nonzero `status.code`."""
         if isinstance(texts, str):
@@ -69,6 +74,7 @@ class Translator:
             glossary=(api.Term(source=s, target=t) for s, t in (glossary or {}).items()),
             ignore_memory=ignore_memory,
             include_near_matches=include_near_matches,
+            require_all_services=require_all_services,
         )
         translations: list[api.Translation] = []
         for batch in batches(texts):
@@ -108,12 +114,24 @@ def connect(
     source: str = "",
     target: str = "",
     api_key: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
 ) -> Translator:
-    """Uses the gateway at HOST:PORT. It must serve `source` and `target`, if they are given."""
+    """Uses the gateway at [tls://]HOST:PORT, or takes turns among those at IP:PORT,IP:PORT.
+
+    It must serve `source` and `target`, if they are given.
+    """
     model = ModelRef(source_language=source, target_language=target)
     key = os.environ.get(API_KEY_VARIABLE, "") if api_key is None else api_key
-    return Translator(_GrpcTransport(address, key), model, timeout)
+    credentials = None
+    if address.startswith(TLS_SCHEME):
+        authority = ca_file or os.environ.get(CA_FILE_VARIABLE)
+        trusted = read_authority(Path(authority)) if authority else None
+        credentials = grpc.ssl_channel_credentials(trusted)
+    elif ca_file:
+        raise InvalidInputError(f"with a ca_file, the address must begin with {TLS_SCHEME}")
+    transport = _GrpcTransport(address.removeprefix(TLS_SCHEME), key, credentials)
+    return Translator(transport, model, timeout)
 
 
 def load(
@@ -131,10 +149,18 @@ def load(
 
 
 class _GrpcTransport:
-    def __init__(self, address: str, api_key: str) -> None:
+    def __init__(
+        self, address: str, api_key: str, credentials: grpc.ChannelCredentials | None
+    ) -> None:
         self._metadata = (("authorization", f"Bearer {api_key.strip()}"),) if api_key else ()
         self._peer = f"the server at {address}"
-        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        target = Target.parse(address)
+        # A single address may be a proxy's, which has no health service and forbids many pings.
+        options = target.options(balanced_over="" if target.first_listed else None)
+        if credentials:
+            self._channel = grpc.secure_channel(target.uri, credentials, options)
+        else:
+            self._channel = grpc.insecure_channel(target.uri, options)
         self._stub = TranslatorStub(self._channel)
 
     def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse:

@@ -10,8 +10,9 @@ _MODULES = {
 }
 
 
-def require_extra(purpose: str, extra: str) -> None:
-    if missing := [name for name in _MODULES[extra] if find_spec(name) is None]:
+def require_extra(purpose: str, extra: str, *only: str) -> None:
+    """A service names the modules that it needs, since its image has no others."""
+    if missing := [name for name in only or _MODULES[extra] if find_spec(name) is None]:
         raise TilmachError(
             f"{purpose} needs the {extra} extra ({', '.join(missing)} missing). "
             f'In a checkout of Tilmach, run: pip install ".[{extra}]"'

@@ -1,9 +1,8 @@
 """Runs the sentences of a call on worker threads, so that one bad sentence fails alone."""
 
 import asyncio
-import logging
+import contextvars
 import os
-import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -11,17 +10,24 @@ from typing import TypeVar
 
 import tilmach_native as native
 from tilmach_common.errors import DeadlineError, InvalidInputError
+from tilmach_common.observability.logs import log_fault
+from tilmach_common.observability.metrics import QUEUE_DEPTH
 from tilmach_common.v1.common_pb2 import STATUS_CODE_INTERNAL, STATUS_CODE_INVALID_ARGUMENT, Status
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ITEMS_PER_JOB = 8  # few enough to spread a batch over the cores, enough to repay the hand-over
+CORES_VARIABLE = "TILMACH_CORES"
 
-logger = logging.getLogger(__name__)
+_ITEMS_PER_JOB = 8  # few enough to spread a batch over the cores, enough to repay the hand-over
 
 
 def core_count() -> int:
+    """A container sees all of its machine's cores, so its share has to be given."""
+    if given := os.environ.get(CORES_VARIABLE):
+        if not given.isdecimal() or not int(given):
+            raise InvalidInputError(f"{CORES_VARIABLE} must be a whole number above 0")
+        return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -29,12 +35,6 @@ def core_count() -> int:
 def workers() -> ThreadPoolExecutor:
     """The process's threads for native work, one for each core."""
     return ThreadPoolExecutor(core_count(), "worker")
-
-
-def log_fault(error: BaseException) -> None:
-    """Logs where a fault happened, without its message, which may quote a user's text."""
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    logger.error("internal error: %s\n%s", type(error).__name__, frames)
 
 
 def status_of(error: Exception) -> Status:
@@ -65,10 +65,15 @@ async def run_batch(
     def run_job(start: int) -> list[Result]:
         return [run_one(item) for item in items[start : start + _ITEMS_PER_JOB]]
 
-    loop = asyncio.get_running_loop()
-    starts = range(0, len(items), _ITEMS_PER_JOB)
+    def submit(start: int) -> asyncio.Future[list[Result]]:
+        job = asyncio.wrap_future(workers().submit(contextvars.copy_context().run, run_job, start))
+        size = min(_ITEMS_PER_JOB, len(items) - start)
+        QUEUE_DEPTH.inc(size)
+        job.add_done_callback(lambda _: QUEUE_DEPTH.dec(size))
+        return job
+
     try:
-        jobs = await asyncio.gather(*(loop.run_in_executor(workers(), run_job, i) for i in starts))
+        jobs = await asyncio.gather(*map(submit, range(0, len(items), _ITEMS_PER_JOB)))
     except native.DeadlineExceeded:
         raise DeadlineError("the deadline passed") from None
     finally:

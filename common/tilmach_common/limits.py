@@ -20,13 +20,11 @@ MAX_FILE_BYTES = 20 * 2**20  # of a document to translate
 MAX_FILE_CHARACTERS = 2_000_000  # of its text
 MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_MESSAGE_BYTES = 128 * 2**20
+MAX_REQUEST_BYTES = 16 * 2**20  # to the gateway; the limits above allow no more
+MAX_HELD_BYTES = 256 * 2**20  # of all requests in a service
 MAX_CONCURRENT_CALLS = 1_024
+MAX_CALLS_A_MINUTE = 60_000  # with one API key
 DEFAULT_TIMEOUT_SECONDS = 600.0
-
-MESSAGE_SIZE_OPTIONS = (
-    ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
-    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-)
 
 
 def check_limit(what: str, count: int, limit: int) -> None:

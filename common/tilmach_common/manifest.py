@@ -81,6 +81,10 @@ class Manifest:
             model_id=self.model_id,
         )
 
+    def health_name(self, service: str) -> str:
+        """Only a replica of that service with this model is SERVING under it."""
+        return f"{self.model_id}/{service}"
+
     def check_ref(self, wanted: ModelRef) -> None:
         """Refuses a call that is meant for another model."""
         for tag, served in (

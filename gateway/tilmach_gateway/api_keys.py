@@ -1,21 +1,43 @@
-"""The keys that let a caller in."""
+"""The keys that let a caller in, and how often each may call."""
 
 import hmac
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 
-from tilmach_common.errors import AccessError
+from tilmach_common import limits
+from tilmach_common.errors import AccessError, OverloadedError
+
+
+class TokenBucket:
+    """A whole minute's calls may come at once."""
+
+    def __init__(self, a_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self._size, self._clock = a_minute, clock
+        self._tokens, self._filled = float(a_minute), clock()
+
+    def take(self) -> None:
+        now = self._clock()
+        self._tokens = min(self._size, self._tokens + (now - self._filled) * self._size / 60)
+        self._filled = now
+        if self._tokens < 1:
+            raise OverloadedError(f"too many calls: the limit is {self._size:,} a minute")
+        self._tokens -= 1
 
 
 class ApiKeys:
-    """With none, everyone is let in."""
+    """With none, everyone is let in, and all share one rate."""
 
-    def __init__(self, keys: Iterable[str] = ()) -> None:
+    def __init__(
+        self, keys: Iterable[str], calls_a_minute: int = limits.MAX_CALLS_A_MINUTE
+    ) -> None:
         self._keys = [key.encode() for key in map(str.strip, keys) if key]
+        self._rates = {key: TokenBucket(calls_a_minute) for key in self._keys or [b""]}
 
     def __bool__(self) -> bool:
         return bool(self._keys)
 
     def check(self, offered: str) -> None:
-        wanted = offered.encode(errors="replace")
+        wanted = offered.encode(errors="replace") if self._keys else b""
         if self._keys and not any(hmac.compare_digest(wanted, key) for key in self._keys):
             raise AccessError("Invalid API key" if offered else "This server needs an API key")
+        self._rates[wanted].take()

@@ -15,6 +15,7 @@ from tilmach_common.v1.decoder_pb2 import (
 from tilmach_common.v1.lm_pb2 import ScoreRequest, ScoreResponse
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 
+GATEWAY = "gateway"
 SEGMENTER = "segmenter"
 COMBINER = "combiner"
 

@@ -1,6 +1,8 @@
 """Translates the texts of a request with one model, its memory and its glossaries."""
 
 import asyncio
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,12 +11,14 @@ from tilmach_common import limits
 from tilmach_common.batches import status_of
 from tilmach_common.errors import DeadlineError, InvalidInputError
 from tilmach_common.manifest import COMBINED, Manifest
+from tilmach_common.observability.metrics import DEGRADED
 from tilmach_common.text.chinese import to_traditional
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import Notice, Status
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest
 from tilmach_gateway import recall
+from tilmach_gateway.admission import Admission
 from tilmach_gateway.assembly import Assembler
 from tilmach_gateway.backends import Backends
 from tilmach_gateway.corrections import Corrections
@@ -29,6 +33,8 @@ from tilmach_gateway.terminology import GlossaryFile, Terminology
 TRADITIONAL = "zh-Hant"
 
 _PATHS_PER_ALTERNATIVE = 4  # different tokens often join into the same text
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -57,7 +63,7 @@ class PairTranslator:
         self._target = get_language(manifest.target_language)
         self.targets = [self._target.tag, *[TRADITIONAL] * (self._target.tag == "zh")]
         self._segmenter, self._corrections = backends.segmenter, corrections
-        self._pipeline = Pipeline(manifest, backends)
+        self._pipeline, self._admission = Pipeline(manifest, backends), Admission()
         self._terminology = Terminology(manifest, backends.segmenter, glossary)
 
     async def translate(
@@ -66,31 +72,44 @@ class PairTranslator:
         """`target` is one of `targets`."""
         deadline, plan = native.Deadline(timeout), self._plan(options)
         limits.check_texts(texts)
-        glossaries = await self._terminology.glossaries(options.glossary, deadline)
         try:
-            jobs = await asyncio.to_thread(
-                lambda: [self._prepare(text, target, options, deadline) for text in texts]
-            )
-            await self._segment(jobs, False, glossaries, deadline)
-            # What is approved is translated too if its tags or the caller need an alignment.
-            explained = options.include_systems or options.include_tokens
-            explained = explained or options.include_network or options.include_views
-            again = [
-                j
-                for j in jobs
-                if j.approved and (explained or any(n.marks for n in j.layout.lines))
-            ]
-            await self._segment(again, True, glossaries, deadline)
-            await self._pipeline.run(
-                [each for job in jobs for each in job.outcomes], plan, deadline
-            )
-            return await asyncio.to_thread(
-                lambda: [self._assemble(job, target, options, plan) for job in jobs]
-            )
+            async with self._admission.turn(texts, timeout):
+                translations = await self._translate(texts, target, options, plan, deadline)
         except native.DeadlineExceeded:
             raise DeadlineError("the deadline passed") from None
         finally:
             deadline.cancel()
+        missing = Counter(name for each in translations for name in each.missing_services)
+        for name, count in missing.items():
+            DEGRADED.labels(name).inc(count)
+        if missing:
+            logger.info("degraded", extra={"missing": sorted(missing)})
+        return translations
+
+    async def _translate(
+        self,
+        texts: Sequence[str],
+        target: str,
+        options: api.TranslateOptions,
+        plan: Plan,
+        deadline: native.Deadline,
+    ) -> list[api.Translation]:
+        glossaries = await self._terminology.glossaries(options.glossary, deadline)
+        jobs = await asyncio.to_thread(
+            lambda: [self._prepare(text, target, options, deadline) for text in texts]
+        )
+        await self._segment(jobs, False, glossaries, deadline)
+        # What is approved is translated too if its tags or the caller need an alignment.
+        explained = options.include_systems or options.include_tokens
+        explained = explained or options.include_network or options.include_views
+        again = [
+            j for j in jobs if j.approved and (explained or any(n.marks for n in j.layout.lines))
+        ]
+        await self._segment(again, True, glossaries, deadline)
+        await self._pipeline.run([each for job in jobs for each in job.outcomes], plan, deadline)
+        return await asyncio.to_thread(
+            lambda: [self._assemble(job, target, options, plan) for job in jobs]
+        )
 
     def _plan(self, options: api.TranslateOptions) -> Plan:
         limits.check_limit("alternatives", options.alternatives, limits.MAX_ALTERNATIVES)
@@ -104,7 +123,9 @@ class PairTranslator:
             others = [name for name in systems if name != options.system]
             systems = [options.system, *(others if options.include_systems else ())]
         nbest_size = 1 + _PATHS_PER_ALTERNATIVE * options.alternatives
-        return Plan(systems, vote, nbest_size, options.include_network)
+        return Plan(
+            systems, vote, nbest_size, options.include_network, options.require_all_services
+        )
 
     def _prepare(
         self, text: str, target: str, options: api.TranslateOptions, deadline: native.Deadline

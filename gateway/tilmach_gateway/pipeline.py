@@ -1,26 +1,28 @@
 """Takes segmented sentences through the decoders and the vote."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import tilmach_native as native
 from tilmach_common.batches import core_count
-from tilmach_common.errors import UnavailableError
+from tilmach_common.errors import DeadlineError, UnavailableError
 from tilmach_common.manifest import Manifest
 from tilmach_common.nbest import network_of
 from tilmach_common.v1.combiner_pb2 import Candidates, CombineRequest
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import DecodeRequest, DecodeResponse
 from tilmach_gateway.backends import COMBINER, Backends, decoder_name
+from tilmach_gateway.fan_out import answers, gather_or_cancel
 from tilmach_gateway.outcome import Outcome
 from tilmach_gateway.rescoring import Rescorer
 
-T = TypeVar("T")
-
 VOTING_NBEST_SIZE = 100
 _CHUNK_SIZE = 8  # sentences in one call: their n-best lists stay small, and the stages overlap
+_LEAST_CHUNKS = 16  # that the services may have at once, however few cores the gateway has
+# Of the time left. The rest is kept to answer without a service that is late.
+_STRAGGLER_SHARE, _COMBINER_SHARE = 0.5, 0.9
 
 
 @dataclass(frozen=True)
@@ -31,35 +33,30 @@ class Plan:
     vote: bool
     nbest_size: int  # of the final list
     include_network: bool
-
-
-async def gather_or_cancel(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """Like asyncio.gather, but the first failure stops the work that is left."""
-    tasks = [asyncio.ensure_future(call) for call in calls]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
+    require_all: bool  # whether a missing service fails the request
 
 
 class Pipeline:
     def __init__(self, manifest: Manifest, backends: Backends) -> None:
         self._manifest = manifest
         self._backends = backends
+        # Large requests wait here, and not in the services, where they would seem to have hung.
+        self._room = asyncio.Semaphore(max(_LEAST_CHUNKS, 4 * core_count()))
 
     async def run(self, outcomes: Sequence[Outcome], plan: Plan, deadline: native.Deadline) -> None:
         """Fills in the outcomes."""
         # Enough chunks to keep every core busy, and few enough that other requests get a turn.
-        in_flight = asyncio.Semaphore(2 * core_count())
-        rescorer = Rescorer(self._manifest, self._backends, deadline)
+        in_flight = asyncio.Semaphore(2 * max(2, core_count()))
+        rescorer = Rescorer(self._manifest, self._backends, deadline, plan.require_all)
 
         async def run_chunk(chunk: Sequence[Outcome]) -> None:
-            async with in_flight:
+            async with in_flight, self._room if len(outcomes) > 1 else contextlib.nullcontext():
                 await self._decode(chunk, plan, deadline)
                 if plan.vote:
                     decoded = [outcome for outcome in chunk if not outcome.failure]
                     await self._combine(decoded, plan, rescorer, deadline)
+            if plan.require_all and (missing := {name for o in chunk for name in o.missing}):
+                raise UnavailableError(f"there is no answer from {', '.join(sorted(missing))}")
             for outcome in chunk:
                 outcome.lists = {name: _best_only(nbest) for name, nbest in outcome.lists.items()}
 
@@ -69,7 +66,7 @@ class Pipeline:
     async def _decode(
         self, chunk: Sequence[Outcome], plan: Plan, deadline: native.Deadline
     ) -> None:
-        async def ask(system: str) -> DecodeResponse | UnavailableError:
+        async def ask(system: str) -> DecodeResponse:
             granularity = self._manifest.systems[system]
             request = DecodeRequest(
                 model=self._manifest.ref,
@@ -78,19 +75,14 @@ class Pipeline:
                 nbest_size=VOTING_NBEST_SIZE if plan.vote else plan.nbest_size,
                 keep_repeats=plan.vote and self._manifest.keep_repeats,
             )
-            try:
-                return await self._backends.decoders[system].decode(request, deadline.remaining())
-            except UnavailableError as error:
-                return error
+            return await self._backends.decoders[system].decode(request, deadline.remaining())
 
-        replies = await gather_or_cancel(map(ask, plan.systems))
-        needed = replies if plan.vote else replies[:1]
-        errors = [reply for reply in needed if isinstance(reply, UnavailableError)]
-        if len(errors) == len(needed):
-            raise errors[0]
+        needed = plan.systems if plan.vote else plan.systems[:1]
+        patience = 1.0 if plan.require_all else _STRAGGLER_SHARE
+        replies = await answers(ask, plan.systems, needed, lambda: patience * deadline.remaining())
         for i, outcome in enumerate(chunk):
-            for system, reply in zip(plan.systems, replies, strict=True):
-                if isinstance(reply, UnavailableError):
+            for system in plan.systems:
+                if (reply := replies.get(system)) is None:
                     outcome.missing.append(decoder_name(system))
                 elif reply.sentences[i].status.code:
                     outcome.failure = reply.sentences[i].status
@@ -112,9 +104,11 @@ class Pipeline:
             include_network=plan.include_network,
             for_rescoring=True,
         )
+        timeout = deadline.remaining() * (1.0 if plan.require_all else _COMBINER_SHARE)
         try:
-            reply = await self._backends.combiner.combine(request, deadline.remaining())
-        except UnavailableError:
+            reply = await self._backends.combiner.combine(request, timeout)
+        except (UnavailableError, DeadlineError):
+            deadline.check()
             for outcome in chunk:
                 outcome.missing.append(COMBINER)  # the best single system's list stays final
             return

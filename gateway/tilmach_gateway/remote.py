@@ -1,14 +1,13 @@
 """The services, reached over gRPC."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-import grpc
-from grpc_health.v1 import health_pb2, health_pb2_grpc
-
-from tilmach_common.channels import CHANNEL_OPTIONS, calling
-from tilmach_common.manifest import LM
+from tilmach_common.channels import calling
+from tilmach_common.manifest import LM, Manifest
+from tilmach_common.observability.calls import onward_headers
 from tilmach_common.v1 import lm_pb2
 from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
 from tilmach_common.v1.combiner_pb2_grpc import CombinerStub
@@ -23,62 +22,45 @@ from tilmach_common.v1.lm_pb2_grpc import LanguageModelStub
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
 from tilmach_gateway.backends import COMBINER, SEGMENTER, Backends, decoder_name
+from tilmach_gateway.replicas import Dialling, Replicas
 
-_HEALTH_TIMEOUT_SECONDS = 2.0
-
-
-class _Remote:
-    def __init__(self, name: str, address: str) -> None:
-        self.name = name
-        self.channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
-
-    async def is_serving(self) -> bool:
-        check = health_pb2_grpc.HealthStub(self.channel).Check  # type: ignore[attr-defined]
-        try:
-            reply = await check(health_pb2.HealthCheckRequest(), timeout=_HEALTH_TIMEOUT_SECONDS)
-        except grpc.RpcError:
-            return False
-        return bool(reply.status == health_pb2.HealthCheckResponse.SERVING)
+R = TypeVar("R", bound=Replicas)
 
 
-class _RemoteSegmenter(_Remote):
+class _RemoteSegmenter(Replicas):
     async def segment(self, request: SegmentRequest, timeout: float) -> SegmentResponse:
-        with calling(self.name):
-            return await SegmenterStub(self.channel).Segment(request, timeout=timeout)
+        return await self.call(
+            SegmenterStub(self.channel).Segment, request, timeout, essential=True
+        )
 
 
-class _RemoteDecoder(_Remote):
+class _RemoteDecoder(Replicas):
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:
-        with calling(self.name):
-            return await DecoderStub(self.channel).Decode(request, timeout=timeout)
+        return await self.call(DecoderStub(self.channel).Decode, request, timeout)
 
     async def score_translations(
         self, request: ScoreTranslationsRequest, timeout: float
     ) -> ScoreTranslationsResponse:
-        with calling(self.name):
-            return await DecoderStub(self.channel).ScoreTranslations(request, timeout=timeout)
+        return await self.call(DecoderStub(self.channel).ScoreTranslations, request, timeout)
 
 
-class RemoteLm(_Remote):
+class RemoteLm(Replicas):
     async def score(self, request: lm_pb2.ScoreRequest, timeout: float) -> lm_pb2.ScoreResponse:
-        with calling(self.name):
-            return await LanguageModelStub(self.channel).Score(request, timeout=timeout)
+        return await self.call(LanguageModelStub(self.channel).Score, request, timeout)
 
     async def predict(
         self, request: lm_pb2.PredictRequest, timeout: float
     ) -> lm_pb2.PredictResponse:
-        with calling(self.name):
-            return await LanguageModelStub(self.channel).Predict(request, timeout=timeout)
+        return await self.call(LanguageModelStub(self.channel).Predict, request, timeout)
 
     async def list_models(self, timeout: float) -> lm_pb2.ListModelsResponse:
-        with calling(self.name):
-            stub = LanguageModelStub(self.channel)
-            return await stub.ListModels(lm_pb2.ListModelsRequest(), timeout=timeout)
+        request = lm_pb2.ListModelsRequest()
+        return await self.call(LanguageModelStub(self.channel).ListModels, request, timeout)
 
     async def evaluate(
         self, parts: Iterator[lm_pb2.EvaluateRequest]
     ) -> AsyncIterator[lm_pb2.EvaluateResponse]:
-        call = LanguageModelStub(self.channel).Evaluate(parts)
+        call = LanguageModelStub(self.channel).Evaluate(parts, metadata=onward_headers())
         try:
             with calling(self.name):
                 async for totals in call:
@@ -87,16 +69,16 @@ class RemoteLm(_Remote):
             call.cancel()
 
 
-class _RemoteCombiner(_Remote):
+class _RemoteCombiner(Replicas):
     async def combine(self, request: CombineRequest, timeout: float) -> CombineResponse:
-        with calling(self.name):
-            return await CombinerStub(self.channel).Combine(request, timeout=timeout)
+        return await self.call(CombinerStub(self.channel).Combine, request, timeout)
 
 
 @dataclass(frozen=True)
 class PairAddresses:
-    """Where one model's services are, as HOST:PORT."""
+    """Where one model's services are."""
 
+    manifest: Manifest
     segmenter: str
     decoders: Mapping[str, str]  # by system
     combiner: str
@@ -106,24 +88,37 @@ class RemoteServices:
     """Channels to every service. Make it inside the event loop."""
 
     def __init__(
-        self, pairs: Mapping[str, PairAddresses], lm: str | None, rescoring_seconds: float
+        self,
+        pairs: Sequence[PairAddresses],
+        lm: str | None,
+        dialling: Dialling,
+        rescoring_seconds: float,
     ) -> None:
-        self.lm = RemoteLm(LM, lm) if lm else None
+        # One service holds every pair's model, and perhaps none but those for the web page.
+        scored = (each.manifest.health_name(LM) for each in pairs if each.manifest.files(LM))
+        self.lm = RemoteLm(LM, lm, next(scored, ""), dialling) if lm else None
         self.backends: dict[str, Backends] = {}  # by pair
-        self._all: list[_Remote] = []
+        self.all: list[Replicas] = []
         self._needs: list[tuple[str, list[str]]] = []  # each pair's segmenter and decoders
-        for pair, addresses in pairs.items():
-            prefix = f"{pair}/" * (len(pairs) > 1)
-            first = _RemoteSegmenter(prefix + SEGMENTER, addresses.segmenter)
-            last = _RemoteCombiner(prefix + COMBINER, addresses.combiner)
+
+        def reach(kind: type[R], manifest: Manifest, name: str, address: str) -> R:
+            shown = f"{manifest.pair}/{name}" if len(pairs) > 1 else name
+            self.all.append(made := kind(shown, address, manifest.health_name(name), dialling))
+            return made
+
+        for pair in pairs:
+            manifest = pair.manifest
+            first = reach(_RemoteSegmenter, manifest, SEGMENTER, pair.segmenter)
             decoders = {
-                system: _RemoteDecoder(prefix + decoder_name(system), address)
-                for system, address in addresses.decoders.items()
+                system: reach(_RemoteDecoder, manifest, decoder_name(system), address)
+                for system, address in pair.decoders.items()
             }
-            self.backends[pair] = Backends(first, decoders, last, self.lm, rescoring_seconds)
-            self._all += (first, *decoders.values(), last)
+            last = reach(_RemoteCombiner, manifest, COMBINER, pair.combiner)
+            self.backends[manifest.pair] = Backends(
+                first, decoders, last, self.lm, rescoring_seconds
+            )
             self._needs.append((first.name, [each.name for each in decoders.values()]))
-        self._all += [self.lm] if self.lm else []
+        self.all += [self.lm] if self.lm else []
 
     def can_translate(self, health: Mapping[str, bool]) -> bool:
         """Whether any pair can."""
@@ -131,8 +126,8 @@ class RemoteServices:
 
     async def health(self) -> dict[str, bool]:
         """Whether each service is serving, by name."""
-        states = await asyncio.gather(*(remote.is_serving() for remote in self._all))
-        return {remote.name: state for remote, state in zip(self._all, states, strict=True)}
+        states = await asyncio.gather(*(remote.is_serving() for remote in self.all))
+        return {remote.name: state for remote, state in zip(self.all, states, strict=True)}
 
     async def close(self) -> None:
-        await asyncio.gather(*(remote.channel.close() for remote in self._all))
+        await asyncio.gather(*(remote.channel.close() for remote in self.all))

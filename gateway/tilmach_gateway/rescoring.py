@@ -55,8 +55,11 @@ def rerank(
 class Rescorer:
     """Made for one request, so that it waits for a slow scorer only once."""
 
-    def __init__(self, manifest: Manifest, backends: Backends, deadline: native.Deadline) -> None:
+    def __init__(
+        self, manifest: Manifest, backends: Backends, deadline: native.Deadline, patient: bool
+    ) -> None:
         self._manifest, self._backends, self._deadline = manifest, backends, deadline
+        self._patient = patient  # for a caller that wants no translation without the scores
         self._failed: set[str] = set()
 
     async def rescore(self, chunk: Sequence[Outcome], rescorings: Sequence[Rescoring]) -> None:
@@ -79,6 +82,7 @@ class Rescorer:
         """Each sentence's scores, or none for it if the scorer failed."""
         # Half of the time is kept, so that a slow scorer does not cost the translation.
         timeout = min(self._backends.rescoring_seconds, self._deadline.remaining() / 2)
+        timeout = self._deadline.remaining() if self._patient else timeout
         if scorer not in self._failed:
             try:
                 if scorer == LM and self._backends.lm:

@@ -3,38 +3,56 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Callable
 
+from tilmach_common.address import Address
 from tilmach_common.manifest import LM
-from tilmach_common.server import Address, Server
+from tilmach_common.server import Server
+from tilmach_common.tls import Certificates
 from tilmach_gateway.http.app import create_app
 from tilmach_gateway.http.server import serve_http
 from tilmach_gateway.http.site import Site
+from tilmach_gateway.remote import RemoteServices
 from tilmach_gateway.service import TranslatorService
 
-_POLL_SECONDS = 0.1
-_POLLS_PER_REPORT = 100
+_POLL_SECONDS, _REPORT_SECONDS = 0.1, 10.0
+_PATIENCE_SECONDS = 60.0  # a gateway that restarts while a decoder is down must not stay away
 
 logger = logging.getLogger(__name__)
 
 
 async def run_gateway(
-    server: Server, http: Address, site: Site, on_ready: Callable[[Address], object]
+    server: Server,
+    http: Address,
+    certificates: Certificates | None,
+    site: Site,
+    on_ready: Callable[[Address], object],
 ) -> None:
-    """Reports SERVING once every service but lm does. `on_ready` gets the HTTP address."""
+    """`on_ready` gets the HTTP address."""
 
     async def load() -> TranslatorService:
-        polls = 0
-        while waiting := [
-            n for n, up in (await site.services.health()).items() if not up and n != LM
-        ]:
-            polls += 1
-            if polls % _POLLS_PER_REPORT == 0:
-                logger.warning("waiting for %s", ", ".join(waiting))
-            await asyncio.sleep(_POLL_SECONDS)
+        await _wait_for(site.services)
         return site.translator
 
     async with contextlib.AsyncExitStack() as stack:
         stack.push_async_callback(site.services.close)
-        bound = await stack.enter_async_context(serve_http(create_app(site), http))
+        serving = serve_http(create_app(site), http, certificates, server.closing)
+        bound = await stack.enter_async_context(serving)
         await server.run(load, lambda: on_ready(bound))
+
+
+async def _wait_for(services: RemoteServices) -> None:
+    """Until every service but lm is up or, after a while, enough of them to translate."""
+    began = reported = time.monotonic()
+    while True:
+        health = await services.health()
+        absent = [each for each in services.all if not health[each.name] and each.name != LM]
+        late = time.monotonic() > began + _PATIENCE_SECONDS
+        if not absent or (late and services.can_translate(health)):
+            return
+        if time.monotonic() > reported + _REPORT_SECONDS:
+            reported = time.monotonic()
+            for each in absent:
+                logger.warning("waiting for %s: %s", each.name, await each.trouble())
+        await asyncio.sleep(_POLL_SECONDS)

@@ -1,17 +1,9 @@
-from pathlib import Path
-
 import pytest
 
 from support.processes import run, serving, train_arguments
 from support.toy_corpus import write_corpus
 
 MONGOLIAN = {"ном": "书", "талх": "面包", "цэцэг": "花", "ус": "水", "сүү": "牛奶", "цай": "茶"}
-
-
-@pytest.fixture(scope="session")
-def fixed_model():
-    """The aligner samples at random, so only a stored model gives the same words each time."""
-    return Path(__file__).parents[1] / "data" / "format-2"
 
 
 @pytest.fixture(scope="session")

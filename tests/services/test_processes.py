@@ -132,6 +132,11 @@ def test_services_started_by_hand_and_lost_one_by_one(model, embedded):
         assert reply.text == embedded.translate(SOURCE, system=best)
         assert reply.missing_services == ["combiner", f"decoder-{worst}"]
         assert lose(best).text == embedded.translate(SOURCE, system=second)
-        with pytest.raises(UnavailableError, match="segmenter is unavailable"):
-            lose("segmenter")
+        processes["segmenter"].terminate()
+        processes["segmenter"].wait(60)
+        with (
+            tilmach.connect(public["grpc"], timeout=1) as hurried,
+            pytest.raises(UnavailableError, match="segmenter is unavailable"),
+        ):
+            hurried.translate(SOURCE)
         assert http_health(public["http"]) == (503, "unavailable")

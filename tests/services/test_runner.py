@@ -9,8 +9,9 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import tilmach_native as native
+from tilmach_common.address import Address
 from tilmach_common.batches import run_batch
-from tilmach_common.server import Address, Server
+from tilmach_common.server import Server, ServerSettings
 from tilmach_common.v1.common_pb2 import STATUS_CODE_INTERNAL
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
@@ -40,10 +41,13 @@ class Gated:
 
 
 @contextlib.asynccontextmanager
-async def running(service):
-    server = Server(CONTRACT, Address("127.0.0.1", 0))
+async def running(service, **settings):
+    server = Server(CONTRACT, ServerSettings(Address("127.0.0.1", 0), **settings))
     task = asyncio.create_task(server.run(service.load, service.ready.set))
-    async with grpc.aio.insecure_channel(str(server.address)) as channel, asyncio.timeout(30):
+    async with (
+        grpc.aio.insecure_channel(str(server.addresses["grpc"])) as channel,
+        asyncio.timeout(30),
+    ):
         await channel.channel_ready()
         try:
             yield server, channel

@@ -19,7 +19,7 @@ EmbeddedModel = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Use this model, in this process.")
 ]
 ServerAddress = Annotated[
-    str | None, typer.Option(metavar="HOST:PORT", help="Use a running gateway.")
+    str | None, typer.Option(metavar="[tls://]HOST:PORT", help="Use a running gateway.")
 ]
 InputFile = Annotated[
     Path | None, typer.Argument(help="UTF-8 text. Standard input if absent or -.")

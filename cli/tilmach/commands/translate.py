@@ -34,6 +34,9 @@ def translate(
         Path | None, typer.Option(metavar="FILE", help="Terms to respect: TSV, CSV or xlsx.")
     ] = None,
     memory: Annotated[bool, typer.Option(help="Whether to use approved translations.")] = True,
+    require_all_services: Annotated[
+        bool, typer.Option("--require-all-services", help="Fail rather than do without one.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new file, in place of standard output.")
     ] = None,
@@ -61,6 +64,7 @@ def translate(
             system=system,
             glossary={term.source: term.target for term in terms},
             ignore_memory=not memory,
+            require_all_services=require_all_services,
         )
         if file and (out or suffix in FORMATS.keys() - {".txt"}):
             _translate_document(file, served, work, out)

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
 
 
 def lm_service(models: Mapping[str, Path]) -> "LmService":
-    require_extra("a neural language model", "neural")
+    require_extra("a neural language model", "neural", "safetensors", "torch")
     from tilmach_lm.service import LmService
 
     return LmService(models)
 
 
 def seq2seq_service(model: Path) -> "Seq2seqService":
-    require_extra("an attention model", "neural")
+    require_extra("an attention model", "neural", "safetensors", "sentencepiece", "torch")
     from tilmach_seq2seq.service import Seq2seqService
 
     return Seq2seqService(model)

@@ -1,14 +1,25 @@
 """One service in this process."""
 
 import asyncio
-import logging
 import os
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
 
 from google.protobuf.descriptor import ServiceDescriptor
 
-from tilmach_common.server import Address, Server
+from tilmach.serving.options import ServiceOptions
+from tilmach_common.address import Address
+from tilmach_common.batches import core_count
+from tilmach_common.handlers import Entry
+from tilmach_common.manifest import Manifest
+from tilmach_common.observability import metrics
+from tilmach_common.observability.logs import start_logging
+from tilmach_common.observability.tracing import TRACING
+from tilmach_common.server import Server, ServerSettings
+from tilmach_common.tls import Certificates
 
 # Set by the supervisor, which holds the other end of our standard input for as long as it lives.
 SUPERVISED = "TILMACH_SUPERVISED"
@@ -24,14 +35,21 @@ def parse_announcement(line: str) -> dict[str, str]:
 
 
 def create_server(
-    contract: ServiceDescriptor, address: Address, check_key: Callable[[str], None] = lambda _: None
+    name: str, contract: ServiceDescriptor, settings: ServerSettings, metrics_port: int | None
 ) -> Server:
     """A server that stops on a signal, or when its supervisor dies."""
-    logging.basicConfig(format=f"%(asctime)s {contract.name.lower()} %(levelname)s %(message)s")
-    server = Server(contract, address, check_key)
-    server.stop_on_signals()
+    start_logging(name)
+    TRACING.start(name)
+    metrics.SERVICE.info(
+        {"service": name, "version": version("tilmach"), "cores": str(core_count())}
+    )
+    server, loop = Server(contract, settings), asyncio.get_running_loop()
+    if metrics_port is not None:
+        address = Address(settings.address.host, metrics_port)
+        server.addresses["metrics"] = metrics.serve_metrics(address)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, server.stop)
     if os.environ.get(SUPERVISED):
-        loop = asyncio.get_running_loop()
 
         def orphaned() -> None:
             loop.remove_reader(sys.stdin)
@@ -41,9 +59,23 @@ def create_server(
     return server
 
 
-def run_service(contract: ServiceDescriptor, address: Address, load: Callable[[], object]) -> None:
+def run_service(
+    name: str,
+    contract: ServiceDescriptor,
+    models: Sequence[Path],
+    options: ServiceOptions,
+    load: Callable[[], object],
+) -> None:
+    settings = ServerSettings(
+        Address(options.host, options.port),
+        Certificates.load(options.mtls, mutual=True) if options.mtls else None,
+        options.health_port,
+        [Manifest.load(model).health_name(name) for model in models],
+        entry=Entry(most_calls=options.max_calls),
+    )
+
     async def run() -> None:
-        server = create_server(contract, address)
-        await server.run(lambda: asyncio.to_thread(load), lambda: announce(grpc=server.address))
+        server = create_server(name, contract, settings, options.metrics_port)
+        await server.run(lambda: asyncio.to_thread(load), lambda: announce(**server.addresses))
 
     asyncio.run(run())

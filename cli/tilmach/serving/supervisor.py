@@ -9,22 +9,25 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tilmach.client import TLS_SCHEME
 from tilmach.console import say
-from tilmach.serving.gateway_options import GatewayOptions, load_manifests
+from tilmach.serving.access import load_keys
 from tilmach.serving.launch import TILMACH
+from tilmach.serving.options import GatewayOptions
+from tilmach.serving.pairs import load_manifests
+from tilmach.serving.services import own_services
 from tilmach.serving.standalone import SUPERVISED, announce, parse_announcement
 from tilmach_common.errors import UnavailableError
-from tilmach_common.manifest import LM, SEQ2SEQ
+from tilmach_common.manifest import LM
 from tilmach_common.server import GRACE_SECONDS
-from tilmach_gateway.backends import COMBINER, SEGMENTER, decoder_name
+from tilmach_gateway.backends import GATEWAY
 
-_GATEWAY = "gateway"
-_PORT_OPTIONS = {"grpc": "--port", "http": "--http-port"}
 _LONGEST_PAUSE = 30.0  # seconds before a restart
 
 
 async def supervise(models: Sequence[Path], lms: Sequence[Path], options: GatewayOptions) -> None:
     """Serves until a signal comes. `lms` are language models that stand on their own."""
+    load_keys(options)  # to refuse at once, and not when every model has loaded
     children = _Children()
     running = asyncio.create_task(_run(children, models, lms, options))
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -43,25 +46,25 @@ async def _run(
     manifests, commands, links = load_manifests(models), {}, {}
     scorers = []
     for model, (pair, manifest) in zip(models, manifests.items(), strict=True):
-        prefix, own = f"{pair}/" * (len(models) > 1), [f"--model={model}", "--port=0"]
-        for name in (SEGMENTER, COMBINER):
-            commands[prefix + name], links[prefix + name] = [name, *own], f"--{name}={pair}@"
-        for system in manifest.systems:
-            words = [SEQ2SEQ] if system == SEQ2SEQ else ["decoder", f"--system={system}"]
-            name = prefix + decoder_name(system)
-            commands[name], links[name] = [*words, *own], f"--decoder={pair}@{system}="
+        prefix = f"{pair}/" * (len(models) > 1)
+        for name, (words, link) in own_services(model, manifest).items():
+            commands[prefix + name], links[prefix + name] = [*words, "--port=0"], link
         scorers += [model] if manifest.files(LM) else []
     if scorers or lms:
         commands[LM] = [LM, "--port=0", *(f"--model={path}" for path in (*scorers, *lms))]
         links[LM] = "--lm="
+    if (first := options.metrics_port) is not None:
+        for offset, name in enumerate(sorted(commands), 1):
+            commands[name].append(f"--metrics-port={first and first + offset}")
     ready = await children.start(commands)
     gateway = ["gateway", *(f"--model={model}" for model in models), *options.arguments()]
     gateway += (link + ready[name]["grpc"] for name, link in links.items())
-    public = (await children.start({_GATEWAY: gateway}))[_GATEWAY]
+    public = (await children.start({GATEWAY: gateway}))[GATEWAY]
     announce(**public)
+    web, scheme = ("https", TLS_SCHEME) if options.tls else ("http", "")
     say(
         f"Translating {', '.join(manifests)}. Ctrl-C stops the services. Open "
-        f"http://{public['http']}/ or try: tilmach translate --server {public['grpc']}"
+        f"{web}://{public['http']}/ or try: tilmach translate --server {scheme}{public['grpc']}"
     )
     await children.keep_alive()
 
@@ -89,7 +92,8 @@ class _Children:
                 raise UnavailableError(f"{name} could not start")
             addresses[name] = parse_announcement(line.decode())
             ports = (
-                f"{_PORT_OPTIONS[k]}={v.rpartition(':')[2]}" for k, v in addresses[name].items()
+                f"--{kind}-port={address.rpartition(':')[2]}".replace("grpc-", "")
+                for kind, address in addresses[name].items()
             )
             self._commands.setdefault(name, [*words, *ports])
         return addresses
@@ -99,7 +103,7 @@ class _Children:
 
     async def stop(self) -> None:
         # The gateway goes first, because its last calls still need the others.
-        if gateway := self._processes.pop(_GATEWAY, None):
+        if gateway := self._processes.pop(GATEWAY, None):
             await _stop(gateway)
         await asyncio.gather(*map(_stop, self._processes.values()))
 

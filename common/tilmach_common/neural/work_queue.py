@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import torch
 
 from tilmach_common.errors import DeadlineError, OverloadedError
+from tilmach_common.observability.metrics import QUEUE_DEPTH
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -69,6 +70,7 @@ class WorkQueue:
         reply = asyncio.get_running_loop().create_future()
         request = _Request(work, size, deque(items), tokens, [], reply)
         self._waiting.append(request)
+        QUEUE_DEPTH.inc(len(items))
         if not self._runner or self._runner.done():
             self._runner = asyncio.create_task(self._drain())
         try:
@@ -77,6 +79,7 @@ class WorkQueue:
             raise DeadlineError("the deadline passed") from None
         finally:
             self._waiting.remove(request)
+            QUEUE_DEPTH.dec(len(items))
 
     async def _drain(self) -> None:
         while pending := [request for request in self._waiting if not request.reply.done()]:

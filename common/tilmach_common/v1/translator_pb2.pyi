@@ -57,6 +57,7 @@ class TranslateOptions(_message.Message):
     IGNORE_MEMORY_FIELD_NUMBER: _builtins.int
     INCLUDE_NEAR_MATCHES_FIELD_NUMBER: _builtins.int
     INCLUDE_VIEWS_FIELD_NUMBER: _builtins.int
+    REQUIRE_ALL_SERVICES_FIELD_NUMBER: _builtins.int
     system: _builtins.str
     """One system by name, such as "stem". Empty or "combined" means the vote of all."""
     alternatives: _builtins.int
@@ -77,6 +78,8 @@ class TranslateOptions(_message.Message):
     """Whether to look for sentences of the memory that are nearly the same."""
     include_views: _builtins.bool
     """Whether to return each sentence in every granularity."""
+    require_all_services: _builtins.bool
+    """Whether to fail with UNAVAILABLE rather than translate without a service that is down."""
     @_builtins.property
     def glossary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
         """Terms for this call, which win over the server's own: at most 10,000."""
@@ -94,10 +97,11 @@ class TranslateOptions(_message.Message):
         ignore_memory: _builtins.bool = ...,
         include_near_matches: _builtins.bool = ...,
         include_views: _builtins.bool = ...,
+        require_all_services: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "format", b"format", "glossary", b"glossary", "ignore_memory", b"ignore_memory", "include_near_matches", b"include_near_matches", "include_network", b"include_network", "include_systems", b"include_systems", "include_tokens", b"include_tokens", "include_views", b"include_views", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "format", b"format", "glossary", b"glossary", "ignore_memory", b"ignore_memory", "include_near_matches", b"include_near_matches", "include_network", b"include_network", "include_systems", b"include_systems", "include_tokens", b"include_tokens", "include_views", b"include_views", "require_all_services", b"require_all_services", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -29,7 +29,8 @@ class TranslatorStub:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
+    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
     """
 
     def __init__(self, channel):
@@ -59,7 +60,8 @@ class TranslatorServicer:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
+    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
     """
 
     def Translate(self, request, context):
@@ -67,8 +69,9 @@ class TranslatorServicer:
 
         Fails with INVALID_ARGUMENT for an unknown system or a batch past the limits, NOT_FOUND for
         a language pair that is not served, FAILED_PRECONDITION for another model id, UNAVAILABLE
-        if the segmenter or every decoder is down, and DEADLINE_EXCEEDED. A call without a
-        deadline gets 10 minutes.
+        if every decoder is down or the segmenter stays down until the deadline, RESOURCE_EXHAUSTED
+        past the key's rate or if the server is too busy to answer in time, and DEADLINE_EXCEEDED.
+        A call without a deadline gets 10 minutes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -120,7 +123,8 @@ class Translator:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
+    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
     """
 
     @staticmethod

@@ -30,7 +30,8 @@ class TranslatorStub:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
+    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
     """
 
     @_typing.overload
@@ -42,8 +43,9 @@ class TranslatorStub:
 
     Fails with INVALID_ARGUMENT for an unknown system or a batch past the limits, NOT_FOUND for
     a language pair that is not served, FAILED_PRECONDITION for another model id, UNAVAILABLE
-    if the segmenter or every decoder is down, and DEADLINE_EXCEEDED. A call without a
-    deadline gets 10 minutes.
+    if every decoder is down or the segmenter stays down until the deadline, RESOURCE_EXHAUSTED
+    past the key's rate or if the server is too busy to answer in time, and DEADLINE_EXCEEDED.
+    A call without a deadline gets 10 minutes.
     """
     TranslateStream: _grpc.StreamStreamMultiCallable[_translator_pb2.TranslateStreamRequest, _translator_pb2.TranslateStreamResponse]
     """Translates texts as they arrive, and answers each one in order.
@@ -58,7 +60,8 @@ class TranslatorAsyncStub(TranslatorStub):
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
+    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -67,8 +70,9 @@ class TranslatorAsyncStub(TranslatorStub):
 
     Fails with INVALID_ARGUMENT for an unknown system or a batch past the limits, NOT_FOUND for
     a language pair that is not served, FAILED_PRECONDITION for another model id, UNAVAILABLE
-    if the segmenter or every decoder is down, and DEADLINE_EXCEEDED. A call without a
-    deadline gets 10 minutes.
+    if every decoder is down or the segmenter stays down until the deadline, RESOURCE_EXHAUSTED
+    past the key's rate or if the server is too busy to answer in time, and DEADLINE_EXCEEDED.
+    A call without a deadline gets 10 minutes.
     """
     TranslateStream: _aio.StreamStreamMultiCallable[_translator_pb2.TranslateStreamRequest, _translator_pb2.TranslateStreamResponse]  # type: ignore[assignment]
     """Translates texts as they arrive, and answers each one in order.
@@ -82,7 +86,8 @@ class TranslatorServicer(metaclass=_abc_1.ABCMeta):
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant".
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
+    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
     """
 
     @_abc_1.abstractmethod
@@ -95,8 +100,9 @@ class TranslatorServicer(metaclass=_abc_1.ABCMeta):
 
         Fails with INVALID_ARGUMENT for an unknown system or a batch past the limits, NOT_FOUND for
         a language pair that is not served, FAILED_PRECONDITION for another model id, UNAVAILABLE
-        if the segmenter or every decoder is down, and DEADLINE_EXCEEDED. A call without a
-        deadline gets 10 minutes.
+        if every decoder is down or the segmenter stays down until the deadline, RESOURCE_EXHAUSTED
+        past the key's rate or if the server is too busy to answer in time, and DEADLINE_EXCEEDED.
+        A call without a deadline gets 10 minutes.
         """
 
     @_abc_1.abstractmethod

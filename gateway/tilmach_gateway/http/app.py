@@ -13,23 +13,17 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tilmach_common.batches import log_fault
 from tilmach_common.errors import TilmachError
+from tilmach_common.observability.logs import log_fault
 from tilmach_gateway.http.guard import Guard
 from tilmach_gateway.http.libretranslate import LibreTranslate
+from tilmach_gateway.http.observer import STATUSES, Observer
 from tilmach_gateway.http.page_routes import PageRoutes
 from tilmach_gateway.http.replies import Error
 from tilmach_gateway.http.site import Site
 
 _PAGE = Path(__file__).with_name("page")
-_STATUSES = {
-    "INVALID_ARGUMENT": 400,
-    "NOT_FOUND": 400,
-    "UNAUTHENTICATED": 403,
-    "RESOURCE_EXHAUSTED": 429,
-    "UNAVAILABLE": 503,
-    "DEADLINE_EXCEEDED": 504,
-}
+_STATUSES = STATUSES | {"NOT_FOUND": 400}  # as LibreTranslate answers an unknown language
 
 
 def create_app(site: Site) -> FastAPI:
@@ -45,6 +39,7 @@ def create_app(site: Site) -> FastAPI:
     app.add_exception_handler(HTTPException, _error_reply)
     app.add_middleware(_Supervised)
     app.add_middleware(Guard, site)
+    app.add_middleware(Observer)
     if site.keys:  # a page on any site may then call, since it must know a key
         app.add_middleware(
             CORSMiddleware, allow_origins=["*"], allow_methods=["*"], allow_headers=["*"]
@@ -62,7 +57,7 @@ def create_app(site: Site) -> FastAPI:
     async def health() -> JSONResponse:
         """200 if the gateway can translate, even without some services, and 503 if it cannot."""
         services = await site.services.health()
-        if not (site.serving() and site.services.can_translate(services)):
+        if not (site.server.serving and site.services.can_translate(services)):
             return JSONResponse({"status": "unavailable", "services": services}, 503)
         status = "ok" if all(services.values()) else "degraded"
         return JSONResponse({"status": status, "services": services})
@@ -74,7 +69,10 @@ async def _error_reply(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     code = error.code if isinstance(error, TilmachError) else ""
-    return JSONResponse({"error": str(error)}, _STATUSES.get(code, 500))
+    status = _STATUSES.get(code, 500)
+    return JSONResponse(
+        {"error": str(error)}, status, {"Retry-After": "1"} if status == 429 else {}
+    )
 
 
 class _Supervised:

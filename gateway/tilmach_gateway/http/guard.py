@@ -1,6 +1,5 @@
 """Checks every request before a route sees it, and hardens every reply."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -8,6 +7,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tilmach_common import limits
+from tilmach_common.address import is_loopback
 from tilmach_common.errors import InvalidInputError
 from tilmach_gateway.http.site import Site
 
@@ -20,13 +20,6 @@ _REPLY_HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 class Guard:
@@ -76,7 +69,7 @@ class Guard:
             )
         except ValueError:
             return True
-        if self._site.loopback and not is_loopback(name or ""):
+        if not is_loopback(name or ""):
             return True
         from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         return origin.netloc != host or (from_elsewhere and scope["path"] != "/")

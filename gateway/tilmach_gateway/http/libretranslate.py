@@ -36,7 +36,7 @@ def choose_pair(
     site: Site, wanted: parameters.Pair, text: str, is_html: bool = False
 ) -> tuple[PairTranslator, str, replies.Detection | None]:
     """The model, the target to ask of it, and the language if it had to be detected."""
-    site.check_serving()
+    site.check_loaded()
     source, detection = wanted.source, None
     if source.lower() == AUTO:
         pairs = [p for p in site.translator.pairs if canonical_tag(wanted.target) in p.targets]
@@ -90,6 +90,7 @@ class LibreTranslate:
             alternatives=asked.alternatives,
             glossary=asked.terms(),
             include_near_matches=asked.near_matches,
+            require_all_services=asked.require_all_services,
         )
         routes = await asyncio.to_thread(
             lambda: [choose_pair(self._site, asked, text, is_html) for text in texts]
@@ -123,7 +124,11 @@ class LibreTranslate:
         document = await asyncio.to_thread(open_document, Upload(name.name, data, source, target))
         sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
         pair, target, _ = choose_pair(self._site, asked, sample, is_html)
-        options = api.TranslateOptions(format=document.format, glossary=asked.terms())
+        options = api.TranslateOptions(
+            format=document.format,
+            glossary=asked.terms(),
+            require_all_services=asked.require_all_services,
+        )
         translations = await translate_all(pair, target, document.segments, options)
         translated = f"{name.stem}_{target}{name.suffix}"
         data = await asyncio.to_thread(document.write, translations)
@@ -190,7 +195,7 @@ class LibreTranslate:
             char_limit=limits.MAX_TEXT_CHARACTERS,
             api_keys=bool(site.keys),
             key_required=bool(site.keys),
-            suggestions=site.takes_corrections,
+            suggestions=True,
             supported_files_format=list(FORMATS),
             language={
                 side: {"code": tag, "name": language_name(tag)} for side, tag in sides.items()
@@ -199,7 +204,7 @@ class LibreTranslate:
 
     def _check_trusted(self, request: Request) -> None:
         proxied = any(name in request.headers for name in _FORWARDING_HEADERS)
-        if not self._site.takes_corrections or (proxied and not self._site.keys):
+        if proxied and not self._site.keys:
             raise AccessError("Corrections need a server with API keys, or one that is only local")
 
 

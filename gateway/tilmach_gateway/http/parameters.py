@@ -35,23 +35,24 @@ class Pair(Keyed):
     target: Text = Field(min_length=1, description="One of that language's targets.")
 
 
-class WithGlossary(Pair):
+class Translating(Pair):
     glossary: Annotated[dict[Text, Text], BeforeValidator(_parsed)] = Field(
         {}, description="Terms with their translations. In a form, the same object as JSON."
     )
+    require_all_services: bool = Field(False, description="Whether to fail if one is down.")
 
     def terms(self) -> list[Term]:
         return [Term(source=source, target=target) for source, target in self.glossary.items()]
 
 
-class Translate(WithGlossary):
+class Translate(Translating):
     q: Text | list[Text] = Field(description="A text, or a list of them.")
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, ge=0, le=limits.MAX_ALTERNATIVES)
     near_matches: bool = Field(False, description="Whether to offer similar pairs of the memory.")
 
 
-class TranslateFile(WithGlossary, arbitrary_types_allowed=True):
+class TranslateFile(Translating, arbitrary_types_allowed=True):
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
 
 

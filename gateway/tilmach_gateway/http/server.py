@@ -8,18 +8,22 @@ from collections.abc import AsyncIterator, Iterator
 import uvicorn
 from fastapi import FastAPI
 
-from tilmach_common.server import Address
+from tilmach_common.address import Address
+from tilmach_common.server import GRACE_SECONDS
+from tilmach_common.tls import Certificates
 
 
 class _Uvicorn(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        yield  # the gRPC server handles them, and stops this one after its own calls end
+        yield  # this server stops with the gRPC one
 
 
 @contextlib.asynccontextmanager
-async def serve_http(app: FastAPI, address: Address) -> AsyncIterator[Address]:
-    """Serves the app in the running event loop, and yields the address that it got."""
+async def serve_http(
+    app: FastAPI, address: Address, certificates: Certificates | None, closing: asyncio.Event
+) -> AsyncIterator[Address]:
+    """Serves the app in the running loop until `closing`, and yields the address that it got."""
     family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
     try:
         listener = socket.create_server((address.host, address.port), family=family)
@@ -27,16 +31,24 @@ async def serve_http(app: FastAPI, address: Address) -> AsyncIterator[Address]:
         raise address.in_use() from None
     config = uvicorn.Config(
         app,
+        log_config=None,
         log_level="warning",
         proxy_headers=False,
         access_log=False,
         lifespan="off",
-        timeout_graceful_shutdown=5,
+        timeout_graceful_shutdown=int(GRACE_SECONDS),
+        ssl_certfile=certificates.chain if certificates else None,
+        ssl_keyfile=certificates.key if certificates else None,
     )
     server = _Uvicorn(config)
-    task = asyncio.create_task(server.serve([listener]))
+
+    async def close() -> None:
+        await closing.wait()
+        server.should_exit = True
+
+    tasks = asyncio.gather(server.serve([listener]), close())
     try:
         yield Address(address.host, listener.getsockname()[1])
     finally:
-        server.should_exit = True
-        await task
+        closing.set()
+        await tasks

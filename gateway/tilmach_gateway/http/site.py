@@ -1,9 +1,10 @@
 """What the HTTP routes work with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tilmach_common.errors import UnavailableError
+from tilmach_common.server import Server
 from tilmach_gateway.api_keys import ApiKeys
 from tilmach_gateway.corrections import Corrections
 from tilmach_gateway.remote import RemoteServices
@@ -15,15 +16,10 @@ class Site:
     translator: TranslatorService
     services: RemoteServices
     corrections: Corrections
-    keys: ApiKeys
+    keys: ApiKeys  # a server without any listens only on loopback
     examples: Sequence[str]
-    loopback: bool  # whether only this machine can reach it
-    serving: Callable[[], bool]
+    server: Server
 
-    @property
-    def takes_corrections(self) -> bool:
-        return bool(self.keys) or self.loopback
-
-    def check_serving(self) -> None:
-        if not self.serving():
-            raise UnavailableError("the server is starting or stopping")
+    def check_loaded(self) -> None:
+        if not self.server.loaded:
+            raise UnavailableError("the server is starting")

@@ -1,6 +1,6 @@
 """A trained segmenter: splits text into sentences, and writes each in every granularity."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -45,7 +45,9 @@ class Segmenter:
         self._context = ContextModel(read_if_present(folder / CONTEXT) if use_context else {})
         self._analyse = lru_cache(maxsize=1 << 17)(self._analyse_uncached)
 
-    def segment_text(self, text: str, granularities: Iterable[str]) -> SegmentedText:
+    def segment_text(
+        self, text: str, granularities: Iterable[str], check_time: Callable[[], None] = lambda: None
+    ) -> SegmentedText:
         result = SegmentedText()
         notices = {}
         line_start = 0
@@ -55,6 +57,7 @@ class Segmenter:
             if notice:
                 notices[notice.kind] = notice
             for piece in split_pieces(words):
+                check_time()
                 sentence = result.sentences.add()
                 self._fill(sentence, piece, granularities, line_start, _converts(notice))
             line_start += len(line) + 1

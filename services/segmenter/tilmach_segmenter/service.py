@@ -33,9 +33,9 @@ class SegmenterService:
         if not granularities.keys() <= offered.keys():
             raise InvalidInputError(f"unknown granularity; this model has {', '.join(offered)}")
 
-        def segment_one(text: str, _: native.Deadline) -> SegmentedText:
+        def segment_one(text: str, deadline: native.Deadline) -> SegmentedText:
             limits.check_text(text)
-            return self._segmenter.segment_text(text, granularities)
+            return self._segmenter.segment_text(text, granularities, deadline.check)
 
         texts = await run_batch(
             segment_one, request.texts, lambda status: SegmentedText(status=status), timeout

@@ -1,7 +1,6 @@
-"""The options that `tilmach serve` hands on to its gateway."""
+"""Sorts the models and the options of a server by language pair."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import regex
@@ -10,24 +9,6 @@ from tilmach_common.errors import InvalidInputError
 from tilmach_common.manifest import Manifest
 
 _PAIR = regex.compile(r"(?:([a-z]{2,3}(?:-Hant)?-[a-z]{2,3}(?:-Hant)?)@)?(.*)", regex.DOTALL)
-
-
-@dataclass(frozen=True)
-class GatewayOptions:
-    host: str = "127.0.0.1"
-    port: int = 50051
-    http_port: int = 5000
-    glossaries: Sequence[str] = ()
-    examples: Path | None = None
-    api_keys: Path | None = None
-    state: Path | None = None
-    rescoring_seconds: float = 10.0
-
-    def arguments(self) -> Iterator[str]:
-        yield from (f"--glossary={each}" for each in self.glossaries)
-        for name, value in vars(self).items():
-            if name != "glossaries" and value is not None:
-                yield f"--{name.replace('_', '-')}={value}"
 
 
 def load_manifests(models: Sequence[Path]) -> dict[str, Manifest]:

@@ -1,0 +1,135 @@
+"""Offers a gateway ten times what it can do, and watches memory over a long run."""
+
+import argparse
+import asyncio
+import itertools
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import grpc
+
+from cluster import Cluster
+from harness import model_options, print_table, test_set
+from tilmach_common.v1.translator_pb2 import TranslateOptions, TranslateRequest
+from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
+from tilmach_gateway.backends import GATEWAY
+from traffic import Traffic, expected_from
+
+OK, REFUSED = "OK", "RESOURCE_EXHAUSTED"
+DEADLINE_SECONDS = 5.0
+
+
+@dataclass
+class Run:
+    seconds: float
+    latencies: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    in_time: int = 0  # whole answers that came while the load lasted
+    most_queued: float = 0
+
+    @property
+    def rate(self) -> float:
+        return self.in_time / self.seconds
+
+
+async def offer(
+    cluster: Cluster,
+    requests: Sequence[TranslateRequest],
+    seconds: float,
+    rate: float,
+    callers: int,
+) -> Run:
+    """Calls come at `rate` whatever the answers, and `callers` more each wait for theirs."""
+    run, queue, began = Run(seconds), itertools.cycle(requests), time.perf_counter()
+
+    def elapsed() -> float:
+        return time.perf_counter() - began
+
+    async def call() -> None:
+        started = elapsed()
+        try:
+            reply = await stub.Translate(next(queue), timeout=DEADLINE_SECONDS)
+            code = "degraded" if any(t.missing_services for t in reply.translations) else OK
+        except grpc.RpcError as error:
+            code = error.code().name
+        run.latencies[code].append(elapsed() - started)
+        run.in_time += code == OK and elapsed() < seconds
+
+    async def caller() -> None:
+        while elapsed() < seconds:
+            await call()
+
+    async def watch() -> None:
+        while elapsed() < seconds:
+            depth = await asyncio.to_thread(cluster[GATEWAY].metric, "tilmach_calls_in_progress")
+            run.most_queued = max(run.most_queued, depth)
+            await asyncio.sleep(1)
+
+    async with (
+        grpc.aio.insecure_channel(cluster.address()) as channel,
+        asyncio.TaskGroup() as group,
+    ):
+        stub = TranslatorStub(channel)
+        for work in (watch, *[caller] * callers):
+            group.create_task(work())
+        for number in range(round(rate * seconds)):
+            if (early := number / rate - elapsed()) > 0 or number % 50 == 0:
+                await asyncio.sleep(early + 0.01)
+            group.create_task(call())
+    return run
+
+
+def overload(cluster: Cluster, texts: Sequence[str], size: int, seconds: float) -> list[str]:
+    options = TranslateOptions(ignore_memory=True)
+    starts = range(0, len(texts) - size + 1, size)
+    requests = [TranslateRequest(texts=texts[i : i + size], options=options) for i in starts]
+    peak = max(asyncio.run(offer(cluster, requests, seconds / 3, 0, n)).rate for n in (8, 32))
+    run = asyncio.run(offer(cluster, requests, seconds, 10 * peak, 0))
+    counts = {code: len(each) for code, each in run.latencies.items()}
+    print(size, counts, flush=True)
+    return [
+        str(size),
+        f"{peak:.0f}",
+        f"{run.rate / peak:.0%}",
+        f"{counts.get(REFUSED, 0):,}",
+        f"{1000 * statistics.median(run.latencies[REFUSED] or [0]):.0f}",
+        f"{sum(n for code, n in counts.items() if code not in (OK, REFUSED)):,}",
+        f"{run.most_queued:.0f}",
+    ]
+
+
+def memory(cluster: Cluster, texts: Sequence[str], requests: int) -> None:
+    """Pages of the mapped model are left out: they belong to the system's cache."""
+    columns = []
+    with Traffic(cluster.address(), expected_from(cluster.address(), texts)) as traffic:
+        for _ in range(10):
+            traffic.wait_for(requests // 10)
+            used = (cluster[name].usage.memory_info() for name in cluster.services)
+            columns.append([f"{(each.rss - each.shared) / 2**20:.1f}" for each in used])
+    print(dict(traffic.results))
+    header = ["MB after", *(f"{requests * (i + 1) // 10:,}" for i in range(10))]
+    print_table(header, zip(cluster.services, *columns, strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    model_options(parser)
+    parser.add_argument("--only", choices=("overload", "memory"))
+    parser.add_argument("--seconds", type=float, default=30, help="of overload")
+    parser.add_argument("--requests", type=int, default=100_000, help="for memory")
+    arguments = parser.parse_args()
+    texts, _ = test_set(arguments)
+    # So that the queue refuses, and not the key's rate.
+    with Cluster(arguments.model, gateway=["--rate-limit=1000000"]) as cluster:
+        if arguments.only != "overload":
+            memory(cluster, texts, arguments.requests)
+        if arguments.only != "memory":
+            header = ["texts in a call", "peak, calls/s", "at ten times", "refused"]
+            header += ["median ms to refuse", "other failures", "most calls held"]
+            print_table(header, [overload(cluster, texts, n, arguments.seconds) for n in (1, 8)])
+
+
+if __name__ == "__main__":
+    main()

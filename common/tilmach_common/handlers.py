@@ -1,0 +1,122 @@
+"""Turns a service's methods into gRPC handlers: keys, bounds, deadlines and statuses.
+
+A service is a plain object. For each call `DoThis` in its contract it has a method
+`do_this(request, timeout)`, which is also how the embedded mode calls it.
+"""
+
+import contextlib
+import re
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError, OverloadedError, TilmachError, UnavailableError
+from tilmach_common.observability.calls import REQUEST_ID_HEADER, observed
+from tilmach_common.observability.logs import log_fault
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+_NO_RETRY = ("grpc-retry-pushback-ms", "-1")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a call must pass before any work is done for it."""
+
+    check_key: Callable[[str], None] = lambda _: None
+    most_calls: int = limits.MAX_CONCURRENT_CALLS
+    most_request_bytes: int = limits.MAX_MESSAGE_BYTES
+
+
+class Handlers:
+    def __init__(self, entry: Entry) -> None:
+        self.service: object = None
+        self._entry = entry
+        # Counted here, since gRPC's own limit would also refuse the health checks.
+        self._calls = self._bytes = 0
+
+    def of(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower()
+        kind = GetMessageClass(method.input_type)
+
+        async def answer(context: Context, timeout: float) -> Message:
+            data = await context.read()
+            if not isinstance(data, bytes):
+                raise InvalidInputError("the call has no request")
+            with self._holding(len(data)):
+                return await getattr(self.service, name)(_parse(kind, data), timeout)
+
+        async def unary(_: object, context: Context) -> Message:
+            async with self._call(method.name, context) as timeout:
+                return await answer(context, timeout)
+
+        async def stream(
+            requests: AsyncIterator[bytes], context: Context
+        ) -> AsyncIterator[Message]:
+            async with self._call(method.name, context) as timeout:
+                parsed = (_parse(kind, data) async for data in requests)
+                async for response in getattr(self.service, name)(parsed, timeout):
+                    yield response
+
+        write = GetMessageClass(method.output_type).SerializeToString
+        if method.server_streaming:
+            return grpc.stream_stream_rpc_method_handler(stream, response_serializer=write)
+        # On the wire a request is a stream of one. As such, a refused one need never be read.
+        return grpc.stream_unary_rpc_method_handler(unary, response_serializer=write)
+
+    @contextlib.asynccontextmanager
+    async def _call(self, method: str, context: Context) -> AsyncIterator[float]:
+        """Yields the seconds that the call may take, and turns errors into statuses."""
+        headers = {key: str(value) for key, value in tuple(context.invocation_metadata() or ())}
+        self._calls += 1
+        with observed(method, headers) as call:
+            trailers: tuple[tuple[str, str], ...] = ((REQUEST_ID_HEADER, call.id),)
+            try:
+                self._entry.check_key(headers.get("authorization", "").removeprefix("Bearer "))
+                if self.service is None:
+                    raise UnavailableError("the service is still loading its model")
+                if self._calls > self._entry.most_calls:
+                    raise OverloadedError("the server has too many calls; try again later")
+                context.set_trailing_metadata(trailers)
+                remaining = context.time_remaining()
+                yield limits.DEFAULT_TIMEOUT_SECONDS if remaining is None else remaining
+                return
+            except TilmachError as error:
+                call.code, message = error.code, str(error)
+                # gRPC keeps the error in a cycle, and its frames would keep the whole request.
+                traceback.clear_frames(error.__traceback__)
+            except Exception as error:
+                if context.done():  # the client has gone, so there is no one to tell
+                    call.code = "CANCELLED"
+                    return
+                log_fault(error)
+                call.code, message = "INTERNAL", f"internal error: {type(error).__name__}"
+            finally:
+                self._calls -= 1
+        if self.service is not None:  # what it lacked, it has already asked for again
+            trailers += (_NO_RETRY,)
+        await context.abort(grpc.StatusCode[call.code], message, trailers)
+
+    @contextlib.contextmanager
+    def _holding(self, size: int) -> Iterator[None]:
+        if self._bytes + size > limits.MAX_HELD_BYTES:
+            raise OverloadedError("the server holds too much text; try again later")
+        self._bytes += size
+        try:
+            yield
+        finally:
+            self._bytes -= size
+
+
+def _parse(kind: type[Message], data: bytes) -> Message:
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        raise InvalidInputError(f"the request is not a {kind.DESCRIPTOR.name}") from None

@@ -1,0 +1,59 @@
+"""Lets a few calls work at once, and refuses one that would only expire in the queue."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Sequence
+
+from tilmach_common.errors import DeadlineError, OverloadedError
+from tilmach_common.observability.metrics import QUEUE_DEPTH
+
+WORKING_CALLS = 64
+
+_ALWAYS_TAKEN = 4  # calls, so that a pace measured in an outage is soon corrected
+_CALL_CHARACTERS = 50  # that cost about as much as a call itself
+_MEMORY = 0.98  # of the running totals, for each call that ends
+
+
+class Admission:
+    def __init__(self, places: int = WORKING_CALLS) -> None:
+        self._free = asyncio.Semaphore(places)
+        self._load = 0  # characters of the calls that wait or work
+        self._calls = 0
+        self._recent_seconds, self._recent_load = 0.0, 1.0
+        self._last_end = 0.0
+
+    @contextlib.asynccontextmanager
+    async def turn(self, texts: Sequence[str], timeout: float) -> AsyncIterator[None]:
+        load, now = _CALL_CHARACTERS + sum(map(len, texts)), time.monotonic()
+        # Without this, every call of a long queue would be begun, and none ended in time.
+        wait = self._load * self._recent_seconds / self._recent_load
+        if self._calls >= _ALWAYS_TAKEN and wait > timeout / 2:
+            raise OverloadedError("the server is too busy to answer in time; try again later")
+        if not self._calls:
+            self._last_end = now
+        self._calls += 1
+        self._load += load
+        QUEUE_DEPTH.inc(len(texts))
+        try:
+            try:
+                async with asyncio.timeout(timeout):
+                    await self._free.acquire()
+            except TimeoutError:
+                raise DeadlineError("the deadline passed") from None
+            try:
+                yield
+            finally:
+                self._free.release()
+            self._record(load)
+        finally:
+            self._calls -= 1
+            self._load -= load
+            QUEUE_DEPTH.dec(len(texts))
+
+    def _record(self, load: int) -> None:
+        """The pace is the time between ends, which leaves out the time with nothing to do."""
+        now = time.monotonic()
+        self._recent_seconds = _MEMORY * self._recent_seconds + now - self._last_end
+        self._recent_load = _MEMORY * self._recent_load + load
+        self._last_end = now

@@ -1,0 +1,188 @@
+"""How the gateway finds replicas, and which it refuses."""
+
+import asyncio
+import contextlib
+from collections import Counter
+
+import dnslib
+import pytest
+from dnslib.server import DNSLogger, DNSServer
+
+import tilmach
+from cluster import Replica
+from support.processes import run, serving
+from tilmach.serving.addresses import find_services
+from tilmach.serving.options import Links
+from tilmach_common.address import Address
+from tilmach_common.channels import Target
+from tilmach_common.errors import InvalidInputError, UnavailableError
+from tilmach_common.manifest import Manifest
+from tilmach_common.server import Server, ServerSettings
+from tilmach_common.v1.common_pb2 import ModelRef
+from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
+from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
+from tilmach_gateway.replicas import Dialling, Replicas
+from tilmach_segmenter.service import CONTRACT
+
+
+class Named:
+    def __init__(self, name, hangs=False):
+        self.name, self.hangs = name, hangs
+
+    async def segment(self, request, timeout):
+        if self.hangs:
+            await asyncio.Event().wait()
+        return SegmentResponse(model=ModelRef(model_id=self.name))
+
+
+@contextlib.asynccontextmanager
+async def replica(service, host="127.0.0.1", port=0, health="right"):
+    settings = ServerSettings(Address(host, port), health_names=[health], connection_seconds=1)
+    server, ready = Server(CONTRACT, settings), asyncio.Event()
+    task = asyncio.create_task(server.run(lambda: asyncio.sleep(0, service), ready.set))
+    await ready.wait()
+    try:
+        yield server.addresses["grpc"]
+    finally:
+        server.stop()
+        await task
+
+
+@contextlib.asynccontextmanager
+async def reached(address, attempt_seconds=30):
+    replicas = Replicas("segmenter", address, "right", Dialling(None, attempt_seconds))
+
+    async def ask():
+        call = SegmenterStub(replicas.channel).Segment
+        return (await replicas.call(call, SegmentRequest(), 20)).model.model_id
+
+    async with replicas.channel, asyncio.timeout(30):
+        yield replicas, ask
+
+
+class Zone:
+    def __init__(self):
+        self.hosts = ["127.0.0.1"]
+
+    def resolve(self, request, _):
+        reply = request.reply()
+        for host in self.hosts if request.q.qtype == dnslib.QTYPE.A else ():
+            reply.add_answer(dnslib.RR(request.q.qname, rdata=dnslib.A(host), ttl=0))
+        return reply
+
+
+def test_a_replica_added_behind_a_name_gets_traffic():
+    zone = Zone()
+    dns = DNSServer(zone, "127.0.0.1", 0, logger=DNSLogger(logf=lambda _: None))
+    dns.start_thread()
+
+    async def scenario():
+        async with replica(Named("first")) as first:
+            name = f"dns://127.0.0.1:{dns.server.server_address[1]}/segmenter.test.:{first.port}"
+            async with reached(name) as (_, ask):
+                assert await ask() == "first"
+                async with replica(Named("second"), "127.0.0.2", first.port):
+                    zone.hosts.append("127.0.0.2")
+                    while await ask() != "second":
+                        pass
+                    return Counter([await ask() for _ in range(100)])
+
+    try:
+        counts = asyncio.run(scenario())
+    finally:
+        dns.stop()
+    assert min(counts["first"], counts["second"]) > 25
+
+
+def test_a_replica_that_answers_pings_and_no_calls_is_passed_over():
+    async def scenario():
+        async with (
+            replica(Named("hung", hangs=True)) as hung,
+            replica(Named("sound")) as sound,
+        ):
+            async with reached(f"{hung},{sound}", attempt_seconds=0.3) as (_, ask):
+                assert {await ask() for _ in range(4)} == {"sound"}
+            async with reached(str(hung), attempt_seconds=0.05) as (_, ask):
+                with pytest.raises(UnavailableError, match="gave no answer"):
+                    await ask()
+
+    asyncio.run(scenario())
+
+
+def test_messages_may_pass_four_mebibytes_both_ways():
+    large = "x" * 5 * 2**20
+
+    async def scenario():
+        async with replica(Named(large)) as address, reached(str(address)) as (replicas, _):
+            call = SegmenterStub(replicas.channel).Segment
+            return await replicas.call(call, SegmentRequest(texts=[large]), 20)
+
+    assert asyncio.run(scenario()).model.model_id == large
+
+
+def test_the_gateway_can_say_why_a_replica_is_not_used():
+    async def scenario():
+        async with replica(Named(""), health="wrong") as other, reached(str(other)) as (found, _):
+            return await found.is_serving(), await found.trouble()
+
+    serving, trouble = asyncio.run(scenario())
+    assert not serving
+    assert "another model" in trouble
+
+
+def test_a_replica_with_another_model_or_system_gets_no_call(
+    cluster, small_model, fixed_model, texts
+):
+    strangers = [
+        Replica(["decoder", f"--model={fixed_model}", "--system=stem"], {}, None),
+        Replica(["decoder", f"--model={small_model}", "--system=word"], {}, None),
+    ]
+    with contextlib.ExitStack() as stack:
+        links = [f"--{name}={cluster.address(name)}" for name in ("segmenter", "combiner")]
+        links.append(f"--decoder=stem={cluster.address('decoder-stem')}")
+        for stranger in strangers:
+            stack.callback(stranger.end)
+            stranger.wait_until_ready()
+            links.append(f"--decoder=stem={stranger.addresses['grpc']}")
+        gateway = serving("gateway", "--model", small_model, *links, "--http-port", 0)
+        translator = stack.enter_context(tilmach.connect(stack.enter_context(gateway)[1]["grpc"]))
+        assert all(translator.translate(text, require_all_services=True) for text in texts[:12])
+        assert not any(stranger.metric("tilmach_calls_total") for stranger in strangers)
+
+
+def test_replicas_share_the_models_pages(cluster):
+    maps = [m for m in cluster["decoder-stem"].usage.memory_maps(False) if m.path.endswith(".npy")]
+    assert any("phrase_table" in each.path for each in maps)
+    assert {each.perms for each in maps} == {"r--s"}
+
+
+@pytest.mark.parametrize(
+    ("address", "uri"),
+    [
+        ("decoder:1", "decoder:1"),
+        ("10.0.0.1:1, 10.0.0.2:2,", "ipv4:10.0.0.1:1,10.0.0.2:2"),
+        ("[::1]:1,[::1]:2", "ipv6:[::1]:1,[::1]:2"),
+    ],
+)
+def test_addresses(address, uri):
+    assert Target.parse(address).uri == uri
+
+
+@pytest.mark.parametrize("address", ["a:1,b:2", "10.0.0.1:1,[::1]:2", "10.0.0.1,10.0.0.2", ","])
+def test_a_list_that_cannot_be_followed_is_refused(address):
+    with pytest.raises(InvalidInputError, match="IP:PORT,IP:PORT"):
+        Target.parse(address)
+
+
+def test_a_pattern_fills_in_what_is_not_named(fixed_model):
+    manifest = Manifest.load(fixed_model)
+    links = Links(services="{service}.local:1", decoder=["stem=other:2"])
+    [found], lm = find_services({manifest.pair: manifest}, links)
+    assert (found.segmenter, lm) == ("segmenter.local:1", "lm.local:1")
+    assert [found.decoders[name] for name in ("word", "stem", "seq2seq")] == [
+        "decoder-word.local:1",
+        "other:2",
+        "seq2seq.local:1",
+    ]
+    _, err = run("serve", "gateway", "--model", fixed_model, "--services", "a:1", status=1)
+    assert "needs {service}" in err
