@@ -30,32 +30,32 @@ R = TypeVar("R", bound=Replicas)
 class _RemoteSegmenter(Replicas):
     async def segment(self, request: SegmentRequest, timeout: float) -> SegmentResponse:
         return await self.call(
-            SegmenterStub(self.channel).Segment, request, timeout, essential=True
+            lambda on: SegmenterStub(on).Segment, request, timeout, essential=True
         )
 
 
 class _RemoteDecoder(Replicas):
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:
-        return await self.call(DecoderStub(self.channel).Decode, request, timeout)
+        return await self.call(lambda on: DecoderStub(on).Decode, request, timeout)
 
     async def score_translations(
         self, request: ScoreTranslationsRequest, timeout: float
     ) -> ScoreTranslationsResponse:
-        return await self.call(DecoderStub(self.channel).ScoreTranslations, request, timeout)
+        return await self.call(lambda on: DecoderStub(on).ScoreTranslations, request, timeout)
 
 
 class RemoteLm(Replicas):
     async def score(self, request: lm_pb2.ScoreRequest, timeout: float) -> lm_pb2.ScoreResponse:
-        return await self.call(LanguageModelStub(self.channel).Score, request, timeout)
+        return await self.call(lambda on: LanguageModelStub(on).Score, request, timeout)
 
     async def predict(
         self, request: lm_pb2.PredictRequest, timeout: float
     ) -> lm_pb2.PredictResponse:
-        return await self.call(LanguageModelStub(self.channel).Predict, request, timeout)
+        return await self.call(lambda on: LanguageModelStub(on).Predict, request, timeout)
 
     async def list_models(self, timeout: float) -> lm_pb2.ListModelsResponse:
         request = lm_pb2.ListModelsRequest()
-        return await self.call(LanguageModelStub(self.channel).ListModels, request, timeout)
+        return await self.call(lambda on: LanguageModelStub(on).ListModels, request, timeout)
 
     async def evaluate(
         self, parts: Iterator[lm_pb2.EvaluateRequest]
@@ -71,7 +71,7 @@ class RemoteLm(Replicas):
 
 class _RemoteCombiner(Replicas):
     async def combine(self, request: CombineRequest, timeout: float) -> CombineResponse:
-        return await self.call(CombinerStub(self.channel).Combine, request, timeout)
+        return await self.call(lambda on: CombinerStub(on).Combine, request, timeout)
 
 
 @dataclass(frozen=True)
@@ -130,4 +130,4 @@ class RemoteServices:
         return {remote.name: state for remote, state in zip(self.all, states, strict=True)}
 
     async def close(self) -> None:
-        await asyncio.gather(*(remote.channel.close() for remote in self.all))
+        await asyncio.gather(*(remote.close() for remote in self.all))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -15,10 +16,12 @@ from tilmach_common.observability.calls import onward_headers
 from tilmach_common.observability.tracing import TRACING
 
 Reply = TypeVar("Reply")
+Method = Callable[[grpc.aio.Channel], "grpc.aio.UnaryUnaryMultiCallable[Any, Reply]"]
 
 _HEALTH_SECONDS = 2.0
 _ATTEMPTS = 3  # ours; within each, gRPC retries a call that got no byte of a reply
 _PAUSE_SECONDS = 0.05
+REDIAL_SECONDS = 3.0
 _TIME_TO_REPLY = 0.1  # seconds, so that a caller learns what was missing before its deadline
 
 logger = logging.getLogger(__name__)
@@ -49,6 +52,11 @@ class Replicas:
         )
         self.channel = dialling.channel(self._target, health_name)
         self._answering = True
+        self._redialling = asyncio.create_task(self._redial_when_down())
+
+    async def close(self) -> None:
+        self._redialling.cancel()
+        await self.channel.close()
 
     async def is_serving(self) -> bool:
         return await self._health(self.channel) is None
@@ -60,7 +68,7 @@ class Replicas:
 
     async def call(
         self,
-        method: "grpc.aio.UnaryUnaryMultiCallable[Any, Reply]",
+        method: "Method[Reply]",
         request: object,
         timeout: float,
         essential: bool = False,
@@ -90,13 +98,24 @@ class Replicas:
                     raise failure
             await asyncio.sleep(_PAUSE_SECONDS)
 
-    async def _attempt(
-        self, method: "grpc.aio.UnaryUnaryMultiCallable[Any, Reply]", request: object, limit: float
-    ) -> Reply:
+    async def _attempt(self, method: "Method[Reply]", request: object, limit: float) -> Reply:
         if self._is_down():  # gRPC would spend its retries, and every reply would wait for them
             raise UnavailableError(f"{self.name} is unavailable: no replica is serving this model")
         with TRACING.span(self.name), calling(self.name):
-            return await method(request, timeout=limit, metadata=onward_headers())
+            return await method(self.channel)(request, timeout=limit, metadata=onward_headers())
+
+    async def _redial_when_down(self) -> None:
+        """The name of a service with no replica is not found, and gRPC then waits up to two
+        minutes before it looks again. A new channel looks at once."""
+        while True:
+            await asyncio.sleep(REDIAL_SECONDS)
+            if self._is_down():
+                spare = self._dialling.channel(self._target, self._health_name)
+                try:
+                    if await self._health(spare) is None and self._is_down():
+                        self.channel, spare = spare, self.channel
+                finally:
+                    await spare.close()
 
     def _is_down(self) -> bool:
         return self.channel.get_state() == grpc.ChannelConnectivity.TRANSIENT_FAILURE

@@ -48,50 +48,78 @@ async def replica(service, host="127.0.0.1", port=0, health="right"):
         await task
 
 
+def segment(channel):
+    return SegmenterStub(channel).Segment
+
+
 @contextlib.asynccontextmanager
 async def reached(address, attempt_seconds=30):
     replicas = Replicas("segmenter", address, "right", Dialling(None, attempt_seconds))
 
     async def ask():
-        call = SegmenterStub(replicas.channel).Segment
-        return (await replicas.call(call, SegmentRequest(), 20)).model.model_id
+        return (await replicas.call(segment, SegmentRequest(), 20)).model.model_id
 
-    async with replicas.channel, asyncio.timeout(30):
-        yield replicas, ask
+    try:
+        async with asyncio.timeout(30):
+            yield replicas, ask
+    finally:
+        await replicas.close()
 
 
 class Zone:
+    """Answers for every name."""
+
     def __init__(self):
-        self.hosts = ["127.0.0.1"]
+        self.hosts, self.lookups = [], 0
+        self.dns = DNSServer(self, "127.0.0.1", 0, logger=DNSLogger(logf=lambda _: None))
+
+    def name(self, port):
+        return f"dns://127.0.0.1:{self.dns.server.server_address[1]}/segmenter.test.:{port}"
 
     def resolve(self, request, _):
         reply = request.reply()
-        for host in self.hosts if request.q.qtype == dnslib.QTYPE.A else ():
-            reply.add_answer(dnslib.RR(request.q.qname, rdata=dnslib.A(host), ttl=0))
+        if request.q.qtype == dnslib.QTYPE.A:
+            self.lookups += 1
+            for host in self.hosts:
+                reply.add_answer(dnslib.RR(request.q.qname, rdata=dnslib.A(host), ttl=0))
         return reply
 
 
-def test_a_replica_added_behind_a_name_gets_traffic():
+@pytest.fixture
+def zone():
     zone = Zone()
-    dns = DNSServer(zone, "127.0.0.1", 0, logger=DNSLogger(logf=lambda _: None))
-    dns.start_thread()
+    zone.dns.start_thread()
+    yield zone
+    zone.dns.stop()
+
+
+def test_a_replica_added_behind_a_name_gets_traffic(zone):
+    async def scenario():
+        zone.hosts.append("127.0.0.1")
+        async with replica(Named("first")) as first, reached(zone.name(first.port)) as (_, ask):
+            assert await ask() == "first"
+            async with replica(Named("second"), "127.0.0.2", first.port):
+                zone.hosts.append("127.0.0.2")
+                while await ask() != "second":
+                    pass
+                return Counter([await ask() for _ in range(100)])
+
+    counts = asyncio.run(scenario())
+    assert min(counts["first"], counts["second"]) > 25
+
+
+def test_a_name_that_is_not_found_is_looked_up_again_without_backing_off(zone, monkeypatch):
+    monkeypatch.setattr("tilmach_gateway.replicas.REDIAL_SECONDS", 0.02)
 
     async def scenario():
-        async with replica(Named("first")) as first:
-            name = f"dns://127.0.0.1:{dns.server.server_address[1]}/segmenter.test.:{first.port}"
-            async with reached(name) as (_, ask):
-                assert await ask() == "first"
-                async with replica(Named("second"), "127.0.0.2", first.port):
-                    zone.hosts.append("127.0.0.2")
-                    while await ask() != "second":
-                        pass
-                    return Counter([await ask() for _ in range(100)])
+        async with replica(Named("late")) as late, reached(zone.name(late.port)) as (replicas, _):
+            call = asyncio.create_task(replicas.call(segment, SegmentRequest(), 20, essential=True))
+            while zone.lookups < 20:  # gRPC alone would take minutes
+                await asyncio.sleep(0.01)
+            zone.hosts.append("127.0.0.1")
+            return await call
 
-    try:
-        counts = asyncio.run(scenario())
-    finally:
-        dns.stop()
-    assert min(counts["first"], counts["second"]) > 25
+    assert asyncio.run(scenario()).model.model_id == "late"
 
 
 def test_a_replica_that_answers_pings_and_no_calls_is_passed_over():
@@ -114,8 +142,7 @@ def test_messages_may_pass_four_mebibytes_both_ways():
 
     async def scenario():
         async with replica(Named(large)) as address, reached(str(address)) as (replicas, _):
-            call = SegmenterStub(replicas.channel).Segment
-            return await replicas.call(call, SegmentRequest(texts=[large]), 20)
+            return await replicas.call(segment, SegmentRequest(texts=[large]), 20)
 
     assert asyncio.run(scenario()).model.model_id == large
 
