@@ -5,7 +5,6 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from tilmach.corpus import Pair
 from tilmach.training.dev_set import DevSet
 from tilmach.training.inputs import Inputs
 from tilmach.training.lexical_fit import LexicalFit
-from tilmach.training.rescoring_tuning import NBEST_SIZE, tune_rescoring
 from tilmach.training.training_text import LM_ORDER, TargetText, source_texts
 from tilmach.training.tuning import Tuner
 from tilmach.training.vote_choice import VoteChoice
@@ -23,12 +21,10 @@ from tilmach.training.vote_tuning import VoteTuning
 from tilmach.training.word_alignment import align
 from tilmach.training.workspace import Workspace
 from tilmach_combiner import combiner
-from tilmach_combiner.rescoring import RescoringSettings
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.lexicon import Lexicon
 from tilmach_common.manifest import COMBINED, LM, SEQ2SEQ, Manifest
-from tilmach_common.nbest import all_words
 from tilmach_common.storage import read_json, write_json
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
@@ -40,10 +36,10 @@ from tilmach_gateway import memory
 from tilmach_gateway.pipeline import VOTING_NBEST_SIZE
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.training import train_segmenter
-from tilmach_seq2seq.settings import GRANULARITY, NETWORK_FOLDER, SEARCH_FOLDER
+from tilmach_seq2seq.settings import GRANULARITY, SEARCH_FOLDER
 
 if TYPE_CHECKING:
-    from tilmach.training.attention_model import AttentionOnDev
+    from tilmach.training.neural_steps import NeuralSteps
 
 # Longer jumps than Moses's 6 let a final verb reach the middle of the sentence. At this pop limit
 # our search already scores better than Moses2 does at its default of 1000.
@@ -81,7 +77,10 @@ class Training:
         for system in inputs.granularities:
             build(model / decoder.table_folder(system), partial(self._train_table, system))
             build(model / decoder.settings_folder(system), partial(self._tune_decoder, system))
-        self._train_networks()
+        if inputs.lm or inputs.seq2seq:
+            self._neural.train_networks(self._segmenter)
+        if inputs.seq2seq:
+            build(model / SEARCH_FOLDER, self._tune_beam_search)
         build(model / combiner.LANGUAGE_MODEL_FOLDER, self._copy_decoder_lm)
         if inputs.monolingual:
             build(model / combiner.MONOLINGUAL_MODEL_FOLDER, self._train_monolingual_lm)
@@ -154,7 +153,7 @@ class Training:
 
     def _decode(self, sentences: DevSet, system: str, keep_repeats: bool) -> list[NBestList]:
         if system == SEQ2SEQ:
-            return self._attention.lists()
+            return self._neural.attention.lists()
         own = decoder.Decoder.load(self._model, system)
         own = own.keeping_repeats() if keep_repeats else own
         return list(sentences.decode(own, self._systems[system], VOTING_NBEST_SIZE))
@@ -238,55 +237,19 @@ class Training:
     def _save_lexicon(self, folder: Path) -> None:
         self._semantics(self._choice().base_granularity).save(folder)
 
-    # PyTorch is imported only for a model that has a network.
-
-    def _train_networks(self) -> None:
-        inputs, workspace = self._inputs, self._workspace
-        if inputs.lm:
-            from tilmach.training.neural_lm import build_target_lm
-
-            build_target_lm(workspace, inputs, inputs.lm)
-        if inputs.seq2seq:
-            from tilmach.training.attention_model import train_network
-
-            train = partial(train_network, workspace, inputs, inputs.seq2seq, self._segmenter)
-            workspace.build(self._model / NETWORK_FOLDER, train)
-            workspace.build(self._model / SEARCH_FOLDER, self._tune_beam_search)
-
-    @cached_property
-    def _attention(self) -> "AttentionOnDev":
-        from tilmach.training.attention_model import AttentionOnDev
-
-        return AttentionOnDev(self._model, self._dev)
-
-    def _tune_beam_search(self, folder: Path) -> None:
-        with step("Tuning the beam search") as progress:
-            search, bleu = self._attention.tune()
-            progress.result = (
-                f"dev BLEU {bleu:.2f}, width {search.beam_width}, alpha {search.alpha}"
-            )
-        search.save(folder)
-        write_json(folder / _DEV_SCORE, bleu)
-
     def _tune_rescoring(self, folder: Path) -> None:
-        from tilmach_lm.model import NeuralLm
-
         with step("Tuning the rescoring") as progress:
             tuning = self._vote_tuning or self.vote_trials().tuning(self._choice())
-            # On the sentences that it was tuned on, the vote's best is lucky and any change loses.
-            lists, scores = tuning.held_out_lists(NBEST_SIZE), {}
-            if (self._model / LM).exists():
-                lm = NeuralLm.load(self._model / LM)
-                texts = map(all_words, progress.track(lists))
-                scores[LM] = [lm.score(list(map(lm.encode, own))) for own in texts]
-            if SEQ2SEQ in self._systems:
-                scores[SEQ2SEQ] = list(
-                    starmap(self._attention.score, enumerate(progress.track(lists)))
-                )
-            results = tune_rescoring(lists, scores, self._dev.tuner)
-            progress.result = f"dev BLEU {results[-1].bleu:.2f}"
-        RescoringSettings(NBEST_SIZE, [each.weights for each in results]).save(folder)
-        write_json(folder / _DEV_SCORE, results[-1].bleu)
+            write_json(folder / _DEV_SCORE, self._neural.tune_rescoring(tuning, folder, progress))
+
+    @cached_property
+    def _neural(self) -> "NeuralSteps":
+        from tilmach.training.neural_steps import NeuralSteps  # only these need PyTorch
+
+        return NeuralSteps(self._inputs, self._workspace, self._dev)
+
+    def _tune_beam_search(self, folder: Path) -> None:
+        write_json(folder / _DEV_SCORE, self._neural.tune_beam_search(folder))
 
 
 def _save_language_model(text: TargetText, folder: Path) -> None:
