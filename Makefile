@@ -6,7 +6,7 @@ NATIVE := $(shell find native -name '*.cc' -o -name '*.h')
 INSTALLED_FROM := pyproject.toml constraints.txt native/CMakeLists.txt $(NATIVE)
 STUBGEN := $(BIN)/python -m nanobind.stubgen -q -m tilmach_native -o
 
-.PHONY: demo serve test lint sanitize gpu-check stubs format clean
+.PHONY: demo serve up down test lint sanitize gpu-check stubs format clean
 .DELETE_ON_ERROR:
 
 demo: $(DEMO)/model/manifest.json
@@ -14,6 +14,13 @@ demo: $(DEMO)/model/manifest.json
 
 serve: $(DEMO)/model/manifest.json
 	$(BIN)/tilmach serve --model $(DEMO)/model --examples $(DEMO)/test.ug
+
+# make up [MODEL=FOLDER] [GPU=1] [UP="--scale decoder-morpheme=3"]
+up:
+	@$(PYTHON) deploy/up.py $(if $(MODEL),--model "$(MODEL)") $(if $(GPU),--gpu) $(UP)
+
+down:
+	docker compose --file deploy/compose.yaml --profile '*' down
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest

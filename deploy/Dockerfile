@@ -1,0 +1,97 @@
+# A target for each service, and one for training. Build from the repository's root:
+#   docker build --file deploy/Dockerfile --target decoder --tag tilmach-decoder .
+
+# Any image with apt whose python3 is 3.11 or newer.
+ARG BASE=debian:bookworm-slim
+
+FROM $BASE AS python
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends python3 libstdc++6 libgomp1 ca-certificates \
+ && rm -rf /var/lib/apt/lists/* \
+ && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin tilmach
+ENV PATH=/opt/tilmach/bin:$PATH LANG=C.UTF-8
+
+FROM python AS builder
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends g++ make python3-dev python3-venv \
+ && python3 -m venv /opt/build \
+ && /opt/build/bin/pip install --no-cache-dir 'pip>=25.1' \
+ && python3 -m venv --without-pip /opt/tilmach
+WORKDIR /source
+COPY . .
+ENV INSTALL="/opt/build/bin/pip --python /opt/tilmach install --no-cache-dir --constraint constraints.txt"
+# The groups are in pyproject.toml.
+RUN $INSTALL --no-deps . && $INSTALL --group service
+
+FROM builder AS segmenter-packages
+RUN $INSTALL --group segmenter
+
+FROM builder AS gateway-packages
+RUN $INSTALL --group gateway
+
+FROM builder AS torch-packages
+# PyPI's own build is the one for a GPU, and is gigabytes larger.
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+RUN $INSTALL --no-deps --index-url "$TORCH_INDEX" torch
+
+FROM torch-packages AS lm-packages
+RUN $INSTALL --group lm
+
+FROM torch-packages AS seq2seq-packages
+RUN $INSTALL --group seq2seq
+
+FROM builder AS train-packages
+# The demo fetches its corpus with pip.
+RUN $INSTALL '.[train]' pip
+
+FROM python AS service
+USER 10001
+EXPOSE 50051 50050 9090
+HEALTHCHECK --interval=10s --timeout=5s --start-period=120s \
+  CMD ["python", "-m", "tilmach_common.probe", "127.0.0.1:50050"]
+
+FROM service AS segmenter
+COPY --from=segmenter-packages /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "segmenter", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model"]
+
+FROM service AS decoder
+COPY --from=builder /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "decoder", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model", "--system=stem"]
+
+FROM service AS combiner
+COPY --from=builder /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "combiner", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model"]
+
+FROM service AS lm
+COPY --from=lm-packages /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "lm", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model"]
+
+FROM service AS seq2seq
+COPY --from=seq2seq-packages /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "seq2seq", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model"]
+
+FROM service AS gateway
+COPY --from=gateway-packages /opt/tilmach /opt/tilmach
+USER root
+# Open to its group, so that the container can also run as the owner of a private model.
+RUN install --directory --owner=10001 --group=10001 --mode=770 /state
+USER 10001
+VOLUME /state
+# A large upload waits in a file with no name.
+ENV TMPDIR=/state
+EXPOSE 5000
+ENTRYPOINT ["tilmach", "serve", "gateway", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model", "--state=/state", "--services={service}:50051"]
+
+# It holds the word aligner, which is under the GPL.
+FROM python AS train
+COPY --from=train-packages /opt/tilmach /opt/tilmach
+COPY examples/demo /opt/demo
+USER 10001
+WORKDIR /work
+ENTRYPOINT ["tilmach", "train"]

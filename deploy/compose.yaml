@@ -1,0 +1,114 @@
+# `make up` writes the variables into .env beside this file, and starts the services.
+name: tilmach
+
+x-build: &build
+  context: ..
+  dockerfile: deploy/Dockerfile
+  args:
+    BASE: ${BASE:-debian:bookworm-slim}
+
+x-confined: &confined
+  user: ${OWNER:-10001}
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges]
+
+x-model: &model
+  type: bind
+  source: ${MODEL:-../build/demo/model}
+  target: /model
+  read_only: true
+  bind: { create_host_path: false }
+
+x-service: &service
+  <<: *confined
+  volumes: [*model]
+  networks: [services]
+  restart: unless-stopped
+  stop_grace_period: 40s
+
+services:
+  gateway:
+    <<: *service
+    build: { <<: *build, target: gateway }
+    command: [--model=/model, --state=/state, "--services={service}:50051"]
+    environment:
+      TILMACH_API_KEY: ${TILMACH_API_KEY:?run make up, or set a long random key}
+    group_add: ["10001"]
+    volumes: [*model, state:/state]
+    networks: [services, public]
+    ports:
+      - ${PUBLISH_ON:-127.0.0.1}:${GRPC_PORT:-50051}:50051
+      - ${PUBLISH_ON:-127.0.0.1}:${HTTP_PORT:-5000}:5000
+    # So that it is stopped first: its last calls still need the others.
+    depends_on:
+      segmenter: { condition: service_started }
+      combiner: { condition: service_started }
+      decoder-word: { condition: service_started, required: false }
+      decoder-stem: { condition: service_started, required: false }
+      decoder-morpheme: { condition: service_started, required: false }
+      decoder-subword: { condition: service_started, required: false }
+      lm: { condition: service_started, required: false }
+      seq2seq: { condition: service_started, required: false }
+
+  segmenter:
+    <<: *service
+    build: { <<: *build, target: segmenter }
+    command: [--model=/model]
+
+  combiner:
+    <<: *service
+    build: { <<: *build, target: combiner }
+    command: [--model=/model]
+
+  decoder-word:
+    <<: *service
+    build: { <<: *build, target: decoder }
+    command: [--model=/model, --system=word]
+
+  decoder-stem:
+    <<: *service
+    build: { <<: *build, target: decoder }
+    command: [--model=/model, --system=stem]
+
+  decoder-morpheme:
+    <<: *service
+    build: { <<: *build, target: decoder }
+    command: [--model=/model, --system=morpheme]
+
+  decoder-subword:
+    <<: *service
+    build: { <<: *build, target: decoder }
+    command: [--model=/model, --system=subword]
+    profiles: [decoder-subword]
+
+  lm:
+    <<: *service
+    build: { <<: *build, target: lm }
+    command: [--model=/model]
+    profiles: [lm]
+
+  seq2seq:
+    <<: *service
+    build: { <<: *build, target: seq2seq }
+    command: [--model=/model]
+    profiles: [seq2seq]
+
+  train-demo:
+    <<: *confined
+    build: { <<: *build, target: train }
+    entrypoint: [sh, -ec]
+    command:
+      - python /opt/demo/prepare.py . && tilmach train --source ug --target zh --train train --out model
+    volumes: [../build/demo:/work]
+    tmpfs: [/tmp]
+    networks: [public]
+    profiles: [train-demo]
+
+networks:
+  public:
+  services:
+    internal: true
+
+volumes:
+  state:

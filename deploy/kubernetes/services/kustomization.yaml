@@ -1,0 +1,15 @@
+resources:
+  - gateway
+  - segmenter
+  - combiner
+  - decoder-word
+  - decoder-stem
+  - decoder-morpheme
+  # Delete those that the model lacks.
+  - decoder-subword
+  - lm
+  - seq2seq
+# components: [../mutual-tls]
+# Point each image at your registry:
+# images:
+#   - { name: tilmach-decoder, newName: registry.example/tilmach-decoder, newTag: "0.3.0" }

@@ -1,0 +1,7 @@
+resources: [../../template]
+nameSuffix: -segmenter
+labels:
+  - pairs: { app.kubernetes.io/component: segmenter }
+    includeSelectors: true
+images:
+  - { name: tilmach, newName: tilmach-segmenter }

@@ -1,0 +1,83 @@
+"""Starts a model's services under Docker Compose. It needs no package, not even Tilmach."""
+
+import argparse
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+DEPLOY = Path(__file__).resolve().parent
+DEMO = DEPLOY.parent / "build" / "demo"
+ENV_FILE = DEPLOY / ".env"
+KEY = "TILMACH_API_KEY"
+IMAGE_USER = 10001
+USUAL_SYSTEMS = ("word", "stem", "morpheme")  # their decoders have no profile
+
+
+def needs_of(model: Path) -> tuple[list[str], list[str]]:
+    """The profiles that a model needs, and the services without one that it does not."""
+    try:
+        manifest = json.loads((model / "manifest.json").read_bytes())
+        systems, files = manifest["systems"], manifest["checksums"]
+    except (OSError, ValueError, KeyError, TypeError):
+        sys.exit(f"error: {model} is not a model: its manifest.json cannot be read")
+    profiles = [s if s == "seq2seq" else f"decoder-{s}" for s in systems if s not in USUAL_SYSTEMS]
+    profiles += ["lm"] * any(name.startswith("lm/") for name in files)
+    return profiles, [f"decoder-{system}" for system in USUAL_SYSTEMS if system not in systems]
+
+
+def read_env(path: Path) -> dict[str, str]:
+    """Each line, by its variable, so that what the operator wrote is kept as it is."""
+    lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
+    return {line.partition("=")[0].strip(): line for line in lines}
+
+
+def value_in(lines: dict[str, str], name: str) -> str:
+    return lines.get(name, "").partition("=")[2].strip().strip("'\"")
+
+
+def update_env(path: Path, values: dict[str, str]) -> None:
+    lines = read_env(path) | {name: f"{name}='{value}'" for name, value in values.items()}
+    path.touch(0o600)
+    path.write_text("".join(f"{line}\n" for line in lines.values()), encoding="utf-8")
+
+
+def compose(gpu: bool, *words: str) -> None:
+    files = [f"--file={DEPLOY / name}" for name in ["compose.yaml"] + ["compose.gpu.yaml"] * gpu]
+    if status := subprocess.run(["docker", "compose", *files, *words], check=False).returncode:
+        sys.exit(status)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `up`.")
+    parser.add_argument(
+        "--model", type=Path, help="the last one if absent, and at first the demo's"
+    )
+    parser.add_argument("--gpu", action="store_true")
+    arguments, options = parser.parse_known_args()
+    if not shutil.which("docker"):
+        sys.exit("error: this needs Docker with Compose. `make serve` runs the demo without it.")
+    known = read_env(ENV_FILE)
+    model = (arguments.model or Path(value_in(known, "MODEL") or DEMO / "model")).resolve()
+    key = os.environ.get(KEY) or value_in(known, KEY) or secrets.token_urlsafe(24)
+    # The caller can read a private model. No container runs as root, even for root.
+    owner = f"{os.getuid()}:{os.getgid()}" if os.getuid() else str(IMAGE_USER)
+    update_env(ENV_FILE, {KEY: key, "OWNER": owner})
+    if model == (DEMO / "model").resolve() and not model.exists():
+        DEMO.mkdir(parents=True, exist_ok=True)
+        if not os.getuid():
+            os.chown(DEMO, IMAGE_USER, IMAGE_USER)
+        compose(False, "run", "--build", "--rm", "train-demo")
+    profiles, unused = needs_of(model)
+    update_env(ENV_FILE, {"MODEL": str(model), "COMPOSE_PROFILES": ",".join(profiles)})
+    scales = (f"--scale={name}=0" for name in unused)
+    compose(arguments.gpu, "up", "--build", "--detach", "--wait", *scales, *options)
+    port = os.environ.get("HTTP_PORT") or value_in(known, "HTTP_PORT") or 5000
+    print(f"Serving {model} at http://127.0.0.1:{port}/\nIts key: {KEY}={key}")
+
+
+if __name__ == "__main__":
+    main()
