@@ -18,18 +18,28 @@ RUN apt-get update \
  && /opt/build/bin/pip install --no-cache-dir 'pip>=25.1' \
  && python3 -m venv --without-pip /opt/tilmach
 WORKDIR /source
-COPY . .
+COPY pyproject.toml constraints.txt ./
 ENV INSTALL="/opt/build/bin/pip --python /opt/tilmach install --no-cache-dir --constraint constraints.txt"
-# The groups are in pyproject.toml.
-RUN $INSTALL --no-deps . && $INSTALL --group service
 
-FROM builder AS segmenter-packages
+# Tilmach alone. Every image takes it last, so a change to it installs no other package again.
+FROM builder AS tilmach
+COPY . .
+RUN $INSTALL --no-deps .
+
+# The groups are in pyproject.toml.
+FROM builder AS packages
+RUN $INSTALL --group service
+
+FROM packages AS segmenter-packages
 RUN $INSTALL --group segmenter
 
-FROM builder AS gateway-packages
+FROM packages AS gateway-packages
 RUN $INSTALL --group gateway
 
-FROM builder AS torch-packages
+FROM gateway-packages AS train-packages
+RUN $INSTALL --group training
+
+FROM packages AS torch-packages
 # PyPI's own build is the one for a GPU, and is gigabytes larger.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN $INSTALL --no-deps --index-url "$TORCH_INDEX" torch
@@ -40,10 +50,6 @@ RUN $INSTALL --group lm
 FROM torch-packages AS seq2seq-packages
 RUN $INSTALL --group seq2seq
 
-FROM builder AS train-packages
-# The demo fetches its corpus with pip.
-RUN $INSTALL '.[train]' pip
-
 FROM python AS service
 USER 10001
 EXPOSE 50051 50050 9090
@@ -52,31 +58,37 @@ HEALTHCHECK --interval=10s --timeout=5s --start-period=120s \
 
 FROM service AS segmenter
 COPY --from=segmenter-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "segmenter", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
 FROM service AS decoder
-COPY --from=builder /opt/tilmach /opt/tilmach
+COPY --from=packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "decoder", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model", "--system=stem"]
 
 FROM service AS combiner
-COPY --from=builder /opt/tilmach /opt/tilmach
+COPY --from=packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "combiner", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
 FROM service AS lm
 COPY --from=lm-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "lm", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
 FROM service AS seq2seq
 COPY --from=seq2seq-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "seq2seq", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
 FROM service AS gateway
 COPY --from=gateway-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
 USER root
 # Open to its group, so that the container can also run as the owner of a private model.
 RUN install --directory --owner=10001 --group=10001 --mode=770 /state
@@ -91,6 +103,7 @@ CMD ["--model=/model", "--state=/state", "--services={service}:50051"]
 # It holds the word aligner, which is under the GPL.
 FROM python AS train
 COPY --from=train-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
 COPY examples/demo /opt/demo
 USER 10001
 WORKDIR /work
