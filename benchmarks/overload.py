@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import itertools
+import os
 import statistics
 import time
 from collections import defaultdict
@@ -44,13 +45,15 @@ async def offer(
     """Calls come at `rate` whatever the answers, and `callers` more each wait for theirs."""
     run, queue, began = Run(seconds), itertools.cycle(requests), time.perf_counter()
 
+    ended: list[float] = []
+
     def elapsed() -> float:
         return time.perf_counter() - began
 
     async def call() -> None:
         started = elapsed()
         try:
-            reply = await stub.Translate(next(queue), timeout=DEADLINE_SECONDS)
+            reply = await stub.Translate(next(queue), timeout=DEADLINE_SECONDS if rate else None)
             code = "degraded" if any(t.missing_services for t in reply.translations) else OK
         except grpc.RpcError as error:
             code = error.code().name
@@ -60,6 +63,7 @@ async def offer(
     async def caller() -> None:
         while elapsed() < seconds:
             await call()
+        ended.append(elapsed())
 
     async def watch() -> None:
         while elapsed() < seconds:
@@ -78,6 +82,8 @@ async def offer(
             if (early := number / rate - elapsed()) > 0 or number % 50 == 0:
                 await asyncio.sleep(early + 0.01)
             group.create_task(call())
+    if callers:  # their last calls took CPU time within the period, so they count too
+        run.seconds, run.in_time = max(ended), len(run.latencies[OK])
     return run
 
 
@@ -85,13 +91,13 @@ def overload(cluster: Cluster, texts: Sequence[str], size: int, seconds: float) 
     options = TranslateOptions(ignore_memory=True)
     starts = range(0, len(texts) - size + 1, size)
     requests = [TranslateRequest(texts=texts[i : i + size], options=options) for i in starts]
-    peak = max(asyncio.run(offer(cluster, requests, seconds / 3, 0, n)).rate for n in (8, 32))
+    peak = max(asyncio.run(offer(cluster, requests, seconds / 3, 0, n)).rate for n in (4, 16))
     run = asyncio.run(offer(cluster, requests, seconds, 10 * peak, 0))
     counts = {code: len(each) for code, each in run.latencies.items()}
     print(size, counts, flush=True)
     return [
         str(size),
-        f"{peak:.0f}",
+        f"{peak:.1f}",
         f"{run.rate / peak:.0%}",
         f"{counts.get(REFUSED, 0):,}",
         f"{1000 * statistics.median(run.latencies[REFUSED] or [0]):.0f}",
@@ -116,19 +122,26 @@ def memory(cluster: Cluster, texts: Sequence[str], requests: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     model_options(parser)
-    parser.add_argument("--only", choices=("overload", "memory"))
+    parser.add_argument("--memory", action="store_true", help="watch memory instead")
     parser.add_argument("--seconds", type=float, default=30, help="of overload")
     parser.add_argument("--requests", type=int, default=100_000, help="for memory")
+    parser.add_argument("--words", type=int, help="cut each text to so many, for a quicker run")
     arguments = parser.parse_args()
-    texts, _ = test_set(arguments)
+    texts = [" ".join(text.split()[: arguments.words]) for text in test_set(arguments)[0]]
     # So that the queue refuses, and not the key's rate.
-    with Cluster(arguments.model, gateway=["--rate-limit=1000000"]) as cluster:
-        if arguments.only != "overload":
+    cluster = Cluster(arguments.model, gateway=["--rate-limit=1000000"])
+    if arguments.memory:
+        with cluster:
             memory(cluster, texts, arguments.requests)
-        if arguments.only != "memory":
-            header = ["texts in a call", "peak, calls/s", "at ten times", "refused"]
-            header += ["median ms to refuse", "other failures", "most calls held"]
-            print_table(header, [overload(cluster, texts, n, arguments.seconds) for n in (1, 8)])
+        return
+    # Real callers do not take their cores from the services.
+    *served_on, offered_from = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, served_on)
+    with cluster:
+        os.sched_setaffinity(0, [offered_from])
+        header = ["texts in a call", "peak, calls/s", "at ten times", "refused"]
+        header += ["median ms to refuse", "degraded or failed", "most calls held"]
+        print_table(header, [overload(cluster, texts, n, arguments.seconds) for n in (1, 8)])
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ services:
     command: [--model=/model, --state=/state, "--services={service}:50051"]
     environment:
       TILMACH_API_KEY: ${TILMACH_API_KEY:?run make up, or set a long random key}
+    # If it had to wait for the cores, it could not even refuse calls.
+    cpu_shares: 8192
     group_add: ["10001"]
     volumes: [*model, state:/state]
     networks: [services, public]

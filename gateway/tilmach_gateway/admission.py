@@ -11,6 +11,7 @@ from tilmach_common.observability.metrics import QUEUE_DEPTH
 WORKING_CALLS = 64
 
 _ALWAYS_TAKEN = 4  # calls, so that a pace measured in an outage is soon corrected
+_WAITING_SHARE = 1 / 3  # of a deadline; the pace is only an estimate, and overload slows it
 _CALL_CHARACTERS = 50  # that cost about as much as a call itself
 _MEMORY = 0.98  # of the running totals, for each call that ends
 
@@ -28,7 +29,7 @@ class Admission:
         load, now = _CALL_CHARACTERS + sum(map(len, texts)), time.monotonic()
         # Without this, every call of a long queue would be begun, and none ended in time.
         wait = self._load * self._recent_seconds / self._recent_load
-        if self._calls >= _ALWAYS_TAKEN and wait > timeout / 2:
+        if self._calls >= _ALWAYS_TAKEN and wait > _WAITING_SHARE * timeout:
             raise OverloadedError("the server is too busy to answer in time; try again later")
         if not self._calls:
             self._last_end = now

@@ -24,6 +24,8 @@ from tilmach_common.tls import Certificates
 # Set by the supervisor, which holds the other end of our standard input for as long as it lives.
 SUPERVISED = "TILMACH_SUPERVISED"
 
+_NICENESS = 10
+
 
 def announce(**addresses: object) -> None:
     """Prints the one line that says that a server is ready, and where."""
@@ -73,6 +75,10 @@ def run_service(
         [Manifest.load(model).health_name(name) for model in models],
         entry=Entry(most_calls=options.max_calls),
     )
+
+    if os.environ.get(SUPERVISED):
+        # If the gateway had to wait for the cores that we share, it could not even refuse calls.
+        os.nice(_NICENESS)
 
     async def run() -> None:
         server = create_server(name, contract, settings, options.metrics_port)

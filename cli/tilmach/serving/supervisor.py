@@ -82,7 +82,7 @@ class _Children:
                 stdin=PIPE,
                 stdout=PIPE,
                 env=os.environ | {SUPERVISED: "1"},
-                start_new_session=True,  # so that Ctrl-C reaches only the supervisor
+                process_group=0,  # so that Ctrl-C reaches only the supervisor
             )
         addresses = {}
         for name, words in commands.items():
