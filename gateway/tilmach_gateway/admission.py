@@ -13,28 +13,26 @@ WORKING_CALLS = 64
 _ALWAYS_TAKEN = 4  # calls, so that a pace measured in an outage is soon corrected
 _WAITING_SHARE = 1 / 3  # of a deadline; the pace is only an estimate, and overload slows it
 _CALL_CHARACTERS = 50  # that cost about as much as a call itself
+_TURN_CHARACTERS = 2_000  # about what one call has in the services at a time
 _MEMORY = 0.98  # of the running totals, for each call that ends
 
 
 class Admission:
     def __init__(self, places: int = WORKING_CALLS) -> None:
-        self._free = asyncio.Semaphore(places)
-        self._load = 0  # characters of the calls that wait or work
-        self._calls = 0
+        self._places, self._free = places, asyncio.Semaphore(places)
+        self._loads: list[int] = []  # characters of each call that waits or works
         self._recent_seconds, self._recent_load = 0.0, 1.0
         self._last_end = 0.0
 
     @contextlib.asynccontextmanager
     async def turn(self, texts: Sequence[str], timeout: float) -> AsyncIterator[None]:
-        load, now = _CALL_CHARACTERS + sum(map(len, texts)), time.monotonic()
+        load = _CALL_CHARACTERS + sum(map(len, texts))
         # Without this, every call of a long queue would be begun, and none ended in time.
-        wait = self._load * self._recent_seconds / self._recent_load
-        if self._calls >= _ALWAYS_TAKEN and wait > _WAITING_SHARE * timeout:
+        if len(self._loads) >= _ALWAYS_TAKEN and self._wait(load) > _WAITING_SHARE * timeout:
             raise OverloadedError("the server is too busy to answer in time; try again later")
-        if not self._calls:
-            self._last_end = now
-        self._calls += 1
-        self._load += load
+        if not self._loads:
+            self._last_end = time.monotonic()
+        self._loads.append(load)
         QUEUE_DEPTH.inc(len(texts))
         try:
             try:
@@ -48,9 +46,16 @@ class Admission:
                 self._free.release()
             self._record(load)
         finally:
-            self._calls -= 1
-            self._load -= load
+            self._loads.remove(load)
             QUEUE_DEPTH.dec(len(texts))
+
+    def _wait(self, load: int) -> float:
+        """Calls that work take turns, so a small one does not wait for all of a large one."""
+        if len(self._loads) < self._places:
+            ahead = sum(min(other, max(load, _TURN_CHARACTERS)) for other in self._loads)
+        else:
+            ahead = sum(self._loads)
+        return ahead * self._recent_seconds / self._recent_load
 
     def _record(self, load: int) -> None:
         """The pace is the time between ends, which leaves out the time with nothing to do."""

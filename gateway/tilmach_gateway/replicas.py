@@ -44,12 +44,8 @@ class Dialling:
 
 class Replicas:
     def __init__(self, name: str, address: str, health_name: str, dialling: Dialling) -> None:
-        self.name = name
-        self._target, self._health_name, self._dialling = (
-            Target.parse(address),
-            health_name,
-            dialling,
-        )
+        self.name, self._target = name, Target.parse(address)
+        self._health_name, self._dialling = health_name, dialling
         self.channel = dialling.channel(self._target, health_name)
         self._answering = True
         self._redialling = asyncio.create_task(self._redial_when_down())
@@ -134,6 +130,6 @@ class Replicas:
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.NOT_FOUND:
                 return "it has another model, is another service, or is an older Tilmach"
-            return error.details()
+            return error.details() or error.code().name
         serving = reply.status == health_pb2.HealthCheckResponse.SERVING
         return None if serving else "it is loading or stopping"

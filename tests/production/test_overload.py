@@ -1,6 +1,7 @@
 """Queues and rates have bounds, and what passes them is refused."""
 
 import asyncio
+import contextlib
 import resource
 
 import grpc
@@ -75,6 +76,20 @@ def test_a_call_that_would_expire_in_the_queue_is_refused_and_a_patient_one_is_n
         return most
 
     assert asyncio.run(scenario()) == 2
+
+
+def test_a_small_call_is_not_refused_for_the_large_ones_that_it_would_overtake():
+    async def scenario():
+        admission, large = Admission(), ["a" * 100_000]
+        async with admission.turn(["a" * 10_000], 60):
+            await asyncio.sleep(0.1)
+        async with contextlib.AsyncExitStack() as working:
+            for texts, timeout in [(large, 6000)] * 4 + [(["small"], 5)]:
+                await working.enter_async_context(admission.turn(texts, timeout))
+            with pytest.raises(OverloadedError):
+                await working.enter_async_context(admission.turn(large, 5))
+
+    asyncio.run(scenario())
 
 
 @given(st.integers(1, 20), st.lists(st.floats(0, 20), min_size=1, max_size=80))

@@ -48,6 +48,8 @@ def _prepare(record: logging.LogRecord) -> bool:
     if current := request_id.get():
         record.request_id = current
     if record.exc_info and (error := record.exc_info[1]):  # a library's, with its message
+        if type(error).__name__ == "ExecuteBatchError":
+            return False  # gRPC's way to say that a caller left just before its reply
         record.msg, record.args = "%s in %s", (type(error).__name__, record.name)
         record.frames, record.exc_info = _frames(error), None
     return True
