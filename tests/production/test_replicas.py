@@ -36,8 +36,10 @@ class Named:
 
 
 @contextlib.asynccontextmanager
-async def replica(service, host="127.0.0.1", port=0, health="right"):
-    settings = ServerSettings(Address(host, port), health_names=[health], connection_seconds=1)
+async def replica(service, host="127.0.0.1", port=0, health="right", seconds=60):
+    settings = ServerSettings(
+        Address(host, port), health_names=[health], connection_seconds=seconds
+    )
     server, ready = Server(CONTRACT, settings), asyncio.Event()
     task = asyncio.create_task(server.run(lambda: asyncio.sleep(0, service), ready.set))
     await ready.wait()
@@ -96,7 +98,10 @@ def zone():
 def test_a_replica_added_behind_a_name_gets_traffic(zone):
     async def scenario():
         zone.hosts.append("127.0.0.1")
-        async with replica(Named("first")) as first, reached(zone.name(first.port)) as (_, ask):
+        async with (
+            replica(Named("first"), seconds=1) as first,
+            reached(zone.name(first.port)) as (_, ask),
+        ):
             assert await ask() == "first"
             async with replica(Named("second"), "127.0.0.2", first.port):
                 zone.hosts.append("127.0.0.2")
