@@ -21,13 +21,14 @@ from traffic import Traffic, expected_from
 
 OK, REFUSED = "OK", "RESOURCE_EXHAUSTED"
 DEADLINE_SECONDS = 5.0
+ROUNDS = 5
 
 
 @dataclass
 class Run:
     seconds: float
     latencies: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    in_time: int = 0  # whole answers that came while the load lasted
+    in_time: int = 0  # whole answers that came within those seconds
     most_queued: float = 0
 
     @property
@@ -43,7 +44,12 @@ async def offer(
     callers: int,
 ) -> Run:
     """Calls come at `rate` whatever the answers, and `callers` more each wait for theirs."""
-    run, queue, began = Run(seconds), itertools.cycle(requests), time.perf_counter()
+    # While the queue first fills, work is done but few answers come.
+    run, queue, began = (
+        Run(seconds - DEADLINE_SECONDS),
+        itertools.cycle(requests),
+        time.perf_counter(),
+    )
 
     ended: list[float] = []
 
@@ -58,7 +64,7 @@ async def offer(
         except grpc.RpcError as error:
             code = error.code().name
         run.latencies[code].append(elapsed() - started)
-        run.in_time += code == OK and elapsed() < seconds
+        run.in_time += code == OK and DEADLINE_SECONDS < elapsed() < seconds
 
     async def caller() -> None:
         while elapsed() < seconds:
@@ -91,18 +97,22 @@ def overload(cluster: Cluster, texts: Sequence[str], size: int, seconds: float) 
     options = TranslateOptions(ignore_memory=True)
     starts = range(0, len(texts) - size + 1, size)
     requests = [TranslateRequest(texts=texts[i : i + size], options=options) for i in starts]
-    peak = max(asyncio.run(offer(cluster, requests, seconds / 3, 0, n)).rate for n in (4, 16))
-    run = asyncio.run(offer(cluster, requests, seconds, 10 * peak, 0))
-    counts = {code: len(each) for code, each in run.latencies.items()}
-    print(size, counts, flush=True)
+    peaks, runs = [], []
+    for _ in range(ROUNDS):  # a shared machine's speed drifts, so each round has its own peak
+        tries = (asyncio.run(offer(cluster, requests, seconds / 5, 0, n)) for n in (4, 16))
+        peaks.append(max(each.rate for each in tries))
+        runs.append(asyncio.run(offer(cluster, requests, seconds, 10 * peaks[-1], 0)))
+    shares = [run.rate / peak for run, peak in zip(runs, peaks, strict=True)]
+    refusals = [each for run in runs for each in run.latencies.pop(REFUSED, [])]
+    others = (len(each) for run in runs for code, each in run.latencies.items() if code != OK)
     return [
         str(size),
-        f"{peak:.1f}",
-        f"{run.rate / peak:.0%}",
-        f"{counts.get(REFUSED, 0):,}",
-        f"{1000 * statistics.median(run.latencies[REFUSED] or [0]):.0f}",
-        f"{sum(n for code, n in counts.items() if code not in (OK, REFUSED)):,}",
-        f"{run.most_queued:.0f}",
+        f"{statistics.median(peaks):.1f}",
+        f"{statistics.median(shares):.0%} ({min(shares):.0%} to {max(shares):.0%})",
+        f"{len(refusals):,}",
+        f"{1000 * statistics.median(refusals or [0]):.0f}",
+        f"{sum(others):,}",
+        f"{max(run.most_queued for run in runs):.0f}",
     ]
 
 
@@ -123,7 +133,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     model_options(parser)
     parser.add_argument("--memory", action="store_true", help="watch memory instead")
-    parser.add_argument("--seconds", type=float, default=30, help="of overload")
+    parser.add_argument("--seconds", type=float, default=20, help="of each overload")
     parser.add_argument("--requests", type=int, default=100_000, help="for memory")
     parser.add_argument("--words", type=int, help="cut each text to so many, for a quicker run")
     arguments = parser.parse_args()

@@ -1,7 +1,8 @@
 """Turns a service's methods into gRPC handlers: keys, bounds, deadlines and statuses.
 
 A service is a plain object. For each call `DoThis` in its contract it has a method
-`do_this(request, timeout)`, which is also how the embedded mode calls it.
+`do_this(request, timeout)`, which is also how the embedded mode calls it. If it has
+`check_room(timeout)`, that may refuse a call before its request is read, which is much cheaper.
 """
 
 import contextlib
@@ -84,9 +85,12 @@ class Handlers:
                     raise UnavailableError("the service is still loading its model")
                 if self._calls > self._entry.most_calls:
                     raise OverloadedError("the server has too many calls; try again later")
-                context.set_trailing_metadata(trailers)
                 remaining = context.time_remaining()
-                yield limits.DEFAULT_TIMEOUT_SECONDS if remaining is None else remaining
+                timeout = limits.DEFAULT_TIMEOUT_SECONDS if remaining is None else remaining
+                if check_room := getattr(self.service, "check_room", None):
+                    check_room(timeout)
+                context.set_trailing_metadata(trailers)
+                yield timeout
                 return
             except TilmachError as error:
                 call.code, message = error.code, str(error)

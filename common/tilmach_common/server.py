@@ -1,6 +1,7 @@
 """The one runner of every gRPC service: ports, TLS, health, reflection and shutdown."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -89,6 +90,7 @@ class Server:
             await asyncio.wait((stopping, loading), return_when=asyncio.FIRST_COMPLETED)
             if not stopping.done():
                 self._handlers.service = loading.result()
+                gc.freeze()  # or each full collection would walk the whole model
                 await self._set_health(_SERVING)
                 on_ready()
                 await stopping

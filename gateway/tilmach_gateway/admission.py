@@ -9,6 +9,7 @@ from tilmach_common.errors import DeadlineError, OverloadedError
 from tilmach_common.observability.metrics import QUEUE_DEPTH
 
 WORKING_CALLS = 64
+TOO_BUSY = "the server is too busy to answer in time; try again later"
 
 _ALWAYS_TAKEN = 4  # calls, so that a pace measured in an outage is soon corrected
 _WAITING_SHARE = 1 / 3  # of a deadline; the pace is only an estimate, and overload slows it
@@ -24,12 +25,15 @@ class Admission:
         self._recent_seconds, self._recent_load = 0.0, 1.0
         self._last_end = 0.0
 
+    def has_room(self, timeout: float, load: int = _CALL_CHARACTERS) -> bool:
+        """Without this, every call of a long queue would be begun, and none ended in time."""
+        return len(self._loads) < _ALWAYS_TAKEN or self._wait(load) <= _WAITING_SHARE * timeout
+
     @contextlib.asynccontextmanager
     async def turn(self, texts: Sequence[str], timeout: float) -> AsyncIterator[None]:
         load = _CALL_CHARACTERS + sum(map(len, texts))
-        # Without this, every call of a long queue would be begun, and none ended in time.
-        if len(self._loads) >= _ALWAYS_TAKEN and self._wait(load) > _WAITING_SHARE * timeout:
-            raise OverloadedError("the server is too busy to answer in time; try again later")
+        if not self.has_room(timeout, load):
+            raise OverloadedError(TOO_BUSY)
         if not self._loads:
             self._last_end = time.monotonic()
         self._loads.append(load)

@@ -63,7 +63,7 @@ class PairTranslator:
         self._target = get_language(manifest.target_language)
         self.targets = [self._target.tag, *[TRADITIONAL] * (self._target.tag == "zh")]
         self._segmenter, self._corrections = backends.segmenter, corrections
-        self._pipeline, self._admission = Pipeline(manifest, backends), Admission()
+        self._pipeline, self.admission = Pipeline(manifest, backends), Admission()
         self._terminology = Terminology(manifest, backends.segmenter, glossary)
 
     async def translate(
@@ -73,7 +73,7 @@ class PairTranslator:
         deadline, plan = native.Deadline(timeout), self._plan(options)
         limits.check_texts(texts)
         try:
-            async with self._admission.turn(texts, timeout):
+            async with self.admission.turn(texts, timeout):
                 translations = await self._translate(texts, target, options, plan, deadline)
         except native.DeadlineExceeded:
             raise DeadlineError("the deadline passed") from None

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator, Sequence
 
-from tilmach_common.errors import InvalidInputError, UnknownLanguageError
+from tilmach_common.errors import InvalidInputError, OverloadedError, UnknownLanguageError
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
+from tilmach_gateway.admission import TOO_BUSY
 from tilmach_gateway.pair import PairTranslator
 
 CONTRACT = api.DESCRIPTOR.services_by_name["Translator"]
@@ -17,6 +18,10 @@ _STREAM_READ_AHEAD = 16  # messages of one stream that are translated at once
 class TranslatorService:
     def __init__(self, pairs: Sequence[PairTranslator]) -> None:
         self.pairs = pairs
+
+    def check_room(self, timeout: float) -> None:
+        if not any(pair.admission.has_room(timeout) for pair in self.pairs):
+            raise OverloadedError(TOO_BUSY)
 
     def route(self, wanted: ModelRef) -> tuple[PairTranslator, str]:
         """The model that a call is for, and the target language that it asks of it."""
