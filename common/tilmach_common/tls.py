@@ -14,31 +14,31 @@ from tilmach_common.errors import InvalidInputError
 class Certificates:
     chain: Path
     key: Path
-    authority: Path | None  # that must have signed the other end's certificate
+    authority: bytes | None  # that must have signed the other end's certificate
 
     @classmethod
     def load(cls, folder: Path, mutual: bool) -> Self:
         """Checks them, because gRPC reports a bad file as a port that is in use."""
-        found = cls(folder / "tls.crt", folder / "tls.key", folder / "ca.crt" if mutual else None)
+        chain, key = folder / "tls.crt", folder / "tls.key"
         try:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(found.chain, found.key, "")
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(chain, key, "")
         except OSError as error:
             raise InvalidInputError(
                 f"{folder} needs a certificate in tls.crt and its key in tls.key, both as PEM "
                 f"and with no password: {error.strerror}"
             ) from None
-        if found.authority:
-            read_authority(found.authority)
-        return found
+        return cls(chain, key, read_authority(folder / "ca.crt") if mutual else None)
 
     def for_server(self) -> grpc.ServerCredentials:
-        own = self.key.read_bytes(), self.chain.read_bytes()
-        trusted = self.authority.read_bytes() if self.authority else None
-        return grpc.ssl_server_credentials([own], trusted, require_client_auth=bool(trusted))
+        return grpc.ssl_server_credentials(
+            [self._own()], self.authority, require_client_auth=bool(self.authority)
+        )
 
     def for_client(self) -> grpc.ChannelCredentials:
-        trusted = self.authority.read_bytes() if self.authority else None
-        return grpc.ssl_channel_credentials(trusted, self.key.read_bytes(), self.chain.read_bytes())
+        return grpc.ssl_channel_credentials(self.authority, *self._own())
+
+    def _own(self) -> tuple[bytes, bytes]:
+        return self.key.read_bytes(), self.chain.read_bytes()
 
 
 def read_authority(path: Path) -> bytes:
