@@ -62,6 +62,12 @@ class Replica:
     def cpu_seconds(self) -> float:
         return sum(self.usage.cpu_times()[:2])
 
+    @property
+    def private_bytes(self) -> int:
+        """Pages of the mapped model are left out: they belong to the system's cache."""
+        used = self.usage.memory_info()
+        return used.rss - used.shared
+
     def metric(self, name: str, **labels: str) -> float:
         """The sum of the samples that have these labels."""
         text = httpx.get(f"http://{self.addresses['metrics']}/metrics", trust_env=False).text

@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import tilmach_native as native
-from harness import LANGUAGES, corpus, data_option, print_table
+from harness import LANGUAGES, corpus, data_option, print_table, read_part
 from tilmach.console import Step
-from tilmach.corpus import read_corpus
 from tilmach.evaluation.scores import score
 from tilmach.training.dev_set import DevSet
 from tilmach.training.inputs import Inputs, read_inputs
@@ -54,9 +53,7 @@ def larger_lm(inputs: Inputs, path: Path) -> LanguageModel:
 
 
 def compare(training: Training, inputs: Inputs, data: Path, model: Path) -> None:
-    test_set = training.held_out(
-        read_corpus(corpus(data, inputs.source.tag, "test"), inputs.source.tag, "zh").pairs
-    )
+    test_set = training.held_out(read_part(data, inputs.source.tag, "test").pairs)
     print_table(
         ["granularity", "vocabulary", "unknown test tokens", "after back-off"],
         [vocabulary_row(Decoder.load(model, name), test_set) for name in inputs.granularities],

@@ -4,8 +4,7 @@ import argparse
 import random
 
 import tilmach
-from harness import corpus, model_options
-from tilmach.corpus import read_corpus
+from harness import model_options, read_part
 from tilmach_common.manifest import Manifest
 from tilmach_common.text.languages import get_language
 from tilmach_gateway.glossary import VIEWS, AnalysedTerm, Glossary, analysed_words, find_terms
@@ -24,7 +23,7 @@ def main() -> None:
     segmenter, rng = Segmenter(arguments.model / FOLDER, language), random.Random(0)
     gold = read_morphology(arguments.data / "morphology" / language.tag / "test.tsv", language)
     inflected = rng.sample([(word, morphs[0]) for word, morphs in gold if morphs[1:]], USES)
-    pairs = read_corpus(corpus(arguments.data, language.tag, "test"), language.tag, "zh").pairs
+    pairs = read_part(arguments.data, language.tag, "test").pairs
     found = survived = 0
     with tilmach.load(arguments.model) as translator:
         for (word, stem), pair in zip(inflected, rng.sample(pairs, USES), strict=True):

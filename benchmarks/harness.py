@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tilmach.corpus import read_corpus
+from tilmach.corpus import Corpus, read_corpus
 from tilmach.serving.launch import TILMACH
 from tilmach_common.manifest import Manifest
 
@@ -26,6 +26,10 @@ def corpus(data: Path, language: str, part: str) -> Path:
     return data / "corpora" / f"{language}-zh" / part
 
 
+def read_part(data: Path, language: str, part: str) -> Corpus:
+    return read_corpus(corpus(data, language, part), language, "zh")
+
+
 def model_options(parser: argparse.ArgumentParser) -> None:
     data_option(parser)
     parser.add_argument("--model", type=Path, required=True)
@@ -34,7 +38,7 @@ def model_options(parser: argparse.ArgumentParser) -> None:
 def test_set(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:
     """The sources and references for the model's language."""
     language = Manifest.load(arguments.model).source_language
-    pairs = read_corpus(corpus(arguments.data, language, "test"), language, "zh").pairs
+    pairs = read_part(arguments.data, language, "test").pairs
     return [pair.source for pair in pairs], [pair.target for pair in pairs]
 
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import tilmach
-from harness import LANGUAGES, corpus, data_option, device_name, print_table, train
-from tilmach.corpus import Corpus, read_corpus
+from harness import LANGUAGES, data_option, device_name, print_table, read_part, train
+from tilmach.corpus import Corpus
 from tilmach.evaluation.error_analysis import analyse
 from tilmach.evaluation.outputs import Outputs, translate_test_set
 from tilmach.evaluation.scores import score
@@ -52,7 +52,7 @@ def main() -> None:
         if not new.exists():
             more = [f"--from={old}", *OPTIONS[part], *options]
             print(f"{new.name}: {train(data, language, new, *more, gold=False)}")
-        test = read_corpus(corpus(data, language, "test"), language, "zh")
+        test = read_part(data, language, "test")
         runs = {"the phrase-based vote": (old, COMBINED), COMBINED: (new, COMBINED)}
         if part == SEQ2SEQ:
             runs = {"the attention model alone": (new, SEQ2SEQ)} | runs

@@ -117,13 +117,11 @@ def overload(cluster: Cluster, texts: Sequence[str], size: int, seconds: float) 
 
 
 def memory(cluster: Cluster, texts: Sequence[str], requests: int) -> None:
-    """Pages of the mapped model are left out: they belong to the system's cache."""
     columns = []
     with Traffic(cluster.address(), expected_from(cluster.address(), texts)) as traffic:
         for _ in range(10):
             traffic.wait_for(requests // 10)
-            used = (cluster[name].usage.memory_info() for name in cluster.services)
-            columns.append([f"{(each.rss - each.shared) / 2**20:.1f}" for each in used])
+            columns.append([f"{cluster[n].private_bytes / 2**20:.1f}" for n in cluster.services])
     print(dict(traffic.results))
     header = ["MB after", *(f"{requests * (i + 1) // 10:,}" for i in range(10))]
     print_table(header, zip(cluster.services, *columns, strict=True))

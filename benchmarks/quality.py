@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import tilmach
-from harness import LANGUAGES, corpus, data_option, print_table, train
-from tilmach.corpus import read_corpus
+from harness import LANGUAGES, data_option, print_table, read_part, train
 from tilmach.evaluation.outputs import translate_test_set
 from tilmach.evaluation.scores import Scores, score
 from tilmach.serving.launch import running_server
@@ -19,7 +18,7 @@ COMPARED_SENTENCES = 200
 
 def evaluate(data: Path, language: str, model: Path, part: str) -> Run:
     """Translates through gRPC, and checks that the embedded mode agrees."""
-    test = read_corpus(corpus(data, language, part), language, "zh")
+    test = read_part(data, language, part)
     with running_server(model) as (_, address), tilmach.connect(address) as remote:
         outputs = translate_test_set(remote, test)
     if part == "test":

@@ -12,8 +12,7 @@ from pathlib import Path
 import psutil
 
 import tilmach
-from harness import corpus, data_option, train
-from tilmach.corpus import read_corpus
+from harness import data_option, read_part, train
 from tilmach.serving.launch import running_server
 
 SWAPPED_SHARE = 0.1
@@ -21,7 +20,7 @@ LETTERS = "بپتجچخدرزسشغقكگلمن"
 
 
 def write_synthetic(data: Path, times: int, prefix: Path) -> None:
-    pairs = read_corpus(corpus(data, "ug", "train"), "ug", "zh").pairs
+    pairs = read_part(data, "ug", "train").pairs
     words = sorted({word for pair in pairs for word in pair.source.split()})
     characters = sorted({c for pair in pairs for c in pair.target if "一" <= c <= "鿿"})
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
@@ -38,7 +37,7 @@ def write_synthetic(data: Path, times: int, prefix: Path) -> None:
 
 
 def report_serving(data: Path, model: Path) -> None:
-    texts = [pair.source for pair in read_corpus(corpus(data, "ug", "test"), "ug", "zh").pairs]
+    texts = [pair.source for pair in read_part(data, "ug", "test").pairs]
     started = time.perf_counter()
     with running_server(model) as (pid, address), tilmach.connect(address) as translator:
         ready = time.perf_counter()

@@ -11,8 +11,7 @@ import torch
 from torch import nn
 
 import tilmach_native as native
-from harness import corpus, data_option, device_name, print_table
-from tilmach.corpus import read_corpus
+from harness import data_option, device_name, print_table, read_part
 from tilmach.embedded import embedded_backends
 from tilmach_common.manifest import LM, Manifest
 from tilmach_common.nbest import all_words
@@ -76,7 +75,7 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=64, help="of the test set")
     arguments = parser.parse_args()
     language = Manifest.load(arguments.model, LM).source_language
-    pairs = read_corpus(corpus(arguments.data, language, "test"), language, "zh").pairs
+    pairs = read_part(arguments.data, language, "test").pairs
     sources = [pair.source for pair in pairs[: arguments.sentences]]
     lists, lm = (
         asyncio.run(voted_lists(arguments.model, sources)),

@@ -144,8 +144,7 @@ def test_requests_past_the_limits_are_refused_under_a_cap_on_memory(cluster, tex
 
 def test_memory_does_not_grow_with_requests(cluster, texts):
     def private():
-        used = [replica.usage.memory_info() for replica in cluster.all()]
-        return sum(each.rss - each.shared for each in used)
+        return sum(replica.private_bytes for replica in cluster.all())
 
     with Traffic(cluster.address(), expected_from(cluster.address(), texts)) as traffic:
         traffic.wait_for(400)
