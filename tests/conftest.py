@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 
 # The tests' networks are too small to gain from threads, and lose much by them on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# So that every model that a test trains is the same each time.
+os.environ["PYTHONPATH"] = str(Path(__file__).parent / "support" / "steady_aligner")
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -43,7 +45,7 @@ def model(toy_data):
 
 @pytest.fixture(scope="session")
 def fixed_model():
-    """The aligner samples at random, so only a stored model gives the same words each time."""
+    """Stored, so that its words do not change when training does."""
     return Path(__file__).parent / "data" / "format-2"
 
 

@@ -33,6 +33,13 @@ def test_every_system_translates_unseen_sentences(embedded, system):
     assert right >= 0.8 * len(pairs)
 
 
+def test_the_aligner_is_all_that_makes_two_runs_differ(toy_data, model, tmp_path):
+    options = ("--morphology", toy_data / "morphology.tsv", "--vote", "word")
+    arguments = train_arguments(toy_data / "train", tmp_path / "again", *options)
+    run(*arguments, env={"PYTHONHASHSEED": "1", "TILMACH_CORES": "1"})
+    assert model_id(tmp_path / "again") == model_id(model)
+
+
 def test_a_few_dozen_pairs_train_under_the_c_locale(tmp_path):
     corpus = write_corpus(tmp_path / "memory", TRAIN[:30])
     (tmp_path / "more.zh").write_text("学生看见钢笔。\n\n天气很好。\n", encoding="utf-8")

@@ -1,8 +1,11 @@
+import random
+from itertools import pairwise
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tilmach.training.training_text import TargetText
-from tilmach.training.word_alignment import grow_diag_final_and
+from tilmach.training.word_alignment import align, grow_diag_final_and
 from tilmach_common.aligned_corpus import Alignment
 from tilmach_common.text.languages import get_language
 from tilmach_common.vocabulary import Sentences
@@ -19,6 +22,20 @@ def test_growing_and_the_final_step():
     forward = {(0, 0), (1, 1), (2, 2), (5, 5), (0, 7)}
     # (1, 1) and then (2, 2) grow from (0, 0). (5, 5) joins two free words, and (0, 7) does not.
     assert grow_diag_final_and(forward, {(0, 0)}) == [(0, 0), (1, 1), (2, 2), (5, 5)]
+
+
+def test_the_real_aligner_finds_the_links_that_a_corpus_was_made_with():
+    """It samples at random. Its worst of 500 runs had 96% of the sentences right."""
+    draw = random.Random(0)
+    sources = [draw.sample(range(3, 40), draw.randint(3, 6)) for _ in range(300)]
+    # The last word moves to the front, so links that are read the wrong way round are wrong.
+    targets = [[word + 100 for word in (*own[-1:], *own[:-1])] for own in sources]
+    found = align(Sentences.of(sources), Sentences.of(targets))
+    right = sum(
+        found.links[start:end].tolist() == [[i, (i + 1) % len(own)] for i in range(len(own))]
+        for own, (start, end) in zip(sources, pairwise(found.offsets), strict=True)
+    )
+    assert right >= 0.8 * len(sources)
 
 
 def test_links_to_a_chinese_word_go_to_each_of_its_characters():
