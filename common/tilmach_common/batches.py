@@ -4,11 +4,12 @@ import asyncio
 import contextvars
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
 import tilmach_native as native
+from tilmach_common import watchdog
 from tilmach_common.errors import DeadlineError, InvalidInputError
 from tilmach_common.observability.logs import log_fault
 from tilmach_common.observability.metrics import QUEUE_DEPTH
@@ -65,17 +66,21 @@ async def run_batch(
     def run_job(start: int) -> list[Result]:
         return [run_one(item) for item in items[start : start + _ITEMS_PER_JOB]]
 
-    def submit(start: int) -> asyncio.Future[list[Result]]:
-        job = asyncio.wrap_future(workers().submit(contextvars.copy_context().run, run_job, start))
+    def submit(start: int) -> Future[list[Result]]:
+        job = workers().submit(contextvars.copy_context().run, run_job, start)
         size = min(_ITEMS_PER_JOB, len(items) - start)
         QUEUE_DEPTH.inc(size)
         job.add_done_callback(lambda _: QUEUE_DEPTH.dec(size))
         return job
 
+    jobs = list(map(submit, range(0, len(items), _ITEMS_PER_JOB)))
     try:
-        jobs = await asyncio.gather(*map(submit, range(0, len(items), _ITEMS_PER_JOB)))
+        parts = await asyncio.gather(*map(asyncio.wrap_future, jobs))
     except native.DeadlineExceeded:
         raise DeadlineError("the deadline passed") from None
     finally:
         deadline.cancel()
-    return [result for job in jobs for result in job]
+        for job in jobs:
+            if not job.cancel():
+                watchdog.abandon(job)
+    return [result for part in parts for result in part]

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from tilmach_common import limits
+from tilmach_common import limits, watchdog
 from tilmach_common.address import Address
 from tilmach_common.handlers import Entry, Handlers
 from tilmach_common.tls import Certificates
@@ -18,6 +19,7 @@ from tilmach_common.tls import Certificates
 GRACE_SECONDS = 30.0  # how long calls in progress may run after a stop signal
 
 _DRAIN_SECONDS = 0.2  # for callers to hear of NOT_SERVING, and for calls on their way to arrive
+_WATCH_SECONDS = 1.0
 _SERVING = health_pb2.HealthCheckResponse.SERVING
 _NOT_SERVING = health_pb2.HealthCheckResponse.NOT_SERVING
 _OPTIONS = (
@@ -29,6 +31,8 @@ _OPTIONS = (
     ("grpc.server.max_pending_requests", 4 * limits.MAX_CONCURRENT_CALLS),
     ("grpc.server.max_pending_requests_hard_limit", 8 * limits.MAX_CONCURRENT_CALLS),
 )
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ class Server:
                 gc.freeze()  # or each full collection would walk the whole model
                 await self._set_health(_SERVING)
                 on_ready()
-                await stopping
+                await self._watch_workers(stopping)
         finally:
             stopping.cancel()
             loading.cancel()
@@ -103,6 +107,15 @@ class Server:
             main, *others = self._servers
             await main.stop(GRACE_SECONDS)
             await asyncio.gather(*(server.stop(None) for server in others))
+
+    async def _watch_workers(self, until: asyncio.Task[bool]) -> None:
+        stuck = False
+        while not until.done():
+            if stuck != watchdog.is_stuck():
+                stuck = not stuck
+                logger.warning("a worker is stuck" if stuck else "no worker is stuck any more")
+                await self._set_health(_NOT_SERVING if stuck else _SERVING)
+            await asyncio.wait([until], timeout=_WATCH_SECONDS)
 
     def _listen(
         self, settings: ServerSettings, address: Address, certificates: Certificates | None

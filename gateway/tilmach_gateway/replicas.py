@@ -132,4 +132,4 @@ class Replicas:
                 return "it has another model, is another service, or is an older Tilmach"
             return error.details() or error.code().name
         serving = reply.status == health_pb2.HealthCheckResponse.SERVING
-        return None if serving else "it is loading or stopping"
+        return None if serving else "it is loading, stuck or stopping"

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import threading
 from collections import Counter
 
 import dnslib
@@ -14,9 +15,11 @@ from support.processes import run, serving
 from tilmach.serving.addresses import find_services
 from tilmach.serving.options import Links
 from tilmach_common.address import Address
+from tilmach_common.batches import run_batch
 from tilmach_common.channels import Target
 from tilmach_common.errors import InvalidInputError, UnavailableError
 from tilmach_common.manifest import Manifest
+from tilmach_common.neural.work_queue import WorkQueue
 from tilmach_common.server import Server, ServerSettings
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
@@ -140,6 +143,62 @@ def test_a_replica_that_answers_pings_and_no_calls_is_passed_over():
                     await ask()
 
     asyncio.run(scenario())
+
+
+class Stuck(Named):
+    """Its worker takes no notice of the end of a call."""
+
+    def __init__(self, neural):
+        super().__init__("stuck")
+        self.freed, self.queue = threading.Event(), WorkQueue(10) if neural else None
+
+    async def segment(self, request, timeout):
+        if self.queue:
+            await self.queue.run(lambda _: [self.freed.wait(30)], ["a"], len, timeout)
+        else:
+            await run_batch(lambda *_: self.freed.wait(30), ["a"], repr, timeout)
+        return await super().segment(request, timeout)
+
+
+@pytest.mark.parametrize("neural", [False, True])
+def test_a_replica_with_a_stuck_worker_gets_no_call_until_it_is_free(neural, monkeypatch, caplog):
+    monkeypatch.setattr("tilmach_common.watchdog.STUCK_SECONDS", 0.05)
+    monkeypatch.setattr("tilmach_common.server._WATCH_SECONDS", 0.02)
+    service = Stuck(neural)
+
+    async def scenario():
+        async with (
+            replica(service) as address,
+            reached(str(address), attempt_seconds=0.5) as (replicas, ask),
+        ):
+            try:
+                with pytest.raises(UnavailableError):
+                    await ask()
+                assert "stuck" in await replicas.trouble()
+                with pytest.raises(UnavailableError, match="no replica is serving"):
+                    await ask()
+            finally:
+                service.freed.set()
+            while not await replicas.is_serving():
+                await asyncio.sleep(0.01)
+            assert await ask() == "stuck"
+
+    asyncio.run(scenario())
+    assert "a worker is stuck" in caplog.text
+
+
+def test_slow_work_that_a_caller_waits_for_is_not_stuck(monkeypatch, caplog):
+    monkeypatch.setattr("tilmach_common.watchdog.STUCK_SECONDS", 0)
+    monkeypatch.setattr("tilmach_common.server._WATCH_SECONDS", 0.02)
+    service = Stuck(neural=False)
+
+    async def scenario():
+        async with replica(service) as address, reached(str(address)) as (_, ask):
+            asyncio.get_running_loop().call_later(0.5, service.freed.set)
+            await ask()
+
+    asyncio.run(scenario())
+    assert "stuck" not in caplog.text
 
 
 def test_messages_may_pass_four_mebibytes_both_ways():

@@ -3,12 +3,13 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import torch
 
+from tilmach_common import watchdog
 from tilmach_common.errors import DeadlineError, OverloadedError
 from tilmach_common.observability.metrics import QUEUE_DEPTH
 
@@ -54,6 +55,7 @@ class WorkQueue:
         self._waiting: deque[_Request] = deque()
         self._thread = ThreadPoolExecutor(1, "device")
         self._runner: asyncio.Task[None] | None = None
+        self._batch: Future[list[Any]] = Future()  # the latest
 
     async def run(
         self,
@@ -80,6 +82,8 @@ class WorkQueue:
         finally:
             self._waiting.remove(request)
             QUEUE_DEPTH.dec(len(items))
+            if reply.cancelled():
+                watchdog.abandon(self._batch)
 
     async def _drain(self) -> None:
         while pending := [request for request in self._waiting if not request.reply.done()]:
@@ -91,10 +95,11 @@ class WorkQueue:
 
     async def _run_batch(self, shares: Sequence[tuple[_Request, list[Any]]]) -> bool:
         first, items = shares[0][0], [item for _, own in shares for item in own]
+        self._batch = self._thread.submit(
+            run_in_parts, first.work, items, first.size, self._batch_tokens
+        )
         try:
-            results = await asyncio.get_running_loop().run_in_executor(
-                self._thread, run_in_parts, first.work, items, first.size, self._batch_tokens
-            )
+            results = await asyncio.wrap_future(self._batch)
         except Exception as error:
             if len(shares) == 1 and not first.reply.done():
                 first.reply.set_exception(error)
