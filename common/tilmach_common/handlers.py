@@ -5,6 +5,7 @@ A service is a plain object. For each call `DoThis` in its contract it has a met
 `check_room(timeout)`, that may refuse a call before its request is read, which is much cheaper.
 """
 
+import asyncio
 import contextlib
 import re
 import traceback
@@ -24,6 +25,8 @@ from tilmach_common.observability.logs import log_fault
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
+SLOW_READ_SECONDS = 5.0
+
 _NO_RETRY = ("grpc-retry-pushback-ms", "-1")
 
 
@@ -34,6 +37,8 @@ class Entry:
     check_key: Callable[[str], None] = lambda _: None
     most_calls: int = limits.MAX_CONCURRENT_CALLS
     most_request_bytes: int = limits.MAX_MESSAGE_BYTES
+    # A request's size is not known until it is all in memory, so the others wait at their senders.
+    most_reads: int = limits.MAX_CONCURRENT_CALLS
 
 
 class Handlers:
@@ -42,17 +47,20 @@ class Handlers:
         self._entry = entry
         # Counted here, since gRPC's own limit would also refuse the health checks.
         self._calls = self._bytes = 0
+        self._readers = asyncio.Semaphore(entry.most_reads)
 
     def of(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower()
         kind = GetMessageClass(method.input_type)
 
         async def answer(context: Context, timeout: float) -> Message:
-            data = await context.read()
+            data = await self._read(context)
             if not isinstance(data, bytes):
                 raise InvalidInputError("the call has no request")
             with self._holding(len(data)):
-                return await getattr(self.service, name)(_parse(kind, data), timeout)
+                request = _parse(kind, data)
+                del data
+                return await getattr(self.service, name)(request, timeout)
 
         async def unary(_: object, context: Context) -> Message:
             async with self._call(method.name, context) as timeout:
@@ -107,6 +115,27 @@ class Handlers:
         if self.service is not None:  # what it lacked, it has already asked for again
             trailers += (_NO_RETRY,)
         await context.abort(grpc.StatusCode[call.code], message, trailers)
+
+    async def _read(self, context: Context) -> object:
+        """A slow sender is refused only if it may be keeping another from being read."""
+        loop = asyncio.get_running_loop()
+
+        def review() -> None:
+            nonlocal timer
+            if self._readers.locked():
+                limit.reschedule(0)
+            else:
+                timer = loop.call_later(SLOW_READ_SECONDS, review)
+
+        try:
+            async with self._readers, asyncio.timeout(None) as limit:
+                timer = loop.call_later(SLOW_READ_SECONDS, review)
+                try:
+                    return await context.read()
+                finally:
+                    timer.cancel()
+        except TimeoutError:
+            raise OverloadedError("the server is busy, and the request comes too slowly") from None
 
     @contextlib.contextmanager
     def _holding(self, size: int) -> Iterator[None]:

@@ -22,6 +22,7 @@ MAX_UNPACKED_BYTES = 200 * 2**20
 MAX_MESSAGE_BYTES = 128 * 2**20
 MAX_REQUEST_BYTES = 16 * 2**20  # to the gateway; the limits above allow no more
 MAX_HELD_BYTES = 256 * 2**20  # of all requests in a service
+MAX_READS = MAX_HELD_BYTES // MAX_REQUEST_BYTES  # requests that the gateway reads at once
 MAX_CONCURRENT_CALLS = 1_024
 MAX_CALLS_A_MINUTE = 60_000  # with one API key
 DEFAULT_TIMEOUT_SECONDS = 600.0

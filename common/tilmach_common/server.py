@@ -27,6 +27,7 @@ _OPTIONS = (
     ("grpc.max_send_message_length", limits.MAX_MESSAGE_BYTES),
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.max_ping_strikes", 0),  # callers may ping as often as they like
+    ("grpc.http2.bdp_probe", 0),  # its wide windows let in whole requests that are not being read
     # gRPC would cancel these unseen. They are let through to be counted and refused properly.
     ("grpc.server.max_pending_requests", 4 * limits.MAX_CONCURRENT_CALLS),
     ("grpc.server.max_pending_requests_hard_limit", 8 * limits.MAX_CONCURRENT_CALLS),

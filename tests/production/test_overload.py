@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import re
 import resource
+from pathlib import Path
 
 import grpc
 import httpx
@@ -140,6 +142,21 @@ def test_requests_past_the_limits_are_refused_under_a_cap_on_memory(cluster, tex
         pytest.raises(grpc.RpcError, match="the limit is 1,000"),
     ):
         DecoderStub(channel).Decode(DecodeRequest(sentences=[{}], nbest_size=2**31))
+
+
+def test_many_large_requests_at_once_are_not_all_let_into_memory(small_model):
+    data, count = api.TranslateRequest(texts=["a" * 2**23]).SerializeToString(), 200
+
+    async def flood(address):
+        async with grpc.aio.insecure_channel(address) as channel:
+            call = channel.unary_unary("/tilmach.v1.Translator/Translate")
+            return {(await each.code()).name for each in [call(data) for _ in range(count)]}
+
+    with Cluster(small_model) as cluster:
+        assert asyncio.run(flood(cluster.address())) <= {overload.OK, overload.REFUSED}
+        status = Path(f"/proc/{cluster['gateway'].process.pid}/status").read_text()
+    peak = 1024 * int(re.search(r"VmHWM:\s*(\d+)", status)[1])
+    assert peak < count * len(data)
 
 
 def test_memory_does_not_grow_with_requests(cluster, texts):

@@ -11,6 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 import tilmach_native as native
 from tilmach_common.address import Address
 from tilmach_common.batches import run_batch
+from tilmach_common.handlers import Entry
 from tilmach_common.server import Server, ServerSettings
 from tilmach_common.v1.common_pb2 import STATUS_CODE_INTERNAL
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
@@ -96,6 +97,30 @@ def test_a_fault_reveals_no_text_in_the_reply_or_the_log(caplog):
     assert error.code() == grpc.StatusCode.INTERNAL
     assert "KeyError" in caplog.text
     assert private not in caplog.text + error.details()
+
+
+@pytest.mark.parametrize(("reads", "code"), [(1, "RESOURCE_EXHAUSTED"), (3, "OK")])
+def test_a_slow_sender_is_refused_only_if_it_could_hold_up_others(reads, code, monkeypatch):
+    monkeypatch.setattr("tilmach_common.handlers.SLOW_READ_SECONDS", 0.02)
+
+    async def scenario():
+        service, may_send = Gated(), asyncio.Event()
+        service.may_load.set()
+        service.may_answer.set()
+
+        async def late():
+            await may_send.wait()
+            yield b""
+
+        async with running(service, entry=Entry(most_reads=reads)) as (_, channel):
+            await service.ready.wait()
+            slow = channel.stream_unary(f"/{CONTRACT.full_name}/Segment")(late())
+            await asyncio.sleep(0.2)
+            assert (await SegmenterStub(channel).Segment(SegmentRequest())).texts
+            may_send.set()
+            return (await slow.code()).name
+
+    assert asyncio.run(scenario()) == code
 
 
 def test_a_fault_in_one_sentence_spares_the_others():

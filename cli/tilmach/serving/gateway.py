@@ -51,7 +51,7 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
         Certificates.load(options.tls, mutual=False) if options.tls else None,
         options.health_port,
         connection_seconds=_CONNECTION_SECONDS,
-        entry=Entry(keys.check, options.max_calls, limits.MAX_REQUEST_BYTES),
+        entry=Entry(keys.check, options.max_calls, limits.MAX_REQUEST_BYTES, limits.MAX_READS),
     )
 
     async def run() -> None:
