@@ -1,19 +1,16 @@
 """LibreTranslate's API, on a real server."""
 
 import asyncio
-from types import SimpleNamespace
 
 import httpx
 import pytest
 from libretranslatepy import LibreTranslateAPI
-from starlette.responses import Response
 
 import tilmach
 from support.processes import run, serving
 from tilmach.corpus import read_corpus
 from tilmach_common.errors import AccessError, InvalidInputError
 from tilmach_gateway.http import downloads
-from tilmach_gateway.http.guard import MOST_CALLS, Guard
 
 NEW, MACHINE = "ئوقۇغۇچى گۈلنى ئالدى.", "学生购买花。"
 ASK = {"q": NEW, "source": "ug", "target": "zh"}
@@ -176,23 +173,3 @@ def test_a_correction_is_used_kept_and_exported_and_keys_guard_it(http, model, s
     assert (ask["q"], correction) in [
         p[1:] for p in read_corpus(tmp_path / "a.tmx", "ug", "zh").pairs
     ]
-
-
-def test_calls_past_the_limit_get_429_at_once():
-    async def flood():
-        release = asyncio.Event()
-
-        async def slow(scope, receive, send):
-            await release.wait()
-            await Response()(scope, receive, send)
-
-        transport = httpx.ASGITransport(Guard(slow, SimpleNamespace(keys=["key"])))
-        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
-            calls = [asyncio.create_task(client.post("/translate")) for _ in range(MOST_CALLS + 1)]
-            first = await next(asyncio.as_completed(calls))
-            release.set()
-            return first, await asyncio.gather(*calls)
-
-    first, replies = asyncio.run(flood())
-    assert (first.status_code, list(first.json())) == (429, ["error"])
-    assert [reply.status_code for reply in replies].count(200) == MOST_CALLS

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tilmach_common.errors import TilmachError
 from tilmach_common.observability.logs import log_fault
 from tilmach_gateway.http.guard import Guard
+from tilmach_gateway.http.intake import Intake
 from tilmach_gateway.http.libretranslate import LibreTranslate
 from tilmach_gateway.http.observer import STATUSES, Observer
 from tilmach_gateway.http.page_routes import PageRoutes
@@ -35,9 +36,10 @@ def create_app(site: Site) -> FastAPI:
     app.include_router(LibreTranslate(site).router, responses=errors)
     app.include_router(PageRoutes(site).router)
     app.mount("/static", StaticFiles(directory=_PAGE))
-    app.add_exception_handler(TilmachError, _error_reply)
-    app.add_exception_handler(HTTPException, _error_reply)
+    app.add_exception_handler(TilmachError, error_reply)
+    app.add_exception_handler(HTTPException, error_reply)
     app.add_middleware(_Supervised)
+    app.add_middleware(Intake)
     app.add_middleware(Guard, site)
     app.add_middleware(Observer)
     if site.keys:  # a page on any site may then call, since it must know a key
@@ -65,7 +67,7 @@ def create_app(site: Site) -> FastAPI:
     return app
 
 
-async def _error_reply(_: Request, error: Exception) -> Response:
+async def error_reply(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     code = error.code if isinstance(error, TilmachError) else ""

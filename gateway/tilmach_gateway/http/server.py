@@ -29,6 +29,8 @@ async def serve_http(
         listener = socket.create_server((address.host, address.port), family=family)
     except OSError:
         raise address.in_use() from None
+    # Or a reply's body would wait 40 ms for its head to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         app,
         log_config=None,
