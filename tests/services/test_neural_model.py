@@ -11,7 +11,7 @@ import pytest
 
 import tilmach
 from support.processes import run, serving, train_arguments
-from support.toy_corpus import TEST
+from support.toy_corpus import TEST, TRAIN, write_corpus
 from tilmach.embedded import embedded_backends
 from tilmach_common.errors import OverloadedError, UnsupportedError
 from tilmach_common.manifest import Manifest
@@ -52,9 +52,13 @@ def test_the_new_version_keeps_the_old_systems_and_the_attention_model_learns(ne
         assert sum(map(str.__eq__, texts, TARGETS)) >= 36
 
 
-def test_a_new_version_needs_the_same_corpus(model, toy_data, tmp_path):
-    arguments = train_arguments(toy_data / "test", tmp_path / "new", "--from", model, "--seq2seq")
-    assert "Give the same --train and --dev" in run(*arguments, status=1)[1]
+@pytest.mark.parametrize(
+    ("pairs", "cause"), [(TEST, "360 training"), (TRAIN[::-1], "tuned on other sentences")]
+)
+def test_a_new_version_needs_the_same_corpus(model, tmp_path, pairs, cause):
+    corpus = write_corpus(tmp_path / "memory", pairs)
+    arguments = train_arguments(corpus, tmp_path / "new", "--from", model, "--seq2seq")
+    assert cause in run(*arguments, status=1)[1]
 
 
 @pytest.mark.parametrize("system", ["seq2seq", "combined"])

@@ -103,7 +103,7 @@ def train(
         files = train, dev, morphology, monolingual
         inputs = read_inputs(source, target, *files, granularity or (), options)
         if old:
-            old.check_corpus(len(inputs.train), len(inputs.dev))
+            old.check_corpus(inputs.train, inputs.dev)
             inputs = replace(inputs, base=old, granularities=old.granularities, vote=old.vote)
         if lm:
             inputs = replace(inputs, lm=LmOptions(lm, lm_minutes, lm_epochs))

@@ -1,11 +1,14 @@
 """An existing model, from which training makes a new version with neural parts added."""
 
+import hashlib
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Self
 
+from tilmach.training.cleaning import CleanPair
 from tilmach.training.vote_choice import VoteOptions
 from tilmach.training.workspace import Workspace
 from tilmach_combiner import combiner
@@ -16,6 +19,12 @@ from tilmach_segmenter import segmenter
 
 _ALWAYS = (segmenter.FOLDER, "decoder", combiner.LANGUAGE_MODEL_FOLDER, combiner.LEXICON_FOLDER)
 _OPTIONAL = (combiner.MONOLINGUAL_MODEL_FOLDER, LM, SEQ2SEQ)
+
+DEV_DIGEST = "dev_digest"
+
+
+def dev_digest(dev: Sequence[CleanPair]) -> str:
+    return hashlib.sha256(ascii(sorted(pair.raw.source for pair in dev)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -41,13 +50,18 @@ class BaseModel:
         method = Vote(settings.vote), AlignerName(settings.aligner)
         return VoteOptions(*method, manifest.base_granularity, manifest.keep_repeats)
 
-    def check_corpus(self, train_pairs: int, dev_pairs: int) -> None:
+    def check_corpus(self, train: Sequence[CleanPair], dev: Sequence[CleanPair]) -> None:
         """Tuning on sentences that its tables have seen would trust them far too much."""
         before = [self.manifest.training[name] for name in ("training_pairs", "dev_pairs")]
-        if before != [train_pairs, dev_pairs]:
+        if before != [len(train), len(dev)]:
             raise InvalidInputError(
                 f"{self.path} was made from {before[0]:,} training and {before[1]:,} dev pairs, "
-                f"and these are {train_pairs:,} and {dev_pairs:,}. Give the same --train and --dev."
+                f"and these are {len(train):,} and {len(dev):,}. Give the same --train and --dev."
+            )
+        if self.manifest.training.get(DEV_DIGEST) not in (None, dev_digest(dev)):
+            raise InvalidInputError(
+                f"{self.path} was tuned on other sentences. Give the same --train and --dev, with "
+                "their rows in the same order."
             )
 
     def copy_into(self, workspace: Workspace, renewed: set[str]) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from tilmach.console import step
 from tilmach.corpus import Pair
+from tilmach.training.base_model import DEV_DIGEST, dev_digest
 from tilmach.training.dev_set import DevSet
 from tilmach.training.inputs import Inputs
 from tilmach.training.lexical_fit import LexicalFit
@@ -110,6 +111,7 @@ class Training:
             training={
                 "training_pairs": len(inputs.train),
                 "dev_pairs": len(inputs.dev),
+                DEV_DIGEST: dev_digest(inputs.dev),
                 "morphology_entries": inputs.base.manifest.training["morphology_entries"]
                 if inputs.base
                 else len(inputs.morphology or ()),
