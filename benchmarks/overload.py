@@ -10,16 +10,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import grpc
-
+from callers import OK, REFUSED, Caller, Send, by_grpc, by_http
 from cluster import Cluster
 from harness import model_options, print_table, test_set
-from tilmach_common.v1.translator_pb2 import TranslateOptions, TranslateRequest
-from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
+from tilmach_common.manifest import Manifest
+from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.backends import GATEWAY
 from traffic import Traffic, expected_from
 
-OK, REFUSED = "OK", "RESOURCE_EXHAUSTED"
 DEADLINE_SECONDS = 5.0
 ROUNDS = 5
 
@@ -38,7 +36,8 @@ class Run:
 
 async def offer(
     cluster: Cluster,
-    requests: Sequence[TranslateRequest],
+    send: Send,
+    requests: Sequence[Sequence[str]],
     seconds: float,
     rate: float,
     callers: int,
@@ -58,11 +57,7 @@ async def offer(
 
     async def call() -> None:
         started = elapsed()
-        try:
-            reply = await stub.Translate(next(queue), timeout=DEADLINE_SECONDS if rate else None)
-            code = "degraded" if any(t.missing_services for t in reply.translations) else OK
-        except grpc.RpcError as error:
-            code = error.code().name
+        code = await send(next(queue), DEADLINE_SECONDS if rate else None)
         run.latencies[code].append(elapsed() - started)
         run.in_time += code == OK and DEADLINE_SECONDS < elapsed() < seconds
 
@@ -77,11 +72,7 @@ async def offer(
             run.most_queued = max(run.most_queued, depth)
             await asyncio.sleep(1)
 
-    async with (
-        grpc.aio.insecure_channel(cluster.address()) as channel,
-        asyncio.TaskGroup() as group,
-    ):
-        stub = TranslatorStub(channel)
+    async with asyncio.TaskGroup() as group:
         for work in (watch, *[caller] * callers):
             group.create_task(work())
         for number in range(round(rate * seconds)):
@@ -93,15 +84,18 @@ async def offer(
     return run
 
 
-def overload(cluster: Cluster, texts: Sequence[str], size: int, seconds: float) -> list[str]:
-    options = TranslateOptions(ignore_memory=True)
-    starts = range(0, len(texts) - size + 1, size)
-    requests = [TranslateRequest(texts=texts[i : i + size], options=options) for i in starts]
+async def overload(
+    cluster: Cluster, model: ModelRef, way: Caller, texts: Sequence[str], size: int, seconds: float
+) -> list[str]:
+    async def run_once(seconds: float, rate: float, callers: int) -> Run:
+        async with way(cluster[GATEWAY], model) as send:
+            return await offer(cluster, send, requests, seconds, rate, callers)
+
+    requests = [texts[i : i + size] for i in range(0, len(texts) - size + 1, size)]
     peaks, runs = [], []
     for _ in range(ROUNDS):  # a shared machine's speed drifts, so each round has its own peak
-        tries = (asyncio.run(offer(cluster, requests, seconds / 5, 0, n)) for n in (4, 16))
-        peaks.append(max(each.rate for each in tries))
-        runs.append(asyncio.run(offer(cluster, requests, seconds, 10 * peaks[-1], 0)))
+        peaks.append(max([(await run_once(seconds / 5, 0, n)).rate for n in (4, 16)]))
+        runs.append(await run_once(seconds, 10 * peaks[-1], 0))
     shares = [run.rate / peak for run, peak in zip(runs, peaks, strict=True)]
     refusals = [each for run in runs for each in run.latencies.pop(REFUSED, [])]
     others = (len(each) for run in runs for code, each in run.latencies.items() if code != OK)
@@ -147,9 +141,18 @@ def main() -> None:
     os.sched_setaffinity(0, served_on)
     with cluster:
         os.sched_setaffinity(0, [offered_from])
-        header = ["texts in a call", "peak, calls/s", "at ten times", "refused"]
+        header = ["by", "texts in a call", "peak, calls/s", "at ten times", "refused"]
         header += ["median ms to refuse", "degraded or failed", "most calls held"]
-        print_table(header, [overload(cluster, texts, n, arguments.seconds) for n in (1, 8)])
+        model = Manifest.load(arguments.model).ref
+        rows = (
+            [name, *asyncio.run(overload(cluster, model, way, texts, size, arguments.seconds))]
+            for name, way, size in (
+                ("gRPC", by_grpc, 1),
+                ("gRPC", by_grpc, 8),
+                ("HTTP", by_http, 1),
+            )
+        )
+        print_table(header, rows)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from hypothesis import given
 from hypothesis import strategies as st
 
-import overload
+import callers
 import tilmach
 from cluster import Cluster
 from tilmach_common import limits
@@ -41,9 +41,9 @@ def test_a_flood_is_refused_while_health_and_the_admitted_calls_go_on(small_mode
     with Cluster(small_model, gateway=["--max-calls=4", "--rate-limit=230"]) as cluster:
         health, codes = asyncio.run(flood(cluster.address()))
         assert health == health_pb2.HealthCheckResponse.SERVING
-        assert set(codes) == {overload.OK, overload.REFUSED}
-        refused = cluster["gateway"].metric("tilmach_calls_total", code=overload.REFUSED)
-        assert refused == codes.count(overload.REFUSED)
+        assert set(codes) == {callers.OK, callers.REFUSED}
+        refused = cluster["gateway"].metric("tilmach_calls_total", code=callers.REFUSED)
+        assert refused == codes.count(callers.REFUSED)
 
         # Both sides draw on one rate.
         address = f"http://{cluster['gateway'].addresses['http']}"
@@ -153,7 +153,7 @@ def test_many_large_requests_at_once_are_not_all_let_into_memory(small_model):
             return {(await each.code()).name for each in [call(data) for _ in range(count)]}
 
     with Cluster(small_model) as cluster:
-        assert asyncio.run(flood(cluster.address())) <= {overload.OK, overload.REFUSED}
+        assert asyncio.run(flood(cluster.address())) <= {callers.OK, callers.REFUSED}
         status = Path(f"/proc/{cluster['gateway'].process.pid}/status").read_text()
     peak = 1024 * int(re.search(r"VmHWM:\s*(\d+)", status)[1])
     assert peak < count * len(data)
