@@ -119,6 +119,7 @@ class Handlers:
     async def _read(self, context: Context) -> object:
         """A slow sender is refused only if it may be keeping another from being read."""
         loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle
 
         def review() -> None:
             nonlocal timer

@@ -80,9 +80,9 @@ class Rescorer:
         self, scorer: str, chunk: Sequence[Outcome], lists: Sequence[NBestList]
     ) -> list[Scores]:
         """Each sentence's scores, or none for it if the scorer failed."""
-        # Half of the time is kept, so that a slow scorer does not cost the translation.
-        timeout = min(self._backends.rescoring_seconds, self._deadline.remaining() / 2)
-        timeout = self._deadline.remaining() if self._patient else timeout
+        timeout = self._deadline.remaining()
+        if not self._patient:  # half is kept, so that a slow scorer does not cost the translation
+            timeout = min(self._backends.rescoring_seconds, timeout / 2)
         if scorer not in self._failed:
             try:
                 if scorer == LM and self._backends.lm:

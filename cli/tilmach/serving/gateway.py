@@ -1,11 +1,12 @@
 """Turns the options of `tilmach serve gateway` into a running gateway."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+
+import uvloop
 
 from tilmach.glossary_file import read_glossary
 from tilmach.serving import standalone
@@ -72,7 +73,7 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
             lambda http: standalone.announce(**server.addresses, http=http),
         )
 
-    asyncio.run(run())
+    uvloop.run(run())
 
 
 def _glossaries(manifests: Mapping[str, Manifest], given: Sequence[str]) -> dict[str, GlossaryFile]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+import uvloop
 from google.protobuf.descriptor import ServiceDescriptor
 
 from tilmach.serving.options import ServiceOptions
@@ -84,4 +85,4 @@ def run_service(
         server = create_server(name, contract, settings, options.metrics_port)
         await server.run(lambda: asyncio.to_thread(load), lambda: announce(**server.addresses))
 
-    asyncio.run(run())
+    uvloop.run(run())
