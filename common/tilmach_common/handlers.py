@@ -3,13 +3,15 @@
 A service is a plain object. For each call `DoThis` in its contract it has a method
 `do_this(request, timeout)`, which is also how the embedded mode calls it. If it has
 `check_room(timeout)`, that may refuse a call before its request is read, which is much cheaper.
+A stream answers each message once, in order.
 """
 
 import asyncio
 import contextlib
 import re
 import traceback
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,10 +59,13 @@ class Handlers:
             data = await self._read(context)
             if not isinstance(data, bytes):
                 raise InvalidInputError("the call has no request")
-            with self._holding(len(data)):
+            size = self._hold(data)
+            try:
                 request = _parse(kind, data)
                 del data
                 return await getattr(self.service, name)(request, timeout)
+            finally:
+                self._bytes -= size
 
         async def unary(_: object, context: Context) -> Message:
             async with self._call(method.name, context) as timeout:
@@ -69,10 +74,23 @@ class Handlers:
         async def stream(
             requests: AsyncIterator[bytes], context: Context
         ) -> AsyncIterator[Message]:
+            key, unanswered = _key(_headers(context)), deque[int]()
+
+            async def parsed() -> AsyncIterator[Message]:
+                async for data in requests:
+                    self._entry.check_key(key)  # or a stream would escape the key's rate
+                    unanswered.append(self._hold(data))
+                    yield _parse(kind, data)
+
             async with self._call(method.name, context) as timeout:
-                parsed = (_parse(kind, data) async for data in requests)
-                async for response in getattr(self.service, name)(parsed, timeout):
-                    yield response
+                responses = getattr(self.service, name)(parsed(), timeout)
+                try:
+                    async with contextlib.aclosing(responses):
+                        async for response in responses:
+                            self._bytes -= unanswered.popleft()
+                            yield response
+                finally:
+                    self._bytes -= sum(unanswered)
 
         write = GetMessageClass(method.output_type).SerializeToString
         if method.server_streaming:
@@ -83,12 +101,12 @@ class Handlers:
     @contextlib.asynccontextmanager
     async def _call(self, method: str, context: Context) -> AsyncIterator[float]:
         """Yields the seconds that the call may take, and turns errors into statuses."""
-        headers = {key: str(value) for key, value in tuple(context.invocation_metadata() or ())}
+        headers = _headers(context)
         self._calls += 1
         with observed(method, headers) as call:
             trailers: tuple[tuple[str, str], ...] = ((REQUEST_ID_HEADER, call.id),)
             try:
-                self._entry.check_key(headers.get("authorization", "").removeprefix("Bearer "))
+                self._entry.check_key(_key(headers))
                 if self.service is None:
                     raise UnavailableError("the service is still loading its model")
                 if self._calls > self._entry.most_calls:
@@ -138,15 +156,20 @@ class Handlers:
         except TimeoutError:
             raise OverloadedError("the server is busy, and the request comes too slowly") from None
 
-    @contextlib.contextmanager
-    def _holding(self, size: int) -> Iterator[None]:
-        if self._bytes + size > limits.MAX_HELD_BYTES:
+    def _hold(self, data: bytes) -> int:
+        """Returns the size, to be given back when the request has been answered."""
+        if self._bytes + len(data) > limits.MAX_HELD_BYTES:
             raise OverloadedError("the server holds too much text; try again later")
-        self._bytes += size
-        try:
-            yield
-        finally:
-            self._bytes -= size
+        self._bytes += len(data)
+        return len(data)
+
+
+def _headers(context: Context) -> dict[str, str]:
+    return {key: str(value) for key, value in tuple(context.invocation_metadata() or ())}
+
+
+def _key(headers: Mapping[str, str]) -> str:
+    return headers.get("authorization", "").removeprefix("Bearer ")
 
 
 def _parse(kind: type[Message], data: bytes) -> Message:

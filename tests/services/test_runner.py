@@ -13,9 +13,13 @@ from tilmach_common.address import Address
 from tilmach_common.batches import run_batch
 from tilmach_common.handlers import Entry
 from tilmach_common.server import Server, ServerSettings
+from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import STATUS_CODE_INTERNAL
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
+from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
+from tilmach_gateway import service as gateway
+from tilmach_gateway.api_keys import ApiKeys
 from tilmach_segmenter.service import CONTRACT
 
 SERVING, NOT_SERVING = 1, 2
@@ -41,9 +45,45 @@ class Gated:
         return SegmentResponse(texts=[{}])
 
 
+class GatedStreams(Gated, gateway.TranslatorService):
+    reply = ""
+
+    def check_room(self, timeout):
+        pass
+
+    async def translate(self, request, timeout):
+        self.called.set()
+        await self.may_answer.wait()
+        return api.TranslateResponse(translations=[{"text": self.reply}])
+
+
 @contextlib.asynccontextmanager
-async def running(service, **settings):
-    server = Server(CONTRACT, ServerSettings(Address("127.0.0.1", 0), **settings))
+async def streaming(service, **settings):
+    """Yields a function that opens a stream and sends so many texts."""
+
+    def send(count, size=1000):
+        return stub.TranslateStream(iter([api.TranslateStreamRequest(text="a" * size)] * count))
+
+    service.may_load.set()
+    async with running(service, gateway.CONTRACT, **settings) as (server, _):
+        await service.ready.wait()
+        # The asyncio client reports INTERNAL if a stream is ended while it is sending.
+        with grpc.insecure_channel(str(server.addresses["grpc"])) as channel:
+            stub = TranslatorStub(channel)
+            yield send
+
+
+async def outcome(stream):
+    replies = 0
+    with contextlib.suppress(grpc.RpcError):
+        while await asyncio.to_thread(next, stream, None):
+            replies += 1
+    return replies, stream.code().name
+
+
+@contextlib.asynccontextmanager
+async def running(service, contract=CONTRACT, **settings):
+    server = Server(contract, ServerSettings(Address("127.0.0.1", 0), **settings))
     task = asyncio.create_task(server.run(service.load, service.ready.set))
     async with (
         grpc.aio.insecure_channel(str(server.addresses["grpc"])) as channel,
@@ -121,6 +161,39 @@ def test_a_slow_sender_is_refused_only_if_it_could_hold_up_others(reads, code, m
             return (await slow.code()).name
 
     assert asyncio.run(scenario()) == code
+
+
+def test_each_message_of_a_stream_draws_on_the_rate():
+    async def scenario():
+        service = GatedStreams()
+        service.may_answer.set()
+        async with streaming(service, entry=Entry(ApiKeys([], calls_a_minute=4).check)) as send:
+            return await outcome(send(9))
+
+    assert asyncio.run(scenario()) == (3, "RESOURCE_EXHAUSTED")
+
+
+@pytest.mark.parametrize("waits_for", ["the translation", "its caller to read"])
+def test_a_stream_holds_memory_until_it_is_answered_or_cancelled(waits_for, monkeypatch):
+    monkeypatch.setattr("tilmach_common.limits.MAX_HELD_BYTES", 4500)
+
+    async def scenario():
+        service = GatedStreams()
+        if waits_for == "its caller to read":
+            service.reply = "a" * 3 * 2**20  # more than gRPC buffers
+            service.may_answer.set()
+        async with streaming(service) as send:
+            stalled = send(4)
+            await service.called.wait()
+            await asyncio.sleep(0.2)
+            assert await outcome(send(1, 4000)) == (0, "RESOURCE_EXHAUSTED")
+            stalled.cancel()
+            service.reply = ""
+            service.may_answer.set()
+            while await outcome(send(1, 4000)) != (1, "OK"):
+                await asyncio.sleep(0.01)
+
+    asyncio.run(scenario())
 
 
 def test_a_fault_in_one_sentence_spares_the_others():
