@@ -6,6 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import torch
 
 from support.processes import run
 from tilmach_common.neural.training import Run
@@ -58,6 +59,24 @@ def test_an_interrupted_run_resumes_and_ends_as_a_whole_one_does(tmp_path):
     assert min(shares) > 0.5
     (tmp_path / "whole").mkdir()
     assert resumed["dev_losses"] == pytest.approx(train(tmp_path / "whole")["dev_losses"], rel=1e-3)
+
+
+@pytest.mark.parametrize("arch", Arch)
+def test_a_cpu_without_bfloat16_never_multiplies_in_it(arch, tmp_path, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.cpu.get_capabilities", lambda: {"avx2": True})
+    kinds = set()
+
+    class Watch(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            result = function(*args, **kwargs or {})
+            kinds.add(getattr(result, "dtype", None))
+            return result
+
+    with Watch():
+        train(tmp_path, arch, epochs=1)
+    assert torch.float32 in kinds
+    assert torch.bfloat16 not in kinds
 
 
 def test_the_time_budget_ends_a_run(tmp_path):

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from tilmach_common.errors import TilmachError
+from tilmach_common.neural.muon import Muon
 
 _WARM_UP_STEPS = 30
 _DECAYING_SHARE = 0.7  # of the run, over which the rate falls to 0
@@ -215,4 +216,5 @@ def _optimisers(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
     adam = torch.optim.AdamW(groups, rate, betas=(0.9, 0.99), fused=True)
     if not matrices:
         return [adam]
-    return [adam, torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw")]
+    precision = torch.bfloat16 if has_fast_bfloat16(matrices[0].device) else torch.float32
+    return [adam, Muon(matrices, rate, decay, precision)]
