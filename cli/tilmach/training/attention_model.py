@@ -1,8 +1,9 @@
 """Trains the attention model, and tunes its search."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from tilmach.console import step
@@ -13,6 +14,7 @@ from tilmach.training.neural_run import shown_run
 from tilmach.training.term_pairs import term_pairs
 from tilmach.training.workspace import Workspace
 from tilmach_common.nbest import all_words
+from tilmach_common.neural.training import History
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_gateway.outcome import decoder_input
@@ -30,6 +32,7 @@ from tilmach_seq2seq.training import Example, train_seq2seq
 
 _BEAM_WIDTHS = (10, 5)
 _ALPHAS = (0.7, 0.5, 1.0, 1.3, 1.6, 2.0, 2.5)  # the first wins a tie
+_USEFUL_EPOCHS = 10
 
 
 def train_network(
@@ -51,8 +54,22 @@ def train_network(
     with step("Preparing the attention model's text") as progress:
         train, dev = examples(inputs.train), examples(inputs.dev)
     checkpoint = workspace.scratch / "seq2seq.safetensors"
-    with shown_run("attention model", options.minutes, options.epochs, checkpoint) as run:
+    advise = partial(advice_on_time, options)
+    with shown_run("attention model", options.minutes, options.epochs, checkpoint, advise) as run:
         train_seq2seq(train, dev, Shape(options.arch), run, folder)
+
+
+def advice_on_time(options: Seq2seqOptions, history: History) -> str | None:
+    """A network that is cut short slows translation as much as a good one, and adds little."""
+    wanted = min(_USEFUL_EPOCHS, options.epochs)
+    minutes_each = history.seconds / 60 / history.epochs[-1]
+    if options.minutes >= minutes_each * wanted / 2:
+        return None
+    return (
+        f"The time limit allows only {options.minutes / minutes_each:.1f} epochs, which may add "
+        f"nothing to the vote. For {wanted}, give --seq2seq-minutes "
+        f"{math.ceil(minutes_each * wanted)}."
+    )
 
 
 class AttentionOnDev:

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tilmach.console import say, step
@@ -10,7 +10,14 @@ from tilmach_common.neural.training import History, Run, default_device
 
 
 @contextlib.contextmanager
-def shown_run(name: str, minutes: float, epochs: int, checkpoint: Path) -> Iterator[Run]:
+def shown_run(
+    name: str,
+    minutes: float,
+    epochs: int,
+    checkpoint: Path,
+    advise: Callable[[History], str | None] = lambda _: None,
+) -> Iterator[Run]:
+    """`advise` is asked once, as soon as the pace is known."""
     with step(f"Training the {name} on {default_device().type}") as progress:
         logged = 0
 
@@ -20,8 +27,10 @@ def shown_run(name: str, minutes: float, epochs: int, checkpoint: Path) -> Itera
                 progress.result = f"dev perplexity {math.exp(min(history.dev_losses)):.2f}"
             progress.report(int(1000 * share), 1000, progress.result)
             if len(history.epochs) > logged:
-                logged = len(history.epochs)
                 say(_epoch_line(history))
+                if not logged and (advice := advise(history)):
+                    say(f"  {advice}")
+                logged = len(history.epochs)
 
         yield Run(60 * minutes, epochs, checkpoint, report)
 
