@@ -33,6 +33,7 @@ async def serve_http(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         app,
+        http="h11",  # httptools would be taken if installed, and then headers have no limit
         log_config=None,
         log_level="warning",
         proxy_headers=False,
