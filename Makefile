@@ -44,14 +44,14 @@ sanitize: $(VENV)/installed-dev
 	  -Ccmake.define.CMAKE_CXX_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 	  ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=tests $(BIN)/pytest -p support.sanitized --capture=sys \
-	  tests/combiner tests/decoder tests/common/test_language_model.py tests/training/test_tuning.py \
-	  tests/moses/test_damaged_files.py tests/services/test_hard_text.py
+	  tests/services/combiner tests/services/decoder/test_*.py tests/services/decoder/moses/test_damaged_files.py \
+	  tests/common/ngram tests/training/tuning/test_tuning.py tests/gateway/translate/test_hard_text.py
 
 # Every test and measurement of the neural parts. DATA is as in docs/benchmarks.md.
 gpu-check: $(VENV)/installed-dev
 	@test -d "$(DATA)" || { echo "Give DATA=FOLDER, as in docs/benchmarks.md." >&2; exit 1; }
 	@$(BIN)/python -c 'import sys, torch; torch.cuda.is_available() or sys.exit("PyTorch sees no GPU.")'
-	$(BIN)/pytest tests/lm tests/services/test_neural_model.py
+	$(BIN)/pytest tests/services/lm tests/gateway/translate/test_neural_model.py
 	$(BIN)/python benchmarks/perplexity.py --out build/treebank --minutes 9.5 --epochs 80
 	$(BIN)/python benchmarks/neural.py --data $(DATA) --out build/models --part lm
 	$(BIN)/python benchmarks/scoring_speed.py --data $(DATA) --model build/models/ug-lm

@@ -14,8 +14,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from tilmach.serving.launch import TILMACH
 from tilmach.serving.services import own_services
 from tilmach.serving.standalone import SUPERVISED, parse_announcement
-from tilmach_common.manifest import LM, Manifest
-from tilmach_gateway.backends import GATEWAY
+from tilmach_common.model.manifest import LM, Manifest
+from tilmach_gateway.backends.protocols import GATEWAY
 
 
 class Replica:

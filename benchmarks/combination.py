@@ -7,24 +7,25 @@ from pathlib import Path
 
 import tilmach_native as native
 from harness import LANGUAGES, corpus, data_option, print_table, read_part
-from tilmach.console import Step
-from tilmach.evaluation.scores import score
-from tilmach.training.dev_set import DevSet
-from tilmach.training.inputs import Inputs, read_inputs
-from tilmach.training.pipeline import Training
-from tilmach.training.training_text import TargetText
-from tilmach.training.vote_choice import VoteChoice, VoteOptions
-from tilmach.training.vote_trials import VoteTrials
-from tilmach.training.workspace import Workspace, check_replaceable
+from tilmach.engines import trainers_for
 from tilmach_combiner.features import MONOLINGUAL_MODEL
-from tilmach_common.batches import workers
-from tilmach_common.lines import read_lines
-from tilmach_common.manifest import COMBINED
-from tilmach_common.nbest import hypothesis_words
-from tilmach_common.ngram_model import LanguageModel
+from tilmach_common.console import StepProgress
+from tilmach_common.model.manifest import COMBINED
+from tilmach_common.model.vocabulary import UNKNOWN, source_key
+from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.rpc.batches import workers
+from tilmach_common.rpc.nbest import hypothesis_words
+from tilmach_common.text.lines import read_lines
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED, NBestList
-from tilmach_common.vocabulary import UNKNOWN, source_key
 from tilmach_decoder.decoder import Decoder
+from tilmach_training.corpus.training_text import TargetText
+from tilmach_training.evaluation.scores import score
+from tilmach_training.steps.inputs import Inputs, read_inputs
+from tilmach_training.steps.pipeline import Training
+from tilmach_training.steps.workspace import Workspace, check_replaceable
+from tilmach_training.tuning.dev_set import DevSet
+from tilmach_training.tuning.vote_choice import VoteChoice, VoteOptions
+from tilmach_training.tuning.vote_trials import VoteTrials
 
 TUNING_ROUNDS = 4
 
@@ -40,7 +41,7 @@ def vocabulary_row(decoder: Decoder, test: DevSet) -> list[str]:
 
 
 def vote(choice: VoteChoice, dev: VoteTrials, test: VoteTrials) -> Iterable[NBestList]:
-    combiner = dev.combiner(choice).with_weights(dev.tuning(choice).tune(Step()).weights)
+    combiner = dev.combiner(choice).with_weights(dev.tuning(choice).tune(StepProgress()).weights)
     return workers().map(
         lambda one: combiner.combine(one, 1, native.Deadline()).nbest, test.candidates(choice)
     )
@@ -53,14 +54,14 @@ def larger_lm(inputs: Inputs, path: Path) -> LanguageModel:
 
 
 def compare(training: Training, inputs: Inputs, data: Path, model: Path) -> None:
-    test_set = training.held_out(read_part(data, inputs.source.tag, "test").pairs)
+    test_set = training.context.held_out(read_part(data, inputs.source.tag, "test").pairs)
     print_table(
         ["granularity", "vocabulary", "unknown test tokens", "after back-off"],
         [vocabulary_row(Decoder.load(model, name), test_set) for name in inputs.granularities],
     )
-    dev_set = training.held_out([pair.raw for pair in inputs.dev])
+    dev_set = training.context.held_out([pair.raw for pair in inputs.dev])
     dev_set = replace(dev_set, tuner=replace(dev_set.tuner, rounds=TUNING_ROUNDS))
-    dev, test = training.vote_trials(dev_set), training.vote_trials(test_set)
+    dev, test = training.vote.trials(dev_set), training.vote.trials(test_set)
 
     def texts(lists: Iterable[NBestList]) -> list[str]:
         return [inputs.target.join(hypothesis_words(nbest)) for nbest in lists]
@@ -90,7 +91,7 @@ def main() -> None:
         out = arguments.out / f"{language}-1"
         check_replaceable(out)
         with Workspace.open(out, inputs.fingerprint()) as workspace:
-            training = Training(inputs, workspace)
+            training = Training(inputs, trainers_for(inputs), workspace)
             manifest = training.run()
             print(f"{language}-zh\n")
             compare(training, inputs, data, workspace.model)

@@ -10,9 +10,9 @@ from pathlib import Path
 import tilmach
 from cluster import Cluster, Replica
 from harness import model_options, print_table, test_set
-from tilmach.evaluation.scores import score
-from tilmach_common.manifest import COMBINED
-from tilmach_gateway.backends import GATEWAY, SEGMENTER
+from tilmach_common.model.manifest import COMBINED
+from tilmach_gateway.backends.protocols import GATEWAY, SEGMENTER
+from tilmach_training.evaluation.scores import score
 from traffic import DEGRADED, RIGHT, WRONG, Traffic, expected_from
 
 FROZEN_SECONDS = 6.0  # longer than it takes to be given up

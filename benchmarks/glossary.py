@@ -5,9 +5,15 @@ import random
 
 import tilmach
 from harness import model_options, read_part
-from tilmach_common.manifest import Manifest
+from tilmach_common.model.manifest import Manifest
 from tilmach_common.text.languages import get_language
-from tilmach_gateway.glossary import VIEWS, AnalysedTerm, Glossary, analysed_words, find_terms
+from tilmach_gateway.glossary.matching import (
+    VIEWS,
+    AnalysedTerm,
+    Glossary,
+    analysed_words,
+    find_terms,
+)
 from tilmach_segmenter.morphology_file import read_morphology
 from tilmach_segmenter.segmenter import FOLDER, Segmenter
 
@@ -27,14 +33,16 @@ def main() -> None:
     found = survived = 0
     with tilmach.load(arguments.model) as translator:
         for (word, stem), pair in zip(inflected, rng.sample(pairs, USES), strict=True):
-            term = AnalysedTerm(analysed_words(segmenter.segment_line(stem, VIEWS)), [TRANSLATION])
+            term = AnalysedTerm(
+                analysed_words(segmenter.segment_line(stem, VIEWS).views), [TRANSLATION]
+            )
             glossary = [Glossary([term], language)]
-            if not find_terms(segmenter.segment_line(word, VIEWS), glossary):
+            if not find_terms(segmenter.segment_line(word, VIEWS).views, glossary):
                 continue
             words = pair.source.split()
             words.insert(rng.randrange(len(words)), word)
             text = " ".join(words)
-            uses = len(find_terms(segmenter.segment_line(text, VIEWS), glossary))
+            uses = len(find_terms(segmenter.segment_line(text, VIEWS).views, glossary))
             [reply] = translator.translate_batch(
                 [text], glossary={stem: TRANSLATION}, include_systems=True
             )

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tilmach.corpus import Corpus, read_corpus
 from tilmach.serving.launch import TILMACH
-from tilmach_common.manifest import Manifest
+from tilmach_common.model.manifest import Manifest
+from tilmach_formats.corpus import Corpus, read_corpus
 
 LANGUAGES = ("ug", "mn")
 NOTHING = Path(os.devnull)

@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from harness import model_options, print_table
-from tilmach_common.lines import read_lines
-from tilmach_common.manifest import Manifest
+from tilmach_common.model.manifest import Manifest
 from tilmach_common.text.languages import get_language
+from tilmach_common.text.lines import read_lines
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
 from tilmach_segmenter.segmenter import FOLDER, Segmenter
 

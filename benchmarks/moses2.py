@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import corpus, model_options
 from tilmach.serving.launch import TILMACH
-from tilmach_common.manifest import Manifest
+from tilmach_common.model.manifest import Manifest
 
 
 def peer_options(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ class PeerSystem:
             )
         if not (folder / "fast.ini").exists():
             _binarise(folder, arguments.moses)
-        segment = [*TILMACH, "segment", model, f"--granularity={manifest.systems[system]}"]
+        segment = [*TILMACH, "segment", model, f"--granularity={manifest.systems[system].reads}"]
         tokens = subprocess.run(
             segment, input=test_sentences(arguments), capture_output=True, check=True
         )

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import tilmach
 from harness import LANGUAGES, data_option, device_name, print_table, read_part, train
-from tilmach.corpus import Corpus
-from tilmach.evaluation.error_analysis import analyse
-from tilmach.evaluation.outputs import Outputs, translate_test_set
-from tilmach.evaluation.scores import score
-from tilmach_common.manifest import COMBINED, LM, SEQ2SEQ
+from tilmach_common.model.manifest import COMBINED, LM, Manifest
+from tilmach_common.model.system import SEQ2SEQ
+from tilmach_formats.corpus import Corpus
+from tilmach_training.evaluation.error_analysis import analyse
+from tilmach_training.evaluation.outputs import Outputs, translate_test_set
+from tilmach_training.evaluation.scores import score
 
 OPTIONS = {LM: ["--lm=tcn"], SEQ2SEQ: ["--seq2seq"]}
 TIMED_SENTENCES = 64
@@ -63,7 +64,9 @@ def main() -> None:
             header, *rows = score(texts, [p.target for p in test.pairs], "zh", ter=False).table()
             print_table(header, rows)
             if part == SEQ2SEQ:
-                header, *rows = analyse(new, test.pairs).table()
+                header, *rows = analyse(
+                    new, Manifest.load(new).systems[SEQ2SEQ], test.pairs
+                ).table()
                 print_table(header, rows)
         if arguments.only != "quality":
             sample = [pair.source for pair in test.pairs[:: len(test.pairs) // TIMED_SENTENCES]]

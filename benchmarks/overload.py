@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from callers import OK, REFUSED, Caller, Send, by_grpc, by_http
 from cluster import Cluster
 from harness import model_options, print_table, test_set
-from tilmach_common.manifest import Manifest
+from tilmach_common.model.manifest import Manifest
 from tilmach_common.v1.common_pb2 import ModelRef
-from tilmach_gateway.backends import GATEWAY
+from tilmach_gateway.backends.protocols import GATEWAY
 from traffic import Traffic, expected_from
 
 DEADLINE_SECONDS = 5.0

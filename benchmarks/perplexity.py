@@ -9,7 +9,7 @@ import treebank
 
 from harness import device_name, print_table
 from tilmach.serving.launch import TILMACH
-from tilmach_common.storage import read_json
+from tilmach_common.model.storage import read_json
 from tilmach_lm.settings import Arch
 
 TEST_TOKENS = 82_430  # with the ends of lines

@@ -11,7 +11,7 @@ import tilmach
 from decoder_speed import HEADLINE_POP_LIMIT, Contender
 from moses2 import PeerSystem, peer_options, test_sentences
 from tilmach.serving.launch import running_server
-from tilmach_common.batches import core_count
+from tilmach_common.rpc.batches import core_count
 
 PEER_SYSTEMS = ("word", "stem", "morpheme")
 LATENCY_SENTENCES = 300

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import tilmach
 from harness import LANGUAGES, data_option, print_table, read_part, train
-from tilmach.evaluation.outputs import translate_test_set
-from tilmach.evaluation.scores import Scores, score
 from tilmach.serving.launch import running_server
-from tilmach_common.manifest import COMBINED
+from tilmach_common.model.manifest import COMBINED
+from tilmach_training.evaluation.outputs import translate_test_set
+from tilmach_training.evaluation.scores import Scores, score
 
 Run = dict[str, Scores]
 COMPARED_SENTENCES = 200

@@ -13,14 +13,14 @@ from torch import nn
 import tilmach_native as native
 from harness import data_option, device_name, print_table, read_part
 from tilmach.embedded import embedded_backends
-from tilmach_common.manifest import LM, Manifest
-from tilmach_common.nbest import all_words
+from tilmach_common.model.manifest import LM, Manifest
+from tilmach_common.model.vocabulary import SENTENCE_END
+from tilmach_common.rpc.nbest import all_words
 from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest
-from tilmach_common.vocabulary import SENTENCE_END
-from tilmach_gateway.backends import Backends, Combiner
-from tilmach_gateway.outcome import Outcome
-from tilmach_gateway.pipeline import Pipeline, Plan
+from tilmach_gateway.backends.protocols import Backends, Combiner
+from tilmach_gateway.translate.segment import Segment
+from tilmach_gateway.translate.voting import Plan, Voting
 from tilmach_lm.model import Ids, NeuralLm, Question
 
 NBEST, LISTS_AT_ONCE, PREDICTIONS = 100, 8, 200
@@ -39,13 +39,17 @@ class WithoutRescoring:
 async def voted_lists(model: Path, texts: Sequence[str]) -> list[list[list[str]]]:
     manifest, own = Manifest.load(model), embedded_backends(model)
     segmented = await own.segmenter.segment(SegmentRequest(texts=texts), 600)
-    sentences = [Outcome(sentence) for text in segmented.texts for sentence in text.sentences]
-    pipeline = Pipeline(
-        manifest, Backends(own.segmenter, own.decoders, WithoutRescoring(own.combiner))
+    sentences = [Segment.of(sentence) for text in segmented.texts for sentence in text.sentences]
+    voting = Voting(manifest, Backends(own.segmenter, own.decoders, WithoutRescoring(own.combiner)))
+    plan = Plan(
+        systems=list(manifest.systems),
+        vote=True,
+        nbest_size=NBEST,
+        include_network=False,
+        require_all=True,
     )
-    plan = Plan(list(manifest.systems), True, NBEST, include_network=False, require_all=True)
-    await pipeline.run(sentences, plan, native.Deadline())
-    return [all_words(each.final) for each in sentences]
+    await voting.run(sentences, plan, native.Deadline())
+    return [all_words(each.translations) for each in sentences]
 
 
 @torch.inference_mode()

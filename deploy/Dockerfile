@@ -54,7 +54,7 @@ FROM python AS service
 USER 10001
 EXPOSE 50051 50050 9090
 HEALTHCHECK --interval=10s --timeout=5s --start-period=120s \
-  CMD ["python", "-m", "tilmach_common.probe", "127.0.0.1:50050"]
+  CMD ["python", "-m", "tilmach_common.rpc.probe", "127.0.0.1:50050"]
 
 FROM service AS segmenter
 COPY --from=segmenter-packages /opt/tilmach /opt/tilmach

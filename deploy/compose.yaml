@@ -94,7 +94,7 @@ services:
     <<: *service
     build: { <<: *build, target: seq2seq }
     command: [--model=/model]
-    profiles: [seq2seq]
+    profiles: [decoder-seq2seq, seq2seq]
 
   train-demo:
     <<: *confined

@@ -24,7 +24,7 @@ def needs_of(model: Path) -> tuple[list[str], list[str]]:
         systems, files = manifest["systems"], manifest["checksums"]
     except (OSError, ValueError, KeyError, TypeError):
         sys.exit(f"error: {model} is not a model: its manifest.json cannot be read")
-    profiles = [s if s == "seq2seq" else f"decoder-{s}" for s in systems if s not in USUAL_SYSTEMS]
+    profiles = [f"decoder-{system}" for system in systems if system not in USUAL_SYSTEMS]
     profiles += ["lm"] * any(name.startswith("lm/") for name in files)
     return profiles, [f"decoder-{system}" for system in USUAL_SYSTEMS if system not in systems]
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 import tilmach
+from cluster import Cluster
 from support import toy_corpus
 from support.processes import run, serving, train_arguments
 
@@ -74,3 +75,22 @@ def gateway(model):
 def remote(gateway):
     with tilmach.connect(gateway["grpc"]) as translator:
         yield translator
+
+
+@pytest.fixture(scope="session")
+def texts():
+    return [source for source, _ in toy_corpus.TEST]
+
+
+@pytest.fixture(scope="session")
+def small_model(fixed_model):
+    """Three systems and no network, so its services start quickly."""
+    return fixed_model.with_name("format-1")
+
+
+@pytest.fixture(scope="module")
+def cluster(small_model, tmp_path_factory):
+    """One replica of each service. A test leaves them all running."""
+    state = tmp_path_factory.mktemp("state")
+    with Cluster(small_model, gateway=[f"--state={state}"]) as running:
+        yield running

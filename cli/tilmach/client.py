@@ -9,20 +9,21 @@ from typing import Protocol, Self
 import grpc
 
 from tilmach_common import limits
-from tilmach_common.batches import status_of
-from tilmach_common.channels import Target, calling
-from tilmach_common.errors import InvalidInputError, error_for
-from tilmach_common.tls import read_authority
+from tilmach_common.errors import InvalidInputError, check_status
+from tilmach_common.rpc.batches import status_of
+from tilmach_common.rpc.channels import Target, calling
+from tilmach_common.rpc.tls import read_authority
 from tilmach_common.v1 import translator_pb2 as api
-from tilmach_common.v1.common_pb2 import ModelRef, StatusCode
+from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
-from tilmach_gateway.batching import batches
 
 API_KEY_VARIABLE, CA_FILE_VARIABLE = "TILMACH_API_KEY", "TILMACH_CA_FILE"
 TLS_SCHEME = "tls://"
 
 
 class Transport(Protocol):
+    """Carries a Translator's calls to a server, or to a model in this process."""
+
     def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse: ...
     def list_languages(self, timeout: float) -> api.ListLanguagesResponse: ...
     def close(self) -> None: ...
@@ -41,9 +42,7 @@ class Translator:
         [translation] = self.translate_batch(
             [text], system=system, require_all_services=require_all_services
         )
-        if translation.status.code:
-            code = StatusCode.Name(translation.status.code).removeprefix("STATUS_CODE_")
-            raise error_for(code, translation.status.message)
+        check_status(translation.status)
         return translation.text
 
     def translate_batch(
@@ -77,7 +76,7 @@ class Translator:
             require_all_services=require_all_services,
         )
         translations: list[api.Translation] = []
-        for batch in batches(texts):
+        for batch in limits.in_batches(texts):
             try:
                 limits.check_text(batch[0])  # it may be too large even to send
             except InvalidInputError as error:

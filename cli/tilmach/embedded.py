@@ -6,16 +6,16 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tilmach.serving.neural import lm_service, seq2seq_service
+from tilmach.engines import open_language_models, open_system
 from tilmach_combiner.service import CombinerService
-from tilmach_common.manifest import LM, SEQ2SEQ, Manifest
+from tilmach_common.model.manifest import LM, Manifest
+from tilmach_common.model.memory import load_entries
 from tilmach_common.v1 import translator_pb2 as api
-from tilmach_decoder.service import DecoderService
-from tilmach_gateway.backends import Backends
-from tilmach_gateway.corrections import Corrections, default_state
-from tilmach_gateway.memory import Memory
-from tilmach_gateway.pair import PairTranslator
-from tilmach_gateway.service import TranslatorService
+from tilmach_gateway.api.service import TranslatorService
+from tilmach_gateway.backends.protocols import Backends
+from tilmach_gateway.memory.corrections import Corrections, default_state
+from tilmach_gateway.memory.training_memory import Memory
+from tilmach_gateway.translate.translator import PairTranslator
 from tilmach_segmenter.service import SegmenterService
 
 T = TypeVar("T")
@@ -24,18 +24,22 @@ T = TypeVar("T")
 def embedded_backends(model: Path) -> Backends:
     manifest = Manifest.load(model)
     segmenter, combiner = SegmenterService(model), CombinerService(model)
-    decoders = {
-        system: seq2seq_service(model) if system == SEQ2SEQ else DecoderService(model, system)
-        for system in manifest.systems
-    }
-    lm = lm_service({LM: model}) if manifest.files(LM) else None
+    decoders = {name: open_system(model, system) for name, system in manifest.systems.items()}
+    lm = open_language_models({LM: model}) if manifest.files(LM) else None
     return Backends(segmenter, decoders, combiner, lm)
 
 
 class EmbeddedTransport:
+    """Answers the client's calls in this process."""
+
     def __init__(self, model: Path) -> None:
-        parts = embedded_backends(model), Memory.load(model), Corrections(default_state(model))
-        self._service = TranslatorService([PairTranslator(Manifest.load(model), *parts)])
+        pair = PairTranslator(
+            Manifest.load(model),
+            embedded_backends(model),
+            memory=Memory(load_entries(model)),
+            corrections=Corrections(default_state(model)),
+        )
+        self._service = TranslatorService([pair])
         # A loop on its own thread works from any caller, a notebook's running loop included.
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)

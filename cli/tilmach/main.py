@@ -19,7 +19,7 @@ from tilmach.commands import (
     train,
     translate,
 )
-from tilmach.console import say
+from tilmach_common.console import say
 from tilmach_common.errors import TilmachError
 
 app = typer.Typer(

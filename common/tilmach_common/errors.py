@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from tilmach_common.v1.common_pb2 import Status, StatusCode
+
 
 class TilmachError(Exception):
     """The base of all expected failures."""
@@ -61,3 +63,9 @@ def error_for(code: str, message: str) -> TilmachError:
     """Rebuilds an error from the gRPC status that carried it."""
     kinds = {kind.code: kind for kind in TilmachError.__subclasses__()}
     return kinds.get(code, TilmachError)(message)
+
+
+def check_status(status: Status) -> None:
+    """Raises the error of a text that failed."""
+    if status.code:
+        raise error_for(StatusCode.Name(status.code).removeprefix("STATUS_CODE_"), status.message)

@@ -1,6 +1,6 @@
 """The limits that every service and client shares. The contracts document the same numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tilmach_common.errors import InvalidInputError
 
@@ -27,6 +27,8 @@ MAX_CONCURRENT_CALLS = 1_024
 MAX_CALLS_A_MINUTE = 60_000  # with one API key
 DEFAULT_TIMEOUT_SECONDS = 600.0
 
+_USUAL_BATCH_SIZE = 256
+
 
 def check_limit(what: str, count: int, limit: int) -> None:
     if count > limit:
@@ -47,3 +49,25 @@ def check_texts(texts: Sequence[str]) -> None:
 def check_nbest_batch(sentences: int, nbest_size: int) -> None:
     check_limit("sentences in one call", sentences, MAX_BATCH_SIZE)
     check_limit("hypotheses asked for", nbest_size, MAX_NBEST_SIZE)
+
+
+def check_term(source: str, target: str) -> None:
+    """Checks an entry of a glossary."""
+    check_limit("characters in a term", len(source), MAX_TERM_CHARACTERS)
+    check_limit("characters in its translation", len(target), MAX_FORCED_TOKENS)
+    if not (source.strip() and target.strip()) or "\n" in source + target:
+        raise InvalidInputError("a term and its translation must each be one line of text")
+
+
+def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Groups any number of texts into calls within the limits. A text that is too long is alone."""
+    batch: list[str] = []
+    characters = 0
+    for text in texts:
+        characters += len(text)
+        if batch and (len(batch) == _USUAL_BATCH_SIZE or characters > MAX_TEXT_CHARACTERS):
+            yield batch
+            batch, characters = [], len(text)
+        batch.append(text)
+    if batch:
+        yield batch

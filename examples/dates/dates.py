@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from tilmach_common.nbest import hypothesis_words
 from tilmach_common.neural.training import Run
+from tilmach_common.rpc.nbest import hypothesis_words
 from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_seq2seq.model import Request, Seq2seq

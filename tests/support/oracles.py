@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from tilmach_common.vocabulary import SENTENCE_END, SENTENCE_START
+from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START
 
 
 class KneserNey:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tilmach_common import kneser_ney
-from tilmach_common.ngram_model import LanguageModel
-from tilmach_common.trie import NgramTrie
+from tilmach_common.model.vocabulary import Sentences, Vocabulary
+from tilmach_common.ngram import kneser_ney
+from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.ngram.trie import NgramTrie
 from tilmach_common.v1.common_pb2 import NBestList, TargetToken
-from tilmach_common.vocabulary import Sentences, Vocabulary
 from tilmach_decoder.phrase_table import PhraseTable, index_sources
 from tilmach_segmenter.segmenter import Segmenter
 from tilmach_segmenter.training import train_segmenter

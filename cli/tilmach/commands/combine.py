@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
-from tilmach.console import say
-from tilmach.extras import require_extra
 from tilmach_combiner.settings import AlignerName, Vote
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.extras import require_extra
 
 
 def _file(description: str) -> object:
@@ -35,7 +35,7 @@ def combine(
     aligner: Annotated[AlignerName, typer.Option(help="Of hypotheses.")] = AlignerName.IHMM,
 ) -> None:
     """Merge any systems' translations by a vote, and print a line for each sentence."""
-    from tilmach.combining.outside_vote import OutsideSet, OutsideVote
+    from tilmach_training.combining.outside_vote import OutsideSet, OutsideVote
 
     if source and not model:
         raise InvalidInputError("--source needs --model, which has the lexicon")
@@ -54,5 +54,5 @@ def combine(
         outside.tune(dev_set, dev_set.references or [])
     for result in outside.combine(test):
         print(result.text)
-        for warning in result.warnings:
-            say(f"warning: {warning}")
+        if result.warning:
+            say(f"warning: {result.warning}")

@@ -14,7 +14,7 @@ def corrections(
     ] = None,
 ) -> None:
     """Print the corrections that users sent, as TMX for the next training."""
-    from tilmach_gateway.corrections import Corrections, default_state
+    from tilmach_gateway.memory.corrections import Corrections, default_state
 
     folder = state or (model and default_state(model))
     if not folder:

@@ -13,10 +13,11 @@ from tilmach.commands.options import (
     Target,
     open_translator,
 )
-from tilmach.console import say, step
-from tilmach.corpus import read_corpus
+from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import SEQ2SEQ
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.system import SEQ2SEQ
+from tilmach_formats.corpus import check_languages, read_corpus
 
 _SIGNATURE_TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "word_bleu": "word BLEU"}
 
@@ -35,10 +36,9 @@ def evaluate(
     ter: Annotated[bool, typer.Option(help="Whether to compute TER, which is slow.")] = True,
 ) -> None:
     """Score each system and the vote against reference translations."""
-    from tilmach.evaluation.outputs import translate_test_set
-    from tilmach.evaluation.report import render_report
-    from tilmach.evaluation.scores import score
-    from tilmach.training.cleaning import check_languages
+    from tilmach_training.evaluation.outputs import translate_test_set
+    from tilmach_training.evaluation.report import render_report
+    from tilmach_training.evaluation.scores import score
 
     if report:
         _check_report_path(report)
@@ -52,11 +52,11 @@ def evaluate(
         references = [pair.target for pair in corpus.pairs]
         evaluation = score(outputs, references, served.target_language, ter)
     findings = None
-    if model and SEQ2SEQ in outputs:
-        from tilmach.evaluation.error_analysis import analyse
+    if model and (attention_models := Manifest.load(model).of_engine(SEQ2SEQ)):
+        from tilmach_training.evaluation.error_analysis import analyse
 
         with step("Analysing the attention model"):
-            findings = analyse(model, corpus.pairs)
+            findings = analyse(model, attention_models[0], corpus.pairs)
     if as_json:
         errors = {"error_analysis": list(map(asdict, findings.errors))} if findings else {}
         print(json.dumps(asdict(evaluation) | errors, indent=2))

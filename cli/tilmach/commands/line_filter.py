@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import typer
 
-from tilmach.console import say
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.lines import decode_line, split_lines
+from tilmach_common.text.lines import decode_line, split_lines
 
 _BATCH_LINES = 256
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tilmach.commands.options import Model, resumable
-from tilmach.console import say, step
-from tilmach.extras import require_extra
 from tilmach_common import limits
+from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.lines import read_lines
-from tilmach_common.manifest import LM, Manifest
+from tilmach_common.extras import require_extra
+from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.text.languages import get_language
+from tilmach_common.text.lines import read_lines
 from tilmach_lm.settings import Arch, LmOptions, Size, Unit
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def train(
 ) -> None:
     """Train a language model. After an interruption, the same command resumes."""
     require_extra("a neural language model", "neural")
-    from tilmach.training.neural_lm import train_alone
+    from tilmach_training.steps.neural_lm import train_alone
 
     options = LmOptions(arch, minutes, epochs, size, dropout, weight_decay)
     with resumable():

@@ -12,9 +12,10 @@ import typer
 
 from tilmach.commands.line_filter import LineResult, filter_lines
 from tilmach.commands.options import Model
-from tilmach.console import say, step
+from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import Manifest
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.system import PHRASE_BASED, System
 
 # Moses's flags take any number of values, so the command parses them itself.
 RAW_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -79,14 +80,17 @@ def import_moses(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="The new model.")],
 ) -> None:
     """Convert a Moses model to our binary form, for `moses --model` and `serve decoder`."""
-    from tilmach.training.workspace import Workspace, check_replaceable
     from tilmach_common.text.languages import get_language
     from tilmach_decoder import decoder
     from tilmach_decoder.moses.conversion import SYSTEM, TextModel
     from tilmach_decoder.moses.job import read_config
+    from tilmach_training.steps.workspace import Workspace, check_replaceable
 
     manifest = Manifest(
-        get_language(source).tag, get_language(target).tag, {SYSTEM: "word"}, "word"
+        source_language=get_language(source).tag,
+        target_language=get_language(target).tag,
+        systems={SYSTEM: System(SYSTEM, PHRASE_BASED, reads="word")},
+        base_granularity="word",
     )
     check_replaceable(out)
     model_config, options = read_config(config, {})

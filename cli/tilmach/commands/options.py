@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from tilmach import client
-from tilmach.console import say
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
 
 CORPUS_HELP = "the prefix of two aligned text files, or a TSV, CSV, xlsx, TMX, XLIFF or PO file."

@@ -6,8 +6,8 @@ from tilmach.commands.line_filter import LineResult, filter_lines
 from tilmach.commands.options import InputFile, Model
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import Manifest
-from tilmach_common.vocabulary import source_key
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.vocabulary import source_key
 
 
 def segment(
@@ -24,7 +24,7 @@ def segment(
     from tilmach_segmenter.views import GRANULARITIES, SUBWORD
 
     manifest = Manifest.load(model, FOLDER)
-    offered = [name for name in GRANULARITIES if name != SUBWORD or name in manifest.systems]
+    offered = [name for name in GRANULARITIES if name != SUBWORD or name in manifest.granularities]
     if granularity not in offered:
         raise InvalidInputError(f"unknown granularity; choose from {', '.join(offered)}")
     segmenter = Segmenter(model / FOLDER, get_language(manifest.source_language))

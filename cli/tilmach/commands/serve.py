@@ -9,14 +9,15 @@ import typer
 
 from tilmach.commands.option_groups import with_groups
 from tilmach.commands.options import Model
-from tilmach.serving.neural import lm_service, seq2seq_service
+from tilmach.engines import open_language_models, open_system
 from tilmach.serving.options import GatewayOptions, Links, ServiceOptions
 from tilmach.serving.standalone import run_service
 from tilmach.serving.supervisor import supervise
-from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import LM, SEQ2SEQ
+from tilmach_common.errors import InvalidInputError, ModelError
+from tilmach_common.model.manifest import LM, Manifest
+from tilmach_common.model.system import SEQ2SEQ, System
 from tilmach_common.v1 import decoder_pb2, lm_pb2
-from tilmach_gateway.backends import COMBINER, SEGMENTER, decoder_name
+from tilmach_gateway.backends.protocols import COMBINER, SEGMENTER
 
 _MODELS = typer.Option(metavar="FOLDER", help="A model; one for each pair.")
 
@@ -62,11 +63,8 @@ def decoder(
     ],
     options: ServiceOptions,
 ) -> None:
-    """Run the decoder of one system."""
-    from tilmach_decoder.service import CONTRACT, DecoderService
-
-    load = partial(DecoderService, model, system)
-    run_service(decoder_name(system), CONTRACT, [model], options, load)
+    """Run one system of the model, of any kind."""
+    _run_system(model, Manifest.load(model).system(system), options)
 
 
 @app.command()
@@ -82,8 +80,10 @@ def combiner(model: Model, options: ServiceOptions) -> None:
 @with_groups
 def seq2seq(model: Model, options: ServiceOptions) -> None:
     """Run the attention model. To the gateway it is one more decoder."""
-    contract = decoder_pb2.DESCRIPTOR.services_by_name["Decoder"]
-    run_service(decoder_name(SEQ2SEQ), contract, [model], options, partial(seq2seq_service, model))
+    systems = Manifest.load(model).of_engine(SEQ2SEQ)
+    if not systems:
+        raise ModelError(f"{model} has no attention model; train it with --seq2seq")
+    _run_system(model, systems[0], options)
 
 
 @app.command()
@@ -99,7 +99,7 @@ def lm(
     if len(models) < len(model):
         raise InvalidInputError("two models' folders have the same name")
     contract = lm_pb2.DESCRIPTOR.services_by_name["LanguageModel"]
-    run_service(LM, contract, model, options, partial(lm_service, models))
+    run_service(LM, contract, model, options, partial(open_language_models, models))
 
 
 @app.command()
@@ -109,3 +109,8 @@ def gateway(model: Annotated[list[Path], _MODELS], links: Links, options: Gatewa
     from tilmach.serving.gateway import serve_gateway
 
     serve_gateway(model, links, options)
+
+
+def _run_system(model: Path, system: System, options: ServiceOptions) -> None:
+    contract = decoder_pb2.DESCRIPTOR.services_by_name["Decoder"]
+    run_service(system.service, contract, [model], options, partial(open_system, model, system))

@@ -5,16 +5,16 @@ from typing import Annotated
 import typer
 
 from tilmach.commands.options import CORPUS_HELP, resumable
-from tilmach.console import say
-from tilmach.extras import require_extra
-from tilmach.training.vote_choice import VoteOptions
 from tilmach_combiner.combiner import RESCORING_FOLDER
 from tilmach_combiner.settings import AlignerName, Vote
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.extras import require_extra
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_lm.settings import Arch, LmOptions
 from tilmach_seq2seq import settings as attention
 from tilmach_seq2seq.settings import Seq2seqOptions
+from tilmach_training.tuning.vote_choice import VoteOptions
 
 _ON_DEV = "Chosen on dev if absent."
 
@@ -83,10 +83,11 @@ def train(
 ) -> None:
     """Train and tune a model. After an interruption, the same command resumes."""
     require_extra("training", "train")
-    from tilmach.training.base_model import BaseModel
-    from tilmach.training.inputs import read_inputs
-    from tilmach.training.pipeline import train_model
-    from tilmach.training.workspace import check_replaceable
+    from tilmach.engines import trainers_for
+    from tilmach_training.steps.base_model import BaseModel
+    from tilmach_training.steps.inputs import read_inputs
+    from tilmach_training.steps.pipeline import train_model
+    from tilmach_training.steps.workspace import check_replaceable
 
     options, old = VoteOptions(vote, aligner, base_granularity, repeats), None
     if base:
@@ -110,5 +111,5 @@ def train(
         if seq2seq:
             budget = seq2seq_minutes, seq2seq_epochs
             inputs = replace(inputs, seq2seq=Seq2seqOptions(seq2seq_arch, *budget))
-        train_model(inputs, out)
+        train_model(inputs, trainers_for(inputs), out)
     say(f"The model is in {out}")

@@ -8,10 +8,10 @@ import typer
 
 from tilmach.commands.line_filter import LineResult, filter_lines
 from tilmach.commands.options import EmbeddedModel, ServerAddress, Source, Target, open_translator
-from tilmach.console import say
 from tilmach_common import limits
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import COMBINED
+from tilmach_common.model.manifest import COMBINED
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
 
@@ -42,8 +42,8 @@ def translate(
     ] = None,
 ) -> None:
     """Translate text, a line for a line, or a document with its structure."""
-    from tilmach.glossary_file import read_glossary
-    from tilmach_gateway.documents.formats import FORMATS
+    from tilmach_formats.glossary import read_glossary
+    from tilmach_formats.registry import FORMATS
 
     suffix = file.suffix.lower() if file else ""
     if out and (suffix not in FORMATS or out.exists() or not out.parent.is_dir()):
@@ -73,8 +73,8 @@ def translate(
 
 
 def _translate_document(file: Path, served: ModelRef, work: Translate, out: Path | None) -> None:
-    from tilmach_gateway.documents.document import Upload
-    from tilmach_gateway.documents.formats import open_document
+    from tilmach_formats.document import Upload
+    from tilmach_formats.registry import open_document
 
     with file.open("rb") as stream:
         data = stream.read(limits.MAX_FILE_BYTES + 1)

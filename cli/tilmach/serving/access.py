@@ -4,10 +4,10 @@ import os
 
 from tilmach.client import API_KEY_VARIABLE
 from tilmach.serving.options import GatewayOptions
-from tilmach_common.address import is_loopback
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.lines import read_lines
-from tilmach_gateway.api_keys import ApiKeys
+from tilmach_common.rpc.address import is_loopback
+from tilmach_common.text.lines import read_lines
+from tilmach_gateway.api.keys import ApiKeys
 
 
 def load_keys(options: GatewayOptions) -> ApiKeys:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
-from tilmach.console import say
+from tilmach.engines import engine_of
 from tilmach.serving.options import Links
 from tilmach.serving.pairs import by_pair
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import LM, SEQ2SEQ, Manifest
-from tilmach_gateway.backends import COMBINER, SEGMENTER, decoder_name
-from tilmach_gateway.remote import PairAddresses
+from tilmach_common.model.manifest import LM, Manifest
+from tilmach_gateway.backends.protocols import COMBINER, SEGMENTER
+from tilmach_gateway.backends.remote import PairAddresses
 
 _PLACE = "{service}"
 
@@ -31,7 +32,7 @@ def find_services(
         given = [option.partition("=")[::2] for option in all_decoders[pair]]
         decoders = {}
         for system in manifest.systems:
-            service = SEQ2SEQ if system == SEQ2SEQ else decoder_name(system)
+            service = engine_of(manifest.systems[system]).host.format(system=system)
             if place := address(service, (place for name, place in given if name == system)):
                 decoders[system] = place
         if not decoders or not all(place and name in decoders for name, place in given):

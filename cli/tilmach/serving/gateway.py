@@ -8,30 +8,31 @@ from pathlib import Path
 
 import uvloop
 
-from tilmach.glossary_file import read_glossary
 from tilmach.serving import standalone
 from tilmach.serving.access import load_keys
 from tilmach.serving.addresses import find_services
 from tilmach.serving.options import GatewayOptions, Links
 from tilmach.serving.pairs import by_pair, load_manifests
 from tilmach_common import limits
-from tilmach_common.address import Address
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.handlers import Entry
-from tilmach_common.lines import read_lines
-from tilmach_common.manifest import Manifest
-from tilmach_common.server import ServerSettings
-from tilmach_common.tls import Certificates
-from tilmach_gateway.backends import GATEWAY
-from tilmach_gateway.corrections import Corrections, default_state
-from tilmach_gateway.http.site import Site
-from tilmach_gateway.memory import Memory
-from tilmach_gateway.pair import PairTranslator
-from tilmach_gateway.remote import RemoteServices
-from tilmach_gateway.replicas import Dialling
-from tilmach_gateway.server import run_gateway
-from tilmach_gateway.service import CONTRACT, TranslatorService
-from tilmach_gateway.terminology import GlossaryFile
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.memory import load_entries
+from tilmach_common.rpc.address import Address
+from tilmach_common.rpc.handlers import Entry
+from tilmach_common.rpc.server import ServerSettings
+from tilmach_common.rpc.tls import Certificates
+from tilmach_common.text.lines import read_lines
+from tilmach_formats.glossary import read_glossary
+from tilmach_gateway.api.http.site import Site
+from tilmach_gateway.api.server import run_gateway
+from tilmach_gateway.api.service import CONTRACT, TranslatorService
+from tilmach_gateway.backends.protocols import GATEWAY
+from tilmach_gateway.backends.remote import RemoteServices
+from tilmach_gateway.backends.replicas import Dialling
+from tilmach_gateway.glossary.loading import GlossaryFile
+from tilmach_gateway.memory.corrections import Corrections, default_state
+from tilmach_gateway.memory.training_memory import Memory
+from tilmach_gateway.translate.translator import PairTranslator
 
 _MOST_EXAMPLES = 200
 _CONNECTION_SECONDS = 300
@@ -41,7 +42,7 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
     keys, manifests = load_keys(options), load_manifests(models)
     addresses, lm = find_services(manifests, links)
     glossaries = _glossaries(manifests, options.glossary or ())
-    memories = list(map(Memory.load, models))
+    memories = [Memory(load_entries(model)) for model in models]
     corrections = Corrections(options.state or default_state(models[0]))
     lines = filter(None, map(str.strip, read_lines(options.examples))) if options.examples else ()
     examples = list(islice(lines, _MOST_EXAMPLES))
@@ -61,10 +62,15 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
         pairs = []
         for found, memory in zip(addresses, memories, strict=True):
             manifest = found.manifest
-            systems = {s: g for s, g in manifest.systems.items() if s in found.decoders}
-            parts = services.backends[manifest.pair], memory, corrections
-            glossary = glossaries.get(manifest.pair)
-            pairs.append(PairTranslator(replace(manifest, systems=systems), *parts, glossary))
+            systems = {name: manifest.systems[name] for name in found.decoders}
+            pair = PairTranslator(
+                replace(manifest, systems=systems),
+                services.backends[manifest.pair],
+                memory=memory,
+                corrections=corrections,
+                glossary=glossaries.get(manifest.pair),
+            )
+            pairs.append(pair)
         await run_gateway(
             server,
             Address(options.host, options.http_port),

@@ -6,7 +6,7 @@ from pathlib import Path
 import regex
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import Manifest
+from tilmach_common.model.manifest import Manifest
 
 _PAIR = regex.compile(r"(?:([a-z]{2,3}(?:-Hant)?-[a-z]{2,3}(?:-Hant)?)@)?(.*)", regex.DOTALL)
 

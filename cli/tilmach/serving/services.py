@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tilmach_common.manifest import SEQ2SEQ, Manifest
-from tilmach_gateway.backends import COMBINER, SEGMENTER, decoder_name
+from tilmach_common.model.manifest import Manifest
+from tilmach_gateway.backends.protocols import COMBINER, SEGMENTER
 
 
 def own_services(model: Path, manifest: Manifest) -> dict[str, tuple[list[str], str]]:
@@ -13,7 +13,9 @@ def own_services(model: Path, manifest: Manifest) -> dict[str, tuple[list[str], 
     """
     where, pair = f"--model={model}", manifest.pair
     services = {name: ([name, where], f"--{name}={pair}@") for name in (SEGMENTER, COMBINER)}
-    for system in manifest.systems:
-        words = [SEQ2SEQ] if system == SEQ2SEQ else ["decoder", f"--system={system}"]
-        services[decoder_name(system)] = [*words, where], f"--decoder={pair}@{system}="
+    for name, system in manifest.systems.items():
+        services[system.service] = (
+            ["decoder", f"--system={name}", where],
+            f"--decoder={pair}@{name}=",
+        )
     return services

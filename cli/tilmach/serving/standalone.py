@@ -12,15 +12,15 @@ import uvloop
 from google.protobuf.descriptor import ServiceDescriptor
 
 from tilmach.serving.options import ServiceOptions
-from tilmach_common.address import Address
-from tilmach_common.batches import core_count
-from tilmach_common.handlers import Entry
-from tilmach_common.manifest import Manifest
-from tilmach_common.observability import metrics
-from tilmach_common.observability.logs import start_logging
-from tilmach_common.observability.tracing import TRACING
-from tilmach_common.server import Server, ServerSettings
-from tilmach_common.tls import Certificates
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.rpc.address import Address
+from tilmach_common.rpc.batches import core_count
+from tilmach_common.rpc.handlers import Entry
+from tilmach_common.rpc.observability import metrics
+from tilmach_common.rpc.observability.logs import start_logging
+from tilmach_common.rpc.observability.tracing import TRACING
+from tilmach_common.rpc.server import Server, ServerSettings
+from tilmach_common.rpc.tls import Certificates
 
 # Set by the supervisor, which holds the other end of our standard input for as long as it lives.
 SUPERVISED = "TILMACH_SUPERVISED"

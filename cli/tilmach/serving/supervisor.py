@@ -10,17 +10,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tilmach.client import TLS_SCHEME
-from tilmach.console import say
 from tilmach.serving.access import load_keys
 from tilmach.serving.launch import TILMACH
 from tilmach.serving.options import GatewayOptions
 from tilmach.serving.pairs import load_manifests
 from tilmach.serving.services import own_services
 from tilmach.serving.standalone import SUPERVISED, announce, parse_announcement
+from tilmach_common.console import say
 from tilmach_common.errors import UnavailableError
-from tilmach_common.manifest import LM
-from tilmach_common.server import GRACE_SECONDS
-from tilmach_gateway.backends import GATEWAY
+from tilmach_common.model.manifest import LM
+from tilmach_common.rpc.server import GRACE_SECONDS
+from tilmach_gateway.backends.protocols import GATEWAY
 
 _LONGEST_PAUSE = 30.0  # seconds before a restart
 
@@ -46,7 +46,7 @@ async def _run(
     manifests, commands, links = load_manifests(models), {}, {}
     scorers = []
     for model, (pair, manifest) in zip(models, manifests.items(), strict=True):
-        prefix = f"{pair}/" * (len(models) > 1)
+        prefix = f"{pair}/" if len(models) > 1 else ""
         for name, (words, link) in own_services(model, manifest).items():
             commands[prefix + name], links[prefix + name] = [*words, "--port=0"], link
         scorers += [model] if manifest.files(LM) else []
@@ -99,7 +99,9 @@ class _Children:
         return addresses
 
     async def keep_alive(self) -> None:
-        await asyncio.gather(*map(self._restart_when_ended, self._processes))
+        async with asyncio.TaskGroup() as group:
+            for name in self._processes:
+                group.create_task(self._restart_when_ended(name))
 
     async def stop(self) -> None:
         # The gateway goes first, because its last calls still need the others.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from tilmach_common.model.storage import write_json
 from tilmach_common.neural.training import History
-from tilmach_common.storage import write_json
 
 
 def save_history(history: History, title: str, folder: Path) -> None:

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import torch
 
-from tilmach_common import watchdog
 from tilmach_common.errors import DeadlineError, OverloadedError
-from tilmach_common.observability.metrics import QUEUE_DEPTH
+from tilmach_common.rpc import watchdog
+from tilmach_common.rpc.observability.metrics import QUEUE_DEPTH
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

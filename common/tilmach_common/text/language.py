@@ -28,6 +28,8 @@ _MOST_SUFFIXES = 4  # that hyphens attach to one word
 
 
 class Language:
+    """Splits a language's text into words and tokens, and joins tokens into text."""
+
     scripts: ClassVar[tuple[str, ...]] = ()  # those it is written in; empty if not known
     spaced: ClassVar[bool] = True  # whether spaces separate its words
 
@@ -54,6 +56,11 @@ class Language:
         """The form under which a model knows a word."""
         dotless = "ı" if self.tag in ("az", "tr") else "i"
         return surface.replace("I", dotless).replace("İ", "i").lower()
+
+    def key(self, word: Word) -> str:
+        """The form under which a memory knows a word. Case is ignored, but {Name} is not {name}."""
+        stem = word.surface if word.kind == TOKEN_KIND_PROTECTED else self.fold(word.surface)
+        return stem + self.fold("".join(word.suffixes))
 
     def transliterate(self, word: str, script: str) -> str | None:
         """Respells a word in another of the language's scripts, or returns None if it cannot."""

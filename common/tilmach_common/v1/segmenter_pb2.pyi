@@ -151,13 +151,26 @@ class SegmentedSentence(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     VIEWS_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    KEYS_FIELD_NUMBER: _builtins.int
+    SENTENCE_ENDS_FIELD_NUMBER: _builtins.int
     start: _builtins.int
     """Where it starts in the text, in Unicode code points."""
     end: _builtins.int
     """One past where it ends in the text, in Unicode code points."""
+    line: _builtins.int
+    """The line of the text that it is in, from 0."""
     @_builtins.property
     def views(self) -> _containers.MessageMap[_builtins.str, Global___View]:
         """Its tokens, by granularity."""
+
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each word in the form under which a translation memory knows it."""
+
+    @_builtins.property
+    def sentence_ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The index of each word that is the last of a sentence or of the line."""
 
     def __init__(
         self,
@@ -165,10 +178,13 @@ class SegmentedSentence(_message.Message):
         start: _builtins.int = ...,
         end: _builtins.int = ...,
         views: _abc.Mapping[_builtins.str, Global___View] | None = ...,
+        line: _builtins.int = ...,
+        keys: _abc.Iterable[_builtins.str] | None = ...,
+        sentence_ends: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "keys", b"keys", "line", b"line", "sentence_ends", b"sentence_ends", "start", b"start", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -79,7 +79,7 @@ class TranslateOptions(_message.Message):
     include_views: _builtins.bool
     """Whether to return each sentence in every granularity."""
     require_all_services: _builtins.bool
-    """Whether to fail with UNAVAILABLE rather than translate without a service that is down."""
+    """Whether to fail with UNAVAILABLE rather than translate without a service that is down or fails."""
     @_builtins.property
     def glossary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
         """Terms for this call, which win over the server's own: at most 10,000."""
@@ -320,8 +320,8 @@ class Translation(_message.Message):
 
     @_builtins.property
     def missing_services(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Services that did not answer, such as "decoder-stem", "combiner" or "lm". The translation
-        was made without them and may be worse.
+        """Optional stages that failed or did not answer, such as "decoder-stem", "combiner", "lm" or
+        "corrections". The translation was made without them and may be worse.
         """
 
     @_builtins.property

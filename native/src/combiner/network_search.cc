@@ -169,6 +169,24 @@ class NetworkSearch {
 
 }  // namespace
 
+std::vector<std::string> network_feature_names(const std::vector<std::string>& lms,
+                                               const std::vector<std::string>& systems) {
+  std::vector<std::string> names(kFirstLanguageModel);
+  names[kLogConfidence] = "log_confidence";
+  names[kEmptyArcs] = "empty_arcs";
+  names[kWords] = "words";
+  names.insert(names.end(), lms.begin(), lms.end());
+  for (const std::string& system : systems) {
+    const auto block = names.insert(names.end(), kFeaturesPerSystem, system + ".");
+    block[kBackbone] += "backbone";
+    block[kSlotVotes] += "slot_votes";
+    for (std::size_t n = 1; n <= NgramVotes::kOrder; ++n) {
+      block[kNgramVotes + n - 1] += std::to_string(n) + "gram_votes";
+    }
+  }
+  return names;
+}
+
 std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
                                          const NgramVotes& votes,
                                          const std::vector<SentenceLm>& lms,

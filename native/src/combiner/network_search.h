@@ -1,6 +1,7 @@
 // Log-linear beam search over all the confusion networks of one sentence.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "combiner/confusion_network.h"
@@ -26,6 +27,10 @@ enum SystemFeature : std::size_t {
   kNgramVotes,  // its posteriors for the path's n-grams, for n from 1
   kFeaturesPerSystem = kNgramVotes + NgramVotes::kOrder,
 };
+
+// The name of each feature, given those of the language models and the systems.
+std::vector<std::string> network_feature_names(const std::vector<std::string>& lms,
+                                               const std::vector<std::string>& systems);
 
 // A language model, with its number for each of the sentence's words.
 struct SentenceLm {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 #include "decoder/phrase_table.h"
@@ -20,6 +21,22 @@ enum Feature : std::size_t {
   kReorderingForward = kReorderingBackward + kOrientations,
   kTranslation = kReorderingForward + kOrientations,
 };
+
+// The name of each feature before the translation scores. Models store their weights by name.
+inline std::vector<std::string> decoder_feature_names() {
+  std::vector<std::string> names(kTranslation);
+  names[kUnknownWord] = "unknown_word";
+  names[kWordPenalty] = "word_penalty";
+  names[kPhrasePenalty] = "phrase_penalty";
+  names[kDistortion] = "distortion";
+  names[kLanguageModel] = "language_model";
+  const std::array<std::string, kOrientations> turns = {"monotone", "swap", "discontinuous"};
+  for (std::size_t i = 0; i < kOrientations; ++i) {
+    names[kReorderingBackward + i] = "reordering_previous_" + turns[i];
+    names[kReorderingForward + i] = "reordering_next_" + turns[i];
+  }
+  return names;
+}
 
 inline constexpr float kUnknownWordScore = -100;
 

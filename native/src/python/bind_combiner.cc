@@ -93,6 +93,7 @@ void bind_networks(nb::module_& module) {
       .def(nb::init<const NgramModel*, std::vector<WordId>>(), "model"_a, "words"_a,
            nb::keep_alive<1, 2>());
 
+  module.def("network_feature_names", &network_feature_names, "lms"_a, "systems"_a);
   module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "weights"_a,
              "options"_a, "nbest_size"_a, "deadline"_a, ReleaseGil());
 }

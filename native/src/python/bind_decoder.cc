@@ -81,6 +81,7 @@ void bind_results(nb::module_& module) {
 void bind_decoder(nb::module_& module) {
   bind_inputs(module);
   bind_results(module);
+  module.def("decoder_feature_names", &decoder_feature_names);
   module.def("decode", &decode, "sentence"_a, "table"_a, "lm"_a, "weights"_a, "options"_a,
              "nbest_size"_a, "deadline"_a, ReleaseGil());
 }

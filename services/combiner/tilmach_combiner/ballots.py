@@ -10,8 +10,8 @@ import tilmach_native as native
 from tilmach_combiner.settings import CombinerSettings
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.model.vocabulary import Ids, Sentences
 from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, NBestList, TargetToken
-from tilmach_common.vocabulary import Ids, Sentences
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from tilmach_combiner.minimum_bayes_risk import WholeHypotheses, choose_backbone
 from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common import limits
-from tilmach_common.ngram_model import LanguageModel
+from tilmach_common.ngram.language_model import LanguageModel
 from tilmach_common.v1.combiner_pb2 import Candidates, CombinedSentence
 
 # Within a model. Each language model's folder has the name of its feature.
@@ -39,6 +39,8 @@ class SearchSpace(Protocol):
 
 @dataclass(frozen=True)
 class Combiner:
+    """Merges the n-best lists of one sentence by a vote."""
+
     spaced: bool  # whether the target language has spaces between its words
     lms: dict[str, LanguageModel]  # by feature
     semantics: SemanticSimilarity | None  # its target words have the main language model's numbers
@@ -99,7 +101,7 @@ class Combiner:
             votes,
             networks,
             [native.SentenceLm(lm.automaton, ids[name].tolist()) for name, lm in self.lms.items()],
-            list(features.network_weights(settings.priors, self.lms)),
+            native.network_feature_names(list(self.lms), ballots.system_names),
         )
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import tilmach_native as native
 from tilmach_combiner.ballots import Ballots
 from tilmach_combiner.features import without_absent_systems
-from tilmach_common.manifest import COMBINED
-from tilmach_common.nbest import network_of
+from tilmach_common.model.manifest import COMBINED
+from tilmach_common.rpc.nbest import network_of
 from tilmach_common.v1.combiner_pb2 import CombinedSentence, Path
 from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
 

@@ -6,7 +6,7 @@ import tilmach_native as native
 
 LANGUAGE_MODEL, MONOLINGUAL_MODEL = "language_model", "monolingual_model"
 
-# A path through a network. Each group is in the order of native/src/combiner/network_search.h.
+# Of a path through a network.
 _OF_ARCS = {"log_confidence": 0.3, "empty_arcs": 0.0, "words": -0.6}
 _LANGUAGE_MODELS = {LANGUAGE_MODEL: 0.1, MONOLINGUAL_MODEL: 0.0}
 _VOTES = {"slot_votes": 0.0, **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)}}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 import tilmach_native as native
 from tilmach_combiner.ballots import Ballots
 from tilmach_combiner.features import sentence_weights
-from tilmach_common.manifest import COMBINED
+from tilmach_common.model.manifest import COMBINED
 from tilmach_common.v1.combiner_pb2 import CombinedSentence
 from tilmach_common.v1.common_pb2 import NBestList
 

@@ -6,8 +6,9 @@ import tilmach_native as native
 from tilmach_combiner.combiner import FOLDER, RESCORING_FOLDER, Combiner
 from tilmach_combiner.rescoring import RescoringSettings
 from tilmach_common import limits
-from tilmach_common.batches import run_batch
-from tilmach_common.manifest import Manifest
+from tilmach_common.errors import check_status
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.rpc.batches import run_batch
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.combiner_pb2 import (
     DESCRIPTOR,
@@ -16,11 +17,14 @@ from tilmach_common.v1.combiner_pb2 import (
     CombineRequest,
     CombineResponse,
 )
+from tilmach_common.v1.common_pb2 import Hypothesis, NBestList, TargetToken
 
 CONTRACT = DESCRIPTOR.services_by_name["Combiner"]
 
 
 class CombinerService:
+    """Answers the calls of combiner.proto with one model."""
+
     def __init__(self, model: Path) -> None:
         self._manifest = Manifest.load(model, FOLDER)
         self._combiner = Combiner.load(model, get_language(self._manifest.target_language).spaced)
@@ -44,3 +48,12 @@ class CombinerService:
             combine_one, request.sentences, lambda status: CombinedSentence(status=status), timeout
         )
         return CombineResponse(model=self._manifest.ref, sentences=sentences, rescorings=rescorings)
+
+    async def self_test(self, timeout: float) -> None:
+        nbest = NBestList(
+            system=next(iter(self._manifest.systems)),
+            tokens=[TargetToken(text="a")],
+            hypotheses=[Hypothesis(tokens=[0])],
+        )
+        reply = await self.combine(CombineRequest(sentences=[Candidates(lists=[nbest])]), timeout)
+        check_status(reply.sentences[0].status)

@@ -3,12 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from pathlib import Path
+from typing import TypedDict
 
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.model.storage import StoredSettings
 
-# Arguments of native.IhmmOptions. A model records them, so that it keeps its behaviour.
-_IHMM = {"jump_exponent": 2.0, "null_transition": 0.1, "null_emission": 0.05}
+
+class IhmmSettings(TypedDict):
+    """Arguments of native.IhmmOptions. A model records them, so that it keeps its behaviour."""
+
+    jump_exponent: float
+    null_transition: float
+    null_emission: float
+
+
+_IHMM = IhmmSettings(jump_exponent=2.0, null_transition=0.1, null_emission=0.05)
 
 
 class Vote(StrEnum):
@@ -27,8 +35,8 @@ def equal_priors(systems: Iterable[str]) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class CombinerSettings:
-    """The defaults of fields that model format 1 lacks are how such a model behaves."""
+class CombinerSettings(StoredSettings):
+    """How a model votes. A stored file may leave a field out, so the defaults must not change."""
 
     priors: dict[str, float]  # each system's share of the vote
     weights: dict[str, float]  # a feature that is not named is not computed
@@ -42,11 +50,4 @@ class CombinerSettings:
     semantic_share: float = 0.3
     # Surface similarity is exp(sharpness * (overlap - 1)).
     surface_sharpness: float = 3.0
-    ihmm: dict[str, float] = field(default_factory=_IHMM.copy)
-
-    @classmethod
-    def load(cls, folder: Path) -> "CombinerSettings":
-        return cls(**read_json(folder / "settings.json"))
-
-    def save(self, folder: Path) -> None:
-        write_json(folder / "settings.json", vars(self))
+    ihmm: IhmmSettings = field(default_factory=_IHMM.copy)

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tilmach_common.lexicon import NULL, Lexicon
+from tilmach_common.model.lexicon import NULL, Lexicon
+from tilmach_common.model.vocabulary import Ids, Vocabulary
 from tilmach_common.v1.common_pb2 import SourceToken
-from tilmach_common.vocabulary import Ids, Vocabulary
 
 Matrix = NDArray[np.float32]
 

@@ -1,18 +1,21 @@
 """One phrase-based system: its files, and the translation of one sentence."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import tilmach_native as native
 from tilmach_common.errors import ModelError
-from tilmach_common.manifest import SEQ2SEQ, Manifest
-from tilmach_common.nbest import check_source
-from tilmach_common.ngram_model import LanguageModel
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.storage import StoredSettings
+from tilmach_common.model.system import PHRASE_BASED
+from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary
+from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.rpc.nbest import check_source
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import SourceSentence
-from tilmach_common.vocabulary import UNKNOWN, Vocabulary
+from tilmach_decoder import features
 from tilmach_decoder.phrase_table import PhraseTable
 
 # Within a model. The systems share one language model, and so its vocabulary and its pages.
@@ -29,11 +32,7 @@ def settings_folder(system: str) -> str:
 
 def load_manifest(model: Path, system: str) -> Manifest:
     """Reads the manifest, and verifies the files of one system."""
-    systems = Manifest.load(model).systems
-    if system not in systems:
-        raise ModelError(f"{model} has no system {system!r}; it has {', '.join(systems)}")
-    if system == SEQ2SEQ:
-        raise ModelError(f"{SEQ2SEQ} is not a phrase-based system")
+    Manifest.load(model).system(system, PHRASE_BASED)
     return Manifest.load(
         model, LANGUAGE_MODEL_FOLDER, table_folder(system), settings_folder(system)
     )
@@ -44,17 +43,27 @@ def save_table(folder: Path, table: PhraseTable, source_vocabulary: Vocabulary) 
     source_vocabulary.save(folder / "source_vocabulary.json")
 
 
+class SearchSettings(TypedDict, total=False):
+    """Arguments of native.SearchOptions, which has their defaults and meanings."""
+
+    pop_limit: int
+    stack_size: int
+    beam_threshold: float
+    table_limit: int
+    distortion_limit: int
+    distinct: bool
+
+
 @dataclass(frozen=True)
-class DecoderSettings:
-    weights: dict[str, float]  # in the native order
-    search: dict[str, Any]  # arguments of native.SearchOptions
+class DecoderSettings(StoredSettings):
+    """A system's weights, by feature name, and its search options."""
 
-    @classmethod
-    def load(cls, folder: Path) -> "DecoderSettings":
-        return cls(**read_json(folder / "settings.json"))
+    weights: dict[str, float]
+    search: SearchSettings
 
-    def save(self, folder: Path) -> None:
-        write_json(folder / "settings.json", vars(self))
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return features.in_native_order(self.weights)
 
     def search_options(self) -> native.SearchOptions:
         return native.SearchOptions(**self.search)
@@ -62,6 +71,8 @@ class DecoderSettings:
 
 @dataclass(frozen=True)
 class Decoder:
+    """A phrase table and a language model, with the weights and options to search by."""
+
     system: str
     source_vocabulary: Vocabulary
     table: native.PhraseTable
@@ -100,7 +111,7 @@ class Decoder:
         )
         found = self.search(source, nbest_size, deadline)
 
-        nbest = NBestList(system=self.system, feature_names=self.settings.weights)
+        nbest = NBestList(system=self.system, feature_names=self.settings.feature_names)
         word_indexes = [token.word_index for token in tokens]
         for token in found.tokens:
             nbest.tokens.add(
@@ -115,7 +126,7 @@ class Decoder:
     def search(
         self, source: native.SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> native.NBestList:
-        weights = list(self.settings.weights.values())
+        weights = [self.settings.weights[name] for name in self.settings.feature_names]
         options = self.settings.search_options()
         try:
             return native.decode(

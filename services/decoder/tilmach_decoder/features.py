@@ -1,19 +1,19 @@
-"""The names and starting weights of the features, in the order of native/src/decoder/features.h."""
+"""The names and starting weights of the phrase-based model's features."""
 
-UNKNOWN_WORD = "unknown_word"
+from collections.abc import Collection
 
-REORDERING = tuple(
-    f"reordering_{side}_{orientation}"
-    for side in ("previous", "next")
-    for orientation in ("monotone", "swap", "discontinuous")
-)
-TRANSLATION = (
+import tilmach_native as native
+
+UNKNOWN_WORD, RARITY = "unknown_word", "rarity"
+
+_BUILT_IN = native.decoder_feature_names()
+_USUAL_SCORES = (
     "phrase_source_given_target",
     "lexical_source_given_target",
     "phrase_target_given_source",
     "lexical_target_given_source",
-    "rarity",
 )
+REORDERING = tuple(name for name in _BUILT_IN if name.startswith("reordering_"))
 
 # Where tuning starts: Moses's defaults, with rarity like the other translation scores.
 DEFAULT_WEIGHTS = {
@@ -23,16 +23,21 @@ DEFAULT_WEIGHTS = {
     "distortion": 0.3,
     "language_model": 0.5,
     **dict.fromkeys(REORDERING, 0.3),
-    **dict.fromkeys(TRANSLATION, 0.2),
+    **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
 }
 
 
-def translation_names(score_count: int) -> tuple[str, ...]:
-    """For a table from Moses, whose scores after the usual four may mean anything."""
-    usual = TRANSLATION[:4]
-    return (*usual[:score_count], *(f"score_{n + 1}" for n in range(len(usual), score_count)))
+def translation_names(score_count: int, *, rarity: bool = False) -> list[str]:
+    """The columns of a phrase table. In one from Moses, those after the usual four are numbered."""
+    known = [*_USUAL_SCORES, RARITY] if rarity else _USUAL_SCORES
+    return [*known[:score_count], *(f"score_{n + 1}" for n in range(len(known), score_count))]
 
 
-def names(score_count: int) -> list[str]:
-    others = [name for name in DEFAULT_WEIGHTS if name not in TRANSLATION]
-    return [*others, *translation_names(score_count)]
+def names(score_count: int, *, rarity: bool = False) -> list[str]:
+    """All features, in the order of the native code's vectors."""
+    return [*_BUILT_IN, *translation_names(score_count, rarity=rarity)]
+
+
+def in_native_order(features: Collection[str]) -> list[str]:
+    score_count = sum(name not in _BUILT_IN for name in features)
+    return names(score_count, rarity=RARITY in features)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tilmach_common.aligned_corpus import AlignedCorpus
-from tilmach_common.lexicon import NULL, Lexicon, Probabilities
-from tilmach_common.vocabulary import Ids
+from tilmach_common.model.aligned_corpus import AlignedCorpus
+from tilmach_common.model.lexicon import NULL, Lexicon, Probabilities
+from tilmach_common.model.vocabulary import Ids
 
 
 def lexical_weights(corpus: AlignedCorpus, instances: NDArray[np.void]) -> NDArray[np.float32]:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tilmach_native as native
-from tilmach_common.aligned_corpus import AlignedCorpus
-from tilmach_common.trie import NgramTrie, pack, unpack
-from tilmach_common.vocabulary import Ids, Sentences
+from tilmach_common.model.aligned_corpus import AlignedCorpus
+from tilmach_common.model.vocabulary import Ids, Sentences
+from tilmach_common.ngram.trie import NgramTrie, pack, unpack
 
 Instances = NDArray[np.void]
 

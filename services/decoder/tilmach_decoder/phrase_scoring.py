@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tilmach_common.aligned_corpus import AlignedCorpus
-from tilmach_common.vocabulary import Ids
+from tilmach_common.model.aligned_corpus import AlignedCorpus
+from tilmach_common.model.vocabulary import Ids
 from tilmach_decoder.lexical_weighting import lexical_weights
 from tilmach_decoder.phrase_counting import PhraseCounts
 from tilmach_decoder.phrase_table import PhraseTable, distinct_rows, index_sources

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 import tilmach_native as native
 from tilmach_common.errors import ModelError
-from tilmach_common.storage import map_arrays, write_arrays
-from tilmach_common.trie import ROOT, Keys, NgramTrie, pack, unpack
-from tilmach_common.vocabulary import Ids, offsets_of
+from tilmach_common.model.storage import map_arrays, write_arrays
+from tilmach_common.model.vocabulary import Ids, offsets_of
+from tilmach_common.ngram.trie import ROOT, Keys, NgramTrie, pack, unpack
 
 
 class PhrasePair(NamedTuple):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import tilmach_native as native
 from tilmach_common import limits
-from tilmach_common.batches import run_batch
-from tilmach_common.errors import UnsupportedError
-from tilmach_common.manifest import check_system
+from tilmach_common.errors import UnsupportedError, check_status
+from tilmach_common.rpc.batches import run_batch
+from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.decoder_pb2 import (
     DESCRIPTOR,
     DecodedSentence,
@@ -22,13 +22,16 @@ CONTRACT = DESCRIPTOR.services_by_name["Decoder"]
 
 
 class DecoderService:
+    """Answers the calls of decoder.proto with one phrase-based system."""
+
     def __init__(self, model: Path, system: str) -> None:
         self._manifest = load_manifest(model, system)
+        self._system = self._manifest.system(system)
         self._decoder = Decoder.load(model, system)
 
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:
         self._manifest.check_ref(request.model)
-        check_system(request.system, self._decoder.system)
+        self._system.check_name(request.system)
         limits.check_nbest_batch(len(request.sentences), request.nbest_size)
         decoder = self._decoder.keeping_repeats() if request.keep_repeats else self._decoder
 
@@ -45,3 +48,7 @@ class DecoderService:
         self, request: ScoreTranslationsRequest, timeout: float
     ) -> ScoreTranslationsResponse:
         raise UnsupportedError("a phrase-based system cannot score given translations")
+
+    async def self_test(self, timeout: float) -> None:
+        request = DecodeRequest(sentences=[SourceSentence(tokens=[SourceToken(surface="a")])])
+        check_status((await self.decode(request, timeout)).sentences[0].status)

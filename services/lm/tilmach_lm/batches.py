@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from tilmach_common.model.vocabulary import SENTENCE_END, Sentences
 from tilmach_common.neural.length_groups import LengthGroups
-from tilmach_common.vocabulary import SENTENCE_END, Sentences
 
 PADDING = -1  # a target that is not scored
 Tokens = NDArray[np.int64]

@@ -10,9 +10,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from tilmach_common.model.vocabulary import RESERVED, SENTENCE_END, Vocabulary
 from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_common.neural.training import default_device
-from tilmach_common.vocabulary import RESERVED, SENTENCE_END, Vocabulary
 from tilmach_lm.body import State
 from tilmach_lm.network import Network
 from tilmach_lm.settings import LmSettings

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from tilmach_common.limits import MAX_SENTENCE_TOKENS
+from tilmach_common.model.vocabulary import SENTENCE_END, UNKNOWN
 from tilmach_common.neural.work_queue import run_in_parts
 from tilmach_common.v1.lm_pb2 import EvaluateResponse
-from tilmach_common.vocabulary import SENTENCE_END, UNKNOWN
 from tilmach_lm.body import State
 from tilmach_lm.model import BATCH_TOKENS, NeuralLm
 

@@ -8,12 +8,12 @@ from collections.abc import AsyncIterable, AsyncIterator, Mapping, Sequence
 from pathlib import Path
 
 from tilmach_common import limits
-from tilmach_common.batches import status_of
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import LM, Manifest
+from tilmach_common.model.manifest import LM, Manifest
+from tilmach_common.model.vocabulary import UNKNOWN
 from tilmach_common.neural.work_queue import WorkQueue
+from tilmach_common.rpc.batches import status_of
 from tilmach_common.v1 import lm_pb2 as api
-from tilmach_common.vocabulary import UNKNOWN
 from tilmach_lm.model import BATCH_TOKENS, PREDICTION_CONTEXT, NeuralLm, Question
 from tilmach_lm.perplexity import PerplexityMeter
 
@@ -43,6 +43,8 @@ class _Loaded:
 
 
 class LmService:
+    """Answers the calls of lm.proto with several language models, by name."""
+
     def __init__(self, models: Mapping[str, Path]) -> None:
         self._models = {name: _Loaded(path) for name, path in models.items()}
         self._names = {each.manifest.model_id: name for name, each in self._models.items()}
@@ -98,6 +100,10 @@ class LmService:
     ) -> api.ListModelsResponse:
         models = [loaded.describe(name) for name, loaded in self._models.items()]
         return api.ListModelsResponse(models=models)
+
+    async def self_test(self, timeout: float) -> None:
+        for name in self._models:
+            await self.score(api.ScoreRequest(name=name, sentences=[api.Sentence()]), timeout)
 
     def _find(self, name: str) -> _Loaded:
         if name and name not in self._models:

@@ -1,11 +1,10 @@
 """What a language model is made of. It needs no PyTorch, so the command line can name choices."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 from typing import Self
 
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.model.storage import StoredSettings
 from tilmach_common.text.languages import get_language
 
 
@@ -57,20 +56,12 @@ class Tokeniser:
 
 
 @dataclass(frozen=True)
-class LmSettings:
+class LmSettings(StoredSettings):
+    """What is needed to build a stored network again, and to read text as it did."""
+
     shape: Shape
     tokeniser: Tokeniser
     running_text: bool  # whether a line goes on from the one before, as in a book
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        fields = read_json(folder / "settings.json")
-        return cls(
-            Shape(**fields["shape"]), Tokeniser(**fields["tokeniser"]), fields["running_text"]
-        )
-
-    def save(self, folder: Path) -> None:
-        write_json(folder / "settings.json", asdict(self))
 
 
 @dataclass(frozen=True)

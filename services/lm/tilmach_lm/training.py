@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tilmach_common.model.vocabulary import UNKNOWN, Sentences, Vocabulary
 from tilmach_common.neural.loss_plot import save_history
 from tilmach_common.neural.training import Run, Schedule, Trainer, default_device, serialise
-from tilmach_common.vocabulary import UNKNOWN, Sentences, Vocabulary
 from tilmach_lm.batches import PADDING, Batch, Batches, RunningText, SeparateSentences, with_marks
 from tilmach_lm.body import State
 from tilmach_lm.model import VOCABULARY, WEIGHTS

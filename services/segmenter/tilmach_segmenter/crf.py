@@ -1,4 +1,4 @@
-"""The supervised analyser of model format 1: a character CRF that marks where each morph starts."""
+"""A character CRF that marks where each morph starts. Only a stored model can have one."""
 
 import threading
 from itertools import pairwise

@@ -4,12 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.model.storage import read_json, write_json
 from tilmach_common.text.language import Language
 from tilmach_segmenter.context import Reading
-from tilmach_segmenter.crf import CrfAnalyser
 from tilmach_segmenter.morph_alignment import shared_prefix
 from tilmach_segmenter.morphology_file import Analysis
 from tilmach_segmenter.morphotactics import Segmentation
@@ -22,6 +21,7 @@ _LEAST_ODDS = 0.1  # of a reading, against the likeliest
 _MOST_READINGS = 3
 _MOST_RELATIVES = 200  # the commonest words of a stem
 
+AnalyserName = Literal["ranker", "morfessor", "crf"]
 Analyses = list[tuple[Segmentation, float]]
 
 
@@ -31,14 +31,20 @@ class Analyser(Protocol):
         ...
 
 
-def open_analyser(name: str, folder: Path, words: Collection[str], language: Language) -> Analyser:
+def open_analyser(
+    name: AnalyserName, folder: Path, words: Collection[str], language: Language
+) -> Analyser:
     if name == "ranker":
         return RankingAnalyser(folder, words, language)
-    return CrfAnalyser(folder) if name == "crf" else MorfessorAnalyser.load(folder)
+    if name == "crf":
+        from tilmach_segmenter.crf import CrfAnalyser  # no other needs python-crfsuite
+
+        return CrfAnalyser(folder)
+    return MorfessorAnalyser.load(folder)
 
 
 def read_if_present(path: Path) -> Any:
-    """Model format 1 lacks some tables, and behaves as if they were empty."""
+    """An optional table that the model lacks counts as empty."""
     return read_json(path) if path.exists() else {}
 
 

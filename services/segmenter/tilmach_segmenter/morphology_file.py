@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.lines import read_lines
 from tilmach_common.text.language import Language
+from tilmach_common.text.lines import read_lines
 
 Analysis = tuple[str, ...]  # a stem, then suffixes
 

@@ -1,11 +1,12 @@
 """A trained segmenter: splits text into sentences, and writes each in every granularity."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tilmach_common.storage import read_json
+from tilmach_common.model.storage import StoredSettings, read_json
 from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import script_of
 from tilmach_common.text.sentences import sentence_ends, split_pieces
@@ -14,16 +15,25 @@ from tilmach_common.v1 import common_pb2 as common
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, SegmentedText
 from tilmach_segmenter import unsupervised
 from tilmach_segmenter.context import ContextModel, Reading
-from tilmach_segmenter.morphology import Morphology, open_analyser, read_if_present
+from tilmach_segmenter.morphology import AnalyserName, Morphology, open_analyser, read_if_present
 from tilmach_segmenter.morphology_file import Analysis
 from tilmach_segmenter.views import GRANULARITIES, AnalysedWord
 
 FOLDER = "segmenter"  # within a model
-SETTINGS, WORDS, CONTEXT = "settings.json", "words.json", "context.json"
+WORDS, CONTEXT = "words.json", "context.json"
 
 LONGEST_WORD = 50  # a longer one is noise, and is left whole
 _MOST_MORPHS = 12  # so that the longest piece of a line stays within the decoder's limit
 _KNOWN_SHARE = 0.3  # of a line's words after conversion; fewer means another language
+
+
+@dataclass(frozen=True)
+class SegmenterSettings(StoredSettings):
+    """Which analyser a segmenter has, and the scripts that it learnt, commonest first."""
+
+    analyser: AnalyserName
+    scripts: list[str]
+    morfessor_corpus_weight: float | None = None  # a record of what training chose
 
 
 class _Options(NamedTuple):
@@ -34,12 +44,14 @@ class _Options(NamedTuple):
 
 
 class Segmenter:
+    """Splits text into sentences and words, and analyses each word's morphology."""
+
     def __init__(self, folder: Path, language: Language, use_context: bool = True) -> None:
-        settings = read_json(folder / SETTINGS)
+        settings = SegmenterSettings.load(folder)
         self._language = language
-        self._scripts: list[str] = settings["scripts"]
+        self._scripts = settings.scripts
         self._known_words = frozenset(read_json(folder / WORDS))
-        analyser = open_analyser(settings["analyser"], folder, self._known_words, language)
+        analyser = open_analyser(settings.analyser, folder, self._known_words, language)
         self._morphology = Morphology(folder, analyser, language)
         self._subwords = unsupervised.MorfessorAnalyser(read_if_present(folder / unsupervised.FILE))
         self._context = ContextModel(read_if_present(folder / CONTEXT) if use_context else {})
@@ -51,15 +63,21 @@ class Segmenter:
         result = SegmentedText()
         notices = {}
         line_start = 0
-        for line in text.split("\n"):
+        for number, line in enumerate(text.split("\n")):
             words = self._language.words(line)
             notice = self._script_notice(words)
             if notice:
                 notices[notice.kind] = notice
+            ends, first = {*sentence_ends(words), len(words) - 1}, 0
             for piece in split_pieces(words):
                 check_time()
-                sentence = result.sentences.add()
+                sentence = result.sentences.add(
+                    line=number,
+                    keys=map(self._language.key, piece),
+                    sentence_ends=(i for i in range(len(piece)) if first + i in ends),
+                )
                 self._fill(sentence, piece, granularities, line_start, _converts(notice))
+                first += len(piece)
             line_start += len(line) + 1
         result.notices.extend(notices.values())
         return result

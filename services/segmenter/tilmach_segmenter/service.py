@@ -4,9 +4,9 @@ from pathlib import Path
 
 import tilmach_native as native
 from tilmach_common import limits
-from tilmach_common.batches import run_batch
-from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import Manifest
+from tilmach_common.errors import InvalidInputError, check_status
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.rpc.batches import run_batch
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.segmenter_pb2 import (
     DESCRIPTOR,
@@ -20,6 +20,8 @@ CONTRACT = DESCRIPTOR.services_by_name["Segmenter"]
 
 
 class SegmenterService:
+    """Answers the calls of segmenter.proto with one model."""
+
     def __init__(self, model: Path) -> None:
         self._manifest = Manifest.load(model, FOLDER)
         self._segmenter = Segmenter(model / FOLDER, get_language(self._manifest.source_language))
@@ -27,7 +29,7 @@ class SegmenterService:
     async def segment(self, request: SegmentRequest, timeout: float) -> SegmentResponse:
         self._manifest.check_ref(request.model)
         limits.check_texts(request.texts)
-        own = dict.fromkeys(self._manifest.systems.values())
+        own = dict.fromkeys(self._manifest.granularities)
         granularities = dict.fromkeys(request.granularities) or own
         offered = dict.fromkeys(("word", "stem", "morpheme")) | own
         if not granularities.keys() <= offered.keys():
@@ -41,3 +43,6 @@ class SegmenterService:
             segment_one, request.texts, lambda status: SegmentedText(status=status), timeout
         )
         return SegmentResponse(model=self._manifest.ref, texts=texts)
+
+    async def self_test(self, timeout: float) -> None:
+        check_status((await self.segment(SegmentRequest(texts=["a"]), timeout)).texts[0].status)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
 
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.model.storage import read_json, write_json
 from tilmach_common.text.language import Language
 from tilmach_segmenter.analysis_features import Evidence, WordFeatures
 from tilmach_segmenter.morph_alignment import align_morphs

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from tilmach_common.storage import write_json
+from tilmach_common.model.storage import write_json
 from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import main_scripts, script_of
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.context import ContextModel, Reading
-from tilmach_segmenter.morphology import Morphology, open_analyser
+from tilmach_segmenter.morphology import AnalyserName, Morphology, open_analyser
 from tilmach_segmenter.morphology_file import Analysis
 from tilmach_segmenter.supervised import RankingAnalyser
 from tilmach_segmenter.unsupervised import CORPUS_WEIGHTS, MorfessorAnalyser
@@ -39,10 +39,9 @@ def train_segmenter(
         }
     )
     write_json(folder / segmenter.WORDS, sorted(words), indent=0)
-    name = "ranker" if gold else "morfessor"
+    name: AnalyserName = "ranker" if gold else "morfessor"
     corpus_weight = _train_unsupervised(words, judge, folder)
-    settings = {"analyser": name, "scripts": scripts, "morfessor_corpus_weight": corpus_weight}
-    write_json(folder / segmenter.SETTINGS, settings)
+    segmenter.SegmenterSettings(name, scripts, corpus_weight).save(folder)
     if gold:
         RankingAnalyser.train(gold, words, language, folder)
     analyser = open_analyser(name, folder, words, language)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.model.storage import read_json, write_json
 from tilmach_segmenter.morphology_file import Analysis
 from tilmach_segmenter.morphotactics import Segmentation
 

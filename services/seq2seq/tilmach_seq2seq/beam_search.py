@@ -12,7 +12,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from tilmach_common.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN
+from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN
 from tilmach_seq2seq.body import State
 from tilmach_seq2seq.network import Ids, Network
 from tilmach_seq2seq.subwords import PLACEHOLDERS

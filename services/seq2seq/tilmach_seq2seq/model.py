@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 import safetensors.torch
 import torch
 
-from tilmach_common.manifest import SEQ2SEQ
 from tilmach_common.neural.training import default_device, serialise
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import SourceSentence
@@ -41,14 +40,15 @@ class Seq2seq:
     target_subwords: Subwords
     network: Network
     search: SearchSettings
+    system: str = ""  # the name on its n-best lists
 
     @classmethod
-    def load(cls, folder: Path, search: SearchSettings) -> Self:
+    def load(cls, folder: Path, search: SearchSettings, system: str = "") -> Self:
         settings = NetworkSettings.load(folder)
         source, target = Subwords.load(folder / _SOURCE), Subwords.load(folder / _TARGET)
         network = Network(settings.shape, len(source), len(target))
         network.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
-        return cls(settings, source, target, network.to(default_device()).eval(), search)
+        return cls(settings, source, target, network.to(default_device()).eval(), search, system)
 
     def save(self, folder: Path) -> None:
         self.settings.save(folder)
@@ -103,7 +103,7 @@ class Seq2seq:
         return self.search.score(found.log_probability, len(found.ids) + 1)
 
     def _nbest(self, request: Request, source: Source, found: Sequence[Found]) -> NBestList:
-        nbest = NBestList(system=SEQ2SEQ, feature_names=FEATURES)
+        nbest = NBestList(system=self.system, feature_names=FEATURES)
         indexes: dict[bytes, int] = {}
         seen: set[tuple[str, ...]] = set()
         positions = torch.tensor(source.positions, dtype=torch.int64)

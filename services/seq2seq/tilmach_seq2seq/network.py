@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START
 from tilmach_common.neural.output_layer import log_probabilities
 from tilmach_common.neural.prefix_tree import PrefixTree
-from tilmach_common.vocabulary import SENTENCE_END, SENTENCE_START
 from tilmach_seq2seq.body import Body, Decoded, Memory, State
 from tilmach_seq2seq.dropout import Dropout
 from tilmach_seq2seq.recurrent import RecurrentBody

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from tilmach_common.model.vocabulary import UNKNOWN, source_key
 from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, SourceToken, TargetToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence
-from tilmach_common.vocabulary import UNKNOWN, source_key
 from tilmach_seq2seq.subwords import PLACEHOLDERS, Subwords
 
 

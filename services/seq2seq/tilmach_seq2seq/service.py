@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from tilmach_common import limits
-from tilmach_common.batches import status_of
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import SEQ2SEQ, Manifest, check_system
-from tilmach_common.nbest import all_words, check_nbest, check_source
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.system import SEQ2SEQ
 from tilmach_common.neural.work_queue import WorkQueue
+from tilmach_common.rpc.batches import status_of
+from tilmach_common.rpc.nbest import all_words, check_nbest, check_source
 from tilmach_common.v1 import decoder_pb2 as api
-from tilmach_common.v1.common_pb2 import Status
+from tilmach_common.v1.common_pb2 import Hypothesis, NBestList, SourceToken, Status
 from tilmach_seq2seq.model import Request, Seq2seq
 from tilmach_seq2seq.settings import NETWORK_FOLDER, SEARCH_FOLDER, SearchSettings
 
@@ -22,16 +23,19 @@ _BATCH_TOKENS = {"cpu": 512, "cuda": 8_192}
 
 
 class Seq2seqService:
-    def __init__(self, model: Path) -> None:
+    """Answers the calls of decoder.proto with a model's attention network."""
+
+    def __init__(self, model: Path, system: str) -> None:
         self._manifest = Manifest.load(model, NETWORK_FOLDER, SEARCH_FOLDER)
+        self._system = self._manifest.system(system, SEQ2SEQ)
         self._model = Seq2seq.load(
-            model / NETWORK_FOLDER, SearchSettings.load(model / SEARCH_FOLDER)
+            model / NETWORK_FOLDER, SearchSettings.load(model / SEARCH_FOLDER), system
         )
         self._queue = WorkQueue(_BATCH_TOKENS[self._model.network.bias.device.type])
 
     async def decode(self, request: api.DecodeRequest, timeout: float) -> api.DecodeResponse:
         self._manifest.check_ref(request.model)
-        check_system(request.system, SEQ2SEQ)
+        self._system.check_name(request.system)
         limits.check_nbest_batch(len(request.sentences), request.nbest_size)
         good, failures = _sort_out(request.sentences, check_source)
         jobs = [Request(each, request.nbest_size or 1, request.include_attention) for each in good]
@@ -46,7 +50,7 @@ class Seq2seqService:
         self, request: api.ScoreTranslationsRequest, timeout: float
     ) -> api.ScoreTranslationsResponse:
         self._manifest.check_ref(request.model)
-        check_system(request.system, SEQ2SEQ)
+        self._system.check_name(request.system)
         limits.check_nbest_batch(len(request.sentences), 1)
         good, failures = _sort_out(request.sentences, _check_translations)
         scores = iter(await self._queue.run(self._score, good, _translations_size, timeout))
@@ -55,6 +59,15 @@ class Seq2seqService:
             for failure in failures
         )
         return api.ScoreTranslationsResponse(model=self._manifest.ref, sentences=sentences)
+
+    async def self_test(self, timeout: float) -> None:
+        # An unknown word is copied without the network, but scoring always runs it.
+        sentence = api.SentenceTranslations(
+            source=api.SourceSentence(tokens=[SourceToken(surface="a")]),
+            nbest=NBestList(hypotheses=[Hypothesis()]),
+        )
+        await self.score_translations(api.ScoreTranslationsRequest(sentences=[sentence]), timeout)
+        await self.decode(api.DecodeRequest(sentences=[sentence.source]), timeout)
 
     def _score(self, sentences: Sequence[api.SentenceTranslations]) -> list[list[float]]:
         return [self._model.score(each.source, all_words(each.nbest)) for each in sentences]

@@ -1,16 +1,12 @@
 """What an attention model is made of. It needs no PyTorch, so the command line can name choices."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
-from typing import Self
 
-from tilmach_common.manifest import SEQ2SEQ
-from tilmach_common.storage import read_json, write_json
+from tilmach_common.model.storage import StoredSettings
 
 # Within a model.
-NETWORK_FOLDER, SEARCH_FOLDER = f"{SEQ2SEQ}/network", f"{SEQ2SEQ}/search"
-GRANULARITY = "morpheme"
+NETWORK_FOLDER, SEARCH_FOLDER = "seq2seq/network", "seq2seq/search"
 
 
 class Arch(StrEnum):
@@ -30,31 +26,20 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class NetworkSettings:
+class NetworkSettings(StoredSettings):
+    """A stored network's shape, and the lengths that it was trained on."""
+
     shape: Shape
     longest_source: int  # that training saw often enough, in subwords
     length_ratio: float  # target over source, in training
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        fields = read_json(folder / "settings.json")
-        return cls(**fields | {"shape": Shape(**fields["shape"])})
-
-    def save(self, folder: Path) -> None:
-        write_json(folder / "settings.json", asdict(self))
-
 
 @dataclass(frozen=True)
-class SearchSettings:
+class SearchSettings(StoredSettings):
+    """The options of the beam search, which training chooses on the dev set."""
+
     beam_width: int = 10
     alpha: float = 0.7  # a score is the log probability over the length to this power
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(**read_json(folder / "settings.json"))
-
-    def save(self, folder: Path) -> None:
-        write_json(folder / "settings.json", asdict(self))
 
     def score(self, log_probability: float, length: float) -> float:
         """The length counts the sentence's end."""

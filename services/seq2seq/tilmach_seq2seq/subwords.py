@@ -9,8 +9,8 @@ from typing import Self
 
 import sentencepiece
 
+from tilmach_common.model.vocabulary import RESERVED, UNKNOWN, Vocabulary
 from tilmach_common.text.scripts import main_scripts, script_of
-from tilmach_common.vocabulary import RESERVED, UNKNOWN, Vocabulary
 
 # After the reserved numbers come those that stand in for text that must not be translated.
 PLACEHOLDERS = range(RESERVED, RESERVED + 4)

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.lines import read_lines
-from tilmach_common.ngram_model import BackoffModel, Ngram
-from tilmach_common.trie import ROOT, NgramTrie, unpack
-from tilmach_common.vocabulary import RESERVED, Sentences, Vocabulary, offsets_of
+from tilmach_common.model.vocabulary import RESERVED, Sentences, Vocabulary, offsets_of
+from tilmach_common.ngram.language_model import BackoffModel, Ngram
+from tilmach_common.ngram.trie import ROOT, NgramTrie, unpack
+from tilmach_common.text.lines import read_lines
 from tilmach_decoder.moses.escapes import escape, split_tokens
 
 _MARKS = ("<unk>", "<s>", "</s>")  # in the order of the reserved word numbers

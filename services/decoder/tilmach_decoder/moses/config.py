@@ -38,7 +38,7 @@ _MOST_SCORES = 100
 @dataclass
 class ModelConfig:
     sets: list[FeatureSet] = field(default_factory=list)
-    weights: dict[str, float] = field(default_factory=dict)  # in the native order
+    weights: dict[str, float] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)  # by kind
     score_count: int = 0
     table_limit: int = 20

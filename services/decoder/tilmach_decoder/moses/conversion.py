@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import IO
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.ngram_model import LanguageModel, read_ngrams
-from tilmach_common.vocabulary import Vocabulary
+from tilmach_common.model.vocabulary import Vocabulary
+from tilmach_common.ngram.language_model import LanguageModel, read_ngrams
 from tilmach_decoder import decoder
 from tilmach_decoder.moses import feature_sets as kinds
 from tilmach_decoder.moses.arpa import arpa_lines, read_arpa

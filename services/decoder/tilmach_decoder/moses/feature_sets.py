@@ -41,7 +41,8 @@ class FeatureSet:
 
 def all_sets(weights: dict[str, float]) -> list[FeatureSet]:
     """The sets of a model in our own format."""
-    scores = [name for name in weights if not any(name in names for names in _MEMBERS.values())]
+    others = {name for names in _MEMBERS.values() for name in names}
+    scores = [name for name in features.in_native_order(weights) if name not in others]
     return [FeatureSet(kind, f"{kind}0", _MEMBERS.get(kind, scores)) for kind in _PRINT_ORDER]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.lines import read_lines
+from tilmach_common.text.lines import read_lines
 
 _SHORT_NAMES = {
     "f": "config",

@@ -5,8 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.manifest import Manifest
-from tilmach_decoder.decoder import Decoder, DecoderSettings, load_manifest, settings_folder
+from tilmach_common.model.manifest import Manifest
+from tilmach_decoder.decoder import (
+    Decoder,
+    DecoderSettings,
+    SearchSettings,
+    load_manifest,
+    settings_folder,
+)
 from tilmach_decoder.moses import feature_sets as kinds
 from tilmach_decoder.moses.config import ModelConfig, take_model
 from tilmach_decoder.moses.conversion import TextModel
@@ -21,7 +27,7 @@ def read_config(ini: Path, flags: Parameters) -> tuple[ModelConfig, RunOptions]:
     config = take_model(parameters, ini)
     _overwrite_weights(parameters, config.sets, config.weights)
     # Moses searches the full stacks, and reorders without limit, unless it is told otherwise.
-    defaults = {"pop_limit": 0, "distortion_limit": -1, "table_limit": config.table_limit}
+    defaults = SearchSettings(pop_limit=0, distortion_limit=-1, table_limit=config.table_limit)
     return config, take_options(parameters, defaults)
 
 

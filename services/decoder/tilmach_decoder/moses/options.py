@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from tilmach_common.batches import core_count
+from tilmach_common.rpc.batches import core_count
+from tilmach_decoder.decoder import SearchSettings
 from tilmach_decoder.moses.ini import Parameters
 
 Number = TypeVar("Number", int, float)
@@ -27,7 +28,7 @@ _LARGEST = 10**9
 
 @dataclass(frozen=True)
 class RunOptions:
-    search: dict[str, Any]  # arguments of native.SearchOptions, where they are given
+    search: SearchSettings
     nbest_file: str | None
     nbest_size: int
     input_file: str | None
@@ -53,7 +54,7 @@ def check_structure(parameters: Parameters) -> None:
             raise given.error(f"not supported: {subject}")
 
 
-def take_options(parameters: Parameters, search: dict[str, Any]) -> RunOptions:
+def take_options(parameters: Parameters, search: SearchSettings) -> RunOptions:
     """Reads what is left of the parameters. `search` has the model's own settings."""
     nbest = parameters.pop("n-best-list", None)
     words = " ".join(nbest.values).split() if nbest and len(nbest.values) == 1 else None
@@ -85,16 +86,16 @@ def take_options(parameters: Parameters, search: dict[str, Any]) -> RunOptions:
     return options
 
 
-def _take_search(parameters: Parameters, search: dict[str, Any]) -> dict[str, Any]:
-    given = {
-        "stack_size": _take_number(parameters, "stack", int, 0),
-        "distortion_limit": _take_number(parameters, "distortion-limit", int, -_LARGEST),
-        "table_limit": _take_number(parameters, "ttable-limit", int, 0),
-    }
-    search = search | {name: value for name, value in given.items() if value is not None}
-    for name in ("stack_size", "table_limit"):
-        if search.get(name) == 0:
-            search[name] = _LARGEST  # 0 means no limit
+def _take_search(parameters: Parameters, defaults: SearchSettings) -> SearchSettings:
+    search = defaults.copy()
+    if (stack := _take_number(parameters, "stack", int, 0)) is not None:
+        search["stack_size"] = stack or _LARGEST  # 0 means no limit
+    if (jump := _take_number(parameters, "distortion-limit", int, -_LARGEST)) is not None:
+        search["distortion_limit"] = jump
+    if (options := _take_number(parameters, "ttable-limit", int, 0)) is not None:
+        search["table_limit"] = options
+    if search.get("table_limit") == 0:
+        search["table_limit"] = _LARGEST
     if (beam := _take_number(parameters, "beam-threshold", float, 0, 1)) is not None:
         search["beam_threshold"] = math.log(beam) if beam else -_LARGEST
     algorithm = parameters.pop("search-algorithm", None)

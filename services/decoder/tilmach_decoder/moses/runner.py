@@ -35,7 +35,7 @@ class MosesRunner:
         self._to_source = str if escaped else source_from_moses
         self._to_target = str if escaped else unescape
         self._from_target = str if escaped else escape
-        self._features = _feature_template(sets, list(decoder.settings.weights))
+        self._features = _feature_template(sets, decoder.settings.feature_names)
 
     def decode(self, line: str) -> Decoded:
         tokens, options = split_tokens(line), self._options

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 import tilmach_native as native
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.lines import read_lines
-from tilmach_common.trie import NgramTrie, pack
-from tilmach_common.vocabulary import Sentences, Vocabulary, offsets_of
+from tilmach_common.model.vocabulary import Sentences, Vocabulary, offsets_of
+from tilmach_common.ngram.trie import NgramTrie, pack
+from tilmach_common.text.lines import read_lines
 from tilmach_decoder.features import REORDERING
 from tilmach_decoder.moses.escapes import escape, is_factored, source_to_moses, split_tokens
 from tilmach_decoder.phrase_table import PhraseTable, distinct_rows, index_sources

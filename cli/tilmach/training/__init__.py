@@ -1,1 +1,0 @@
-"""From raw text to a tuned model."""

@@ -1,0 +1,55 @@
+"""Progress and messages for people. They go to standard error, and results never do."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+T = TypeVar("T")
+
+# File names and users' text are not markup.
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def say(message: str) -> None:
+    console.print(message)
+
+
+class StepProgress:
+    """A step of a long job that is under way."""
+
+    def __init__(self, update: Callable[..., None] = lambda **_: None) -> None:
+        self._update = update
+        self.result = ""  # shown when the step ends
+
+    def report(self, done: int, total: int, note: str = "") -> None:
+        self._update(completed=done, total=total, note=note)
+
+    def track(self, items: Sequence[T]) -> Iterable[T]:
+        for done, item in enumerate(items):
+            if done % 256 == 0:
+                self.report(done, len(items))
+            yield item
+        self._update(total=None, completed=0)
+
+
+@contextlib.contextmanager
+def step(title: str) -> Iterator[StepProgress]:
+    """Shows a progress bar on a terminal, and leaves one line in any case."""
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.fields[note]}", markup=False),
+    )
+    started = time.monotonic()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=None, note="")
+        current = StepProgress(lambda **fields: bar.update(task, **fields))
+        yield current
+    say(f"{title:<38}{time.monotonic() - started:6.1f} s  {current.result}".rstrip())

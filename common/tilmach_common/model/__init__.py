@@ -1,0 +1,1 @@
+"""The files of a model, and the manifest that lists them."""

@@ -1,0 +1,136 @@
+"""The manifest says what a model folder holds, and proves that it is whole."""
+
+import hashlib
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tilmach_common.errors import ModelError, UnknownLanguageError
+from tilmach_common.model.storage import read_json, write_json
+from tilmach_common.model.system import System
+from tilmach_common.model.upgrade import FORMAT_VERSION, upgrade
+from tilmach_common.text.tags import canonical_tag
+from tilmach_common.v1.common_pb2 import ModelRef
+
+MANIFEST_NAME = "manifest.json"
+COMBINED = "combined"  # the name of the vote, wherever a system is named
+LM = "lm"  # the optional neural language model: its folder, its service and its feature
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A model's languages, systems and files."""
+
+    source_language: str
+    target_language: str
+    systems: dict[str, System]  # by name; once loaded, the best is first
+    base_granularity: str  # the one that the combiner reads
+    keep_repeats: bool = False  # whether the voting lists hold a string once for each derivation
+    training: dict[str, Any] = field(default_factory=dict)  # settings and dev scores, for people
+    checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 by relative path
+    model_id: str = ""
+
+    @classmethod
+    def load(cls, model: Path, *parts: str) -> "Manifest":
+        """Reads the manifest, and verifies the files under the named sub-folders."""
+        manifest = _read(model)
+        for part in parts:
+            names = manifest.files(part)
+            if not names:
+                held = ", ".join(sorted({name.split("/")[0] for name in manifest.checksums}))
+                raise ModelError(f"{model} has no {part}; it has only these parts: {held}")
+            for name in names:
+                _verify(model / name, manifest.checksums[name])
+        return manifest
+
+    def system(self, name: str, engine: str | None = None) -> System:
+        """Finds a system, which must be of that engine if one is given."""
+        if name not in self.systems:
+            raise ModelError(f"the model has no system {name!r}; it has {', '.join(self.systems)}")
+        if engine not in (None, self.systems[name].engine):
+            raise ModelError(f"{name} is not a {engine} system")
+        return self.systems[name]
+
+    def of_engine(self, engine: str) -> list[System]:
+        return [system for system in self.systems.values() if system.engine == engine]
+
+    def files(self, part: str) -> list[str]:
+        return [name for name in self.checksums if name.startswith(f"{part}/")]
+
+    def seal(self, model: Path) -> "Manifest":
+        """Records every file in the folder and writes the manifest, which makes it a model."""
+        checksums = {
+            path.relative_to(model).as_posix(): sha256(path)
+            for path in sorted(model.rglob("*"))
+            if path.is_file() and path != model / MANIFEST_NAME
+        }
+        model_id = hashlib.sha256(repr(checksums).encode()).hexdigest()[:16]
+        sealed = replace(self, checksums=checksums, model_id=model_id)
+        write_json(model / MANIFEST_NAME, {"format_version": FORMAT_VERSION, **asdict(sealed)})
+        return sealed
+
+    @property
+    def granularities(self) -> list[str]:
+        """Those that its systems and its combiner read."""
+        read = (system.reads for system in self.systems.values())
+        return list(dict.fromkeys((*read, self.base_granularity)))
+
+    @property
+    def pair(self) -> str:
+        return f"{self.source_language}-{self.target_language}"
+
+    @property
+    def ref(self) -> ModelRef:
+        return ModelRef(
+            source_language=self.source_language,
+            target_language=self.target_language,
+            model_id=self.model_id,
+        )
+
+    def health_name(self, service: str) -> str:
+        """Only a replica of that service with this model is SERVING under it."""
+        return f"{self.model_id}/{service}"
+
+    def check_ref(self, wanted: ModelRef) -> None:
+        """Refuses a call that is meant for another model."""
+        for tag, served in (
+            (wanted.source_language, self.source_language),
+            (wanted.target_language, self.target_language),
+        ):
+            if tag and canonical_tag(tag) != served:
+                raise UnknownLanguageError(
+                    f"this model translates only {self.source_language} to {self.target_language}"
+                )
+        if wanted.model_id and wanted.model_id != self.model_id:
+            raise ModelError(f"the call is for another model; this one is {self.model_id}")
+
+
+def _read(model: Path) -> Manifest:
+    path = model / MANIFEST_NAME
+    if not path.is_file():
+        raise ModelError(f"{model} is not a model: it has no {MANIFEST_NAME}")
+    fields = read_json(path)
+    try:
+        version = fields["format_version"]
+        if version > FORMAT_VERSION:
+            raise ModelError(
+                f"{model} has format version {version}, and this Tilmach reads up to version "
+                f"{FORMAT_VERSION}. Upgrade Tilmach."
+            )
+        manifest = msgspec.convert(upgrade(fields, version), Manifest)
+    except (AttributeError, KeyError, TypeError, msgspec.ValidationError):
+        raise ModelError(f"{path} is not a Tilmach manifest") from None
+    ranked = sorted(manifest.systems.values(), key=lambda system: system.rank)
+    return replace(manifest, systems={system.name: system for system in ranked})
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _verify(path: Path, expected: str) -> None:
+    if not path.is_file() or sha256(path) != expected:
+        raise ModelError(f"{path} is missing, cut short or changed. Copy or train the model again.")

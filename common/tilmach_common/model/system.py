@@ -1,0 +1,28 @@
+"""A system is one voter of a model."""
+
+from dataclasses import dataclass
+
+from tilmach_common.errors import ModelError
+
+PHRASE_BASED, SEQ2SEQ = "phrase-based", "seq2seq"  # the engines
+
+
+@dataclass(frozen=True)
+class System:
+    """What the manifest says of one voter. Nothing is inferred from its name."""
+
+    name: str
+    engine: str  # the code that trains and runs it
+    reads: str  # the granularity of its input
+    can_score: bool = False  # whether it can score other systems' translations
+    rank: int = 0  # by dev BLEU, from 0; the best system answers when the vote cannot
+
+    @property
+    def service(self) -> str:
+        """Its name in health checks, logs and replies."""
+        return f"decoder-{self.name}"
+
+    def check_name(self, wanted: str) -> None:
+        """Refuses a call that is meant for another system."""
+        if wanted and wanted != self.name:
+            raise ModelError(f"the call is for another system; this is {self.name}")

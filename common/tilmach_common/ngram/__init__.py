@@ -1,0 +1,1 @@
+"""Counting n-grams, and estimating and querying n-gram language models."""

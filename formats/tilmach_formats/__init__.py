@@ -1,0 +1,1 @@
+"""Reads and writes users' files, for both training and translating."""

@@ -1,0 +1,57 @@
+"""Writes a segment's own inline elements as numbered HTML, and finds them in its translation."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from tilmach_common import limits
+from tilmach_formats.markup.layout import DEEPEST, Kind
+from tilmach_formats.xml_files import xml_text
+
+T = TypeVar("T")
+
+# An element with no text: between words, inside one, or between sentences.
+BETWEEN_WORDS, UNSEEN, BREAK = "img", "wbr", "br"
+
+_TAG = re.compile(r"<(\w+) id=(\d+)>|</span>|[^<]+")
+
+
+class Inline(Generic[T]):
+    def __init__(self) -> None:
+        self._items: list[T] = []
+        self._parts: list[str] = []
+        self._depth = 0
+
+    @property
+    def html(self) -> str:
+        return "".join(self._parts)
+
+    def text(self, text: str) -> None:
+        self._parts.append(html.escape(text, quote=False))
+
+    def open(self, item: T) -> None:
+        self._depth += 1
+        limits.check_limit("inline elements inside one another", self._depth, DEEPEST)
+        self.empty(item, "span")
+
+    def close(self) -> None:
+        self._depth -= 1
+        self._parts.append("</span>")
+
+    def empty(self, item: T, tag: str) -> None:
+        self._parts.append(f"<{tag} id={len(self._items)}>")
+        self._items.append(item)
+
+    def read(self, translation: str) -> Iterator[tuple[Kind, str, T | None]]:
+        for match in _TAG.finditer(translation):
+            if match[1]:
+                yield (
+                    Kind.OPEN if match[1] == "span" else Kind.EMPTY,
+                    "",
+                    self._items[int(match[2])],
+                )
+            elif match[0] == "</span>":
+                yield Kind.CLOSE, "", None
+            else:
+                yield Kind.TEXT, xml_text(html.unescape(match[0])), None

@@ -1,0 +1,92 @@
+"""Puts a line's tags around the words that translate what they were around."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from tilmach_formats.markup.layout import Line, Mark
+
+Span = tuple[int, int]
+
+
+class Unit(NamedTuple):
+    """A token of a translated line."""
+
+    span: Span
+    sources: Sequence[Span]  # the words of the source line behind it
+
+
+def project(line: Line, text: str, units: Sequence[Unit], escape: Callable[[str], str]) -> str:
+    """Every tag comes out once, and pairs nest as they did."""
+    parts: list[str] = []
+    done = 0
+    tags = _Projection(line.text, text, units).place(
+        line.marks, (0, len(line.text)), (0, len(units))
+    )
+    for place, tag in tags:
+        parts += (escape(text[done:place]), tag)
+        done = max(done, place)
+    return "".join((*parts, escape(text[done:])))
+
+
+class _Projection:
+    """Ranges of the translation count units."""
+
+    def __init__(self, source: str, text: str, units: Sequence[Unit]) -> None:
+        self._source, self._units = source, units
+        self._starts = [unit.span[0] for unit in units] + [len(text)]
+        self._links = sorted((*span, i) for i, unit in enumerate(units) for span in unit.sources)
+
+    def place(self, marks: Sequence[Mark], source: Span, within: Span) -> Iterator[tuple[int, str]]:
+        """Yields each tag in its new order, with its place in the translation."""
+        if not marks:
+            return
+        low, high = within
+        content = self._source[source[0] : source[1]]
+        first, last = source[1] - len(content.lstrip()), source[0] + len(content.rstrip())
+        owners: dict[int, Span] = {}  # of each unit that a pair of tags has taken
+        ranges: list[Span | None] = []
+        for mark in marks:
+            whole = mark.start <= first < last <= mark.end
+            ranges.append(within if whole else self._best_range(mark, within, owners))
+            if found := ranges[-1]:
+                owners |= dict.fromkeys(range(*found), found)
+        placed, point = [], low
+        for order, (mark, found) in enumerate(zip(marks, ranges, strict=True)):
+            if not found:  # lone tags keep their order, since one may end what another began
+                wanted = (
+                    low if mark.start <= first else high if mark.start >= last else self._next(mark)
+                )
+                point = min(high, max(point, wanted))
+                if point in owners and point > owners[point][0]:
+                    point = owners[point][1]
+            placed.append((found or (point, point), order, mark))
+        for (start, end), _, mark in sorted(placed, key=lambda each: each[:2]):
+            closing = self._units[end - 1].span[1] if end > low else self._starts[start]
+            yield (self._starts[start] if start < high else closing), mark.opening
+            yield from self.place(mark.children, (mark.start, mark.end), (start, end))
+            yield closing, mark.closing
+
+    def _first_link(self, place: int) -> int:
+        """Of the links whose word ends after this place."""
+        return bisect_right(self._links, place, key=lambda link: link[1])
+
+    def _next(self, mark: Mark) -> int:
+        index = self._first_link(mark.start)
+        return self._links[index][2] if index < len(self._links) else len(self._units)
+
+    def _best_range(self, mark: Mark, within: Span, taken: dict[int, Span]) -> Span | None:
+        """The free run of units with the most links into the mark, less those to elsewhere."""
+        if mark.start == mark.end:
+            return None
+        links = self._links[self._first_link(mark.start) : bisect_left(self._links, (mark.end,))]
+        inside = {unit for *_, unit in links if within[0] <= unit < within[1]}
+        best, most, total = None, 0, 0
+        start = min(inside, default=0)
+        for unit in range(start, max(inside, default=-1) + 1):
+            total += 2 if unit in inside else -bool(self._units[unit].sources)
+            if total <= 0 or unit in taken:
+                start, total = unit + 1, 0
+            elif total > most:
+                best, most = (start, unit + 1), total
+        return best

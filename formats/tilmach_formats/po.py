@@ -1,0 +1,68 @@
+"""PO catalogues."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import polib
+
+from tilmach_common.v1.translator_pb2 import Translation
+from tilmach_formats.document import Document, Upload, with_edges
+
+_MOST_FORMS = 6
+
+
+def parse_po(upload: Upload) -> polib.POFile:
+    # polib opens a string that happens to be a path. With a final line break, none is.
+    text = upload.text().replace("\r\n", "\n") + "\n"
+    try:
+        return polib.pofile(text, encoding="utf-8", wrapwidth=0)
+    except (OSError, ValueError, KeyError, IndexError) as error:
+        line = re.search(r"\(line (\d+)\)", str(error))
+        raise upload.error("this is not PO syntax", int(line[1]) if line else None) from None
+
+
+def po_pairs(upload: Upload) -> Iterator[tuple[int, str, str]]:
+    """Each finished translation with its line. Fuzzy ones are not finished."""
+    for entry in parse_po(upload).translated_entries():
+        forms = [entry.msgstr_plural[index] for index in sorted(entry.msgstr_plural)]
+        yield entry.linenum or 0, entry.msgid, forms[0] if forms else entry.msgstr
+        if forms:
+            yield entry.linenum or 0, entry.msgid_plural, forms[:2][-1]
+
+
+def open_po(upload: Upload) -> Document:
+    catalogue = parse_po(upload)
+    header = catalogue.metadata
+    entries = [entry for entry in catalogue if not entry.obsolete]
+    if any(entry.msgstr for entry in entries):
+        upload.check_language("target", header.get("Language"))
+    else:  # a template
+        header["Language"] = upload.target.replace("-", "_")
+    header["Content-Type"] = "text/plain; charset=UTF-8"
+    declared = re.search(r"nplurals\s*=\s*(\d)", header.get("Plural-Forms", ""))
+    document = Document(lambda: str(catalogue).encode())
+    for entry in entries:
+        forms = entry.msgstr_plural
+        if not entry.msgid_plural:
+            if not entry.msgstr and entry.msgid.strip():
+                document.add(entry.msgid, partial(_fill, entry, None, entry.msgid))
+        elif not (forms and all(forms.values())):
+            count = min(_MOST_FORMS, max(1, int(declared[1]) if declared else len(forms)))
+            entry.msgstr_plural = {i: text for i, text in forms.items() if text}
+            for index in range(count):
+                # A language with one form needs the one that has the number in it.
+                source = entry.msgid if index == 0 and count > 1 else entry.msgid_plural
+                if not forms.get(index):
+                    document.add(source, partial(_fill, entry, index, source))
+    return document
+
+
+def _fill(entry: polib.POEntry, form: int | None, source: str, translation: Translation) -> None:
+    text = with_edges(source, translation.text)
+    if form is None:
+        entry.msgstr = text
+    else:
+        entry.msgstr_plural[form] = text
+    if not translation.approved and not entry.fuzzy:
+        entry.flags.insert(0, "fuzzy")

@@ -1,0 +1,112 @@
+"""The routes that only the web page uses. They may change in any release."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import StreamingResponse
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError, TilmachError
+from tilmach_common.v1 import lm_pb2
+from tilmach_common.v1.translator_pb2 import TranslateOptions
+from tilmach_formats.document import Upload
+from tilmach_gateway.api.detection import detect
+from tilmach_gateway.api.http import parameters
+from tilmach_gateway.api.http.libretranslate import choose_pair, translate_all
+from tilmach_gateway.api.http.parameters import read
+from tilmach_gateway.api.http.site import Site
+from tilmach_gateway.backends.remote import RemoteLm
+
+_EXPLAINED_CHARACTERS = 3_000  # a longer text gets only its translation
+_ALTERNATIVES, _PREDICTIONS = 3, 8
+_LM_SECONDS = 30.0
+_LINES_IN_A_PART = 50  # of a text that is evaluated; each moves the progress bar
+
+Json = dict[str, Any]
+
+
+class PageRoutes:
+    """Explanations, examples and the language models, for the web page."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.router = APIRouter(prefix="/page", include_in_schema=False)
+        for route in (self.examples, self.explain, self.models, self.predict, self.evaluate):
+            self.router.post(f"/{route.__name__}")(route)
+
+    async def examples(self, request: Request) -> list[Json]:
+        await read(request, parameters.Keyed, self._site.keys)
+        pairs = self._site.translator.pairs
+        return [{"text": t, "language": detect(t, pairs, False)[0]} for t in self._site.examples]
+
+    async def explain(self, request: Request) -> Json:
+        asked = await read(request, parameters.Translate, self._site.keys)
+        text = asked.q if isinstance(asked.q, str) else "\n".join(asked.q)
+        pair, target, _ = choose_pair(self._site, asked, text)
+        short = len(text) <= _EXPLAINED_CHARACTERS
+        options = TranslateOptions(
+            glossary=asked.terms(),
+            alternatives=_ALTERNATIVES * short,
+            include_near_matches=short,
+            include_systems=short,
+            include_tokens=short,
+            include_network=short,
+            include_views=short,
+        )
+        [translation] = await translate_all(self._site, pair, target, [text], options)
+        return _as_json(translation) | {"source": pair.source.tag, "target": target}
+
+    async def models(self, request: Request) -> Json:
+        await read(request, parameters.Keyed, self._site.keys)
+        lm = self._site.services.lm
+        return _as_json(await lm.list_models(_LM_SECONDS) if lm else lm_pb2.ListModelsResponse())
+
+    async def predict(self, request: Request) -> Json:
+        asked = await read(request, parameters.Predict, self._site.keys)
+        question = lm_pb2.PredictRequest(
+            name=asked.model,
+            prefix=asked.prefix,
+            partial_word=asked.partial_word,
+            top_k=_PREDICTIONS,
+        )
+        return _as_json(await self._lm().predict(question, _LM_SECONDS))
+
+    async def evaluate(self, request: Request) -> StreamingResponse:
+        """A line of JSON for each part of the text."""
+        asked = await read(request, parameters.Evaluate, self._site.keys)
+        text = Upload(asked.file.filename or "the file", await asked.file.read(), "", "").text()
+        await asked.file.close()
+        limits.check_limit("characters", len(text), limits.MAX_FILE_CHARACTERS)
+        lines = await asyncio.to_thread(lambda: list(filter(str.strip, text.split("\n"))))
+        if not lines:
+            raise InvalidInputError("the file has no text")
+        return StreamingResponse(_progress(self._lm(), asked.model, lines), media_type="text/plain")
+
+    def _lm(self) -> RemoteLm:
+        if not self._site.services.lm:
+            raise InvalidInputError("no language model is loaded")
+        return self._site.services.lm
+
+
+async def _progress(lm: RemoteLm, name: str, lines: Sequence[str]) -> AsyncIterator[str]:
+    starts, began, done = range(0, len(lines), _LINES_IN_A_PART), time.monotonic(), 0
+    parts = (
+        lm_pb2.EvaluateRequest(name=name, lines=lines[i : i + _LINES_IN_A_PART]) for i in starts
+    )
+    try:
+        async for totals in lm.evaluate(parts):
+            done += 1
+            progress = {"done": done / len(starts), "seconds": time.monotonic() - began}
+            yield json.dumps(_as_json(totals) | progress) + "\n"
+    except TilmachError as error:
+        yield json.dumps({"error": str(error)}) + "\n"
+
+
+def _as_json(message: Message) -> Json:
+    return MessageToDict(message, always_print_fields_with_no_presence=True)

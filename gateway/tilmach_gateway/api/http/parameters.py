@@ -1,0 +1,125 @@
+"""Reads a request's parameters from its query string, and from a form or JSON."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import Request
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, WithJsonSchema
+from starlette.datastructures import UploadFile
+
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.v1.translator_pb2 import Term
+from tilmach_gateway.api.keys import ApiKeys
+
+AUTO = "auto"
+
+_MOST_FIELDS, _MOST_FIELD_BYTES = limits.MAX_BATCH_SIZE + 20, 2**23
+
+
+def _parsed(value: object) -> object:
+    return json.loads(value or "{}") if isinstance(value, str) else value
+
+
+# The bounds also make pydantic refuse half of a surrogate pair, which JSON can spell.
+Text = Annotated[str, Field(min_length=0)]
+
+
+class Keyed(BaseModel):
+    api_key: Text = Field("", description="Needed if the server has keys.")
+
+
+class Pair(Keyed):
+    source: Text = Field(min_length=1, description='A code from /languages, or "auto".')
+    target: Text = Field(min_length=1, description="One of that language's targets.")
+
+
+class Translating(Pair):
+    glossary: Annotated[dict[Text, Text], BeforeValidator(_parsed)] = Field(
+        {}, description="Terms with their translations. In a form, the same object as JSON."
+    )
+    require_all_services: bool = Field(False, description="Whether to fail if one is down.")
+
+    def terms(self) -> list[Term]:
+        return [Term(source=source, target=target) for source, target in self.glossary.items()]
+
+
+class Translate(Translating):
+    q: Text | list[Text] = Field(description="A text, or a list of them.")
+    format: Literal["text", "html"] = "text"
+    alternatives: int = Field(0, ge=0, le=limits.MAX_ALTERNATIVES)
+    near_matches: bool = Field(False, description="Whether to offer similar pairs of the memory.")
+
+
+class TranslateFile(Translating, arbitrary_types_allowed=True):
+    file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+class Detect(Keyed):
+    q: Text
+
+
+class Suggest(Pair):
+    q: Text = Field(description="The source text.")
+    s: Text = Field(description="Its right translation.")
+
+
+class Predict(Keyed):
+    model: Text = ""
+    prefix: Text = ""
+    partial_word: Text = ""
+
+
+class Evaluate(Keyed, arbitrary_types_allowed=True):
+    model: Text = ""
+    file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+P = TypeVar("P", bound=Keyed)
+
+
+async def read(request: Request, kind: type[P], keys: ApiKeys) -> P:
+    """Also checks the API key."""
+    fields = _collected(request.query_params.multi_items()) | await _body(request)
+    fields = {name: value for name, value in fields.items() if value is not None}
+    bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+    keys.check(str(fields.get("api_key") or bearer))
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = first["loc"][0]
+        if first["type"] == "missing":
+            raise InvalidInputError(f"Invalid request: missing {name} parameter") from None
+        raise InvalidInputError(f"Invalid request: {name}: {first['msg']}") from None
+
+
+def documented(kind: type[Keyed]) -> dict[str, Any]:
+    """The request's part of the OpenAPI spec."""
+    schema, types = kind.model_json_schema(), ["multipart/form-data"]
+    if "file" not in kind.model_fields:
+        types = ["application/json", "application/x-www-form-urlencoded", *types]
+    return {"requestBody": {"content": {name: {"schema": schema} for name in types}}}
+
+
+def _collected(items: Iterable[tuple[str, object]]) -> dict[str, object]:
+    lists: dict[str, list[object]] = {}
+    for name, value in items:
+        lists.setdefault(name, []).append(value)
+    return {name: own if len(own) > 1 else own[0] for name, own in lists.items()}
+
+
+async def _body(request: Request) -> dict[str, object]:
+    if "form" in request.headers.get("content-type", "").lower():
+        form = await request.form(
+            max_files=1, max_fields=_MOST_FIELDS, max_part_size=_MOST_FIELD_BYTES
+        )
+        return _collected(form.multi_items())
+    try:
+        fields = json.loads(await request.body() or "{}")
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise InvalidInputError("Invalid request: the body is neither a form nor a JSON object")
+    return fields

@@ -1,0 +1,27 @@
+"""What the HTTP routes work with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tilmach_common.errors import UnavailableError
+from tilmach_common.rpc.server import Server
+from tilmach_gateway.api.keys import ApiKeys
+from tilmach_gateway.api.service import TranslatorService
+from tilmach_gateway.backends.remote import RemoteServices
+from tilmach_gateway.memory.corrections import Corrections
+
+
+@dataclass(frozen=True)
+class Site:
+    """The running gateway, as its HTTP routes see it."""
+
+    translator: TranslatorService
+    services: RemoteServices
+    corrections: Corrections
+    keys: ApiKeys  # a server without any listens only on loopback
+    examples: Sequence[str]
+    server: Server
+
+    def check_loaded(self) -> None:
+        if not self.server.loaded:
+            raise UnavailableError("the server is starting")

@@ -1,0 +1,112 @@
+"""The public Translator contract, over any set of backends."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
+
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError, OverloadedError, UnknownLanguageError
+from tilmach_common.text.tags import canonical_tag
+from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.v1.common_pb2 import ModelRef
+from tilmach_gateway.api.admission import TOO_BUSY, Admission
+from tilmach_gateway.translate.translator import PairTranslator
+
+CONTRACT = api.DESCRIPTOR.services_by_name["Translator"]
+
+_STREAM_READ_AHEAD = 16  # messages of one stream that are translated at once
+
+
+class TranslatorService:
+    """Answers the calls of translator.proto, routing each to its language pair."""
+
+    def __init__(self, pairs: Sequence[PairTranslator]) -> None:
+        self.pairs = pairs
+        self._admissions = {pair: Admission() for pair in pairs}
+
+    def check_room(self, timeout: float) -> None:
+        if not any(admission.has_room(timeout) for admission in self._admissions.values()):
+            raise OverloadedError(TOO_BUSY)
+
+    def route(self, wanted: ModelRef) -> tuple[PairTranslator, str]:
+        """The model that a call is for, and the target language that it asks of it."""
+        source, target = map(canonical_tag, (wanted.source_language, wanted.target_language))
+        found = [
+            p for p in self.pairs if source in ("", p.source.tag) and target in ("", *p.targets)
+        ]
+        # A model that was trained for the language, or that has the id, comes before the others.
+        found = [p for p in found if p.manifest.model_id == wanted.model_id] or found
+        found = [p for p in found if p.targets[0] == target] or found
+        if len(found) != 1:
+            served = ", ".join(f"{pair.source.tag} to {pair.targets[0]}" for pair in self.pairs)
+            if found:
+                raise InvalidInputError(f"name the languages; this server translates {served}")
+            raise UnknownLanguageError(f"this server translates only {served}")
+        found[0].manifest.check_ref(ModelRef(model_id=wanted.model_id))
+        return found[0], target or found[0].targets[0]
+
+    async def translate_texts(
+        self,
+        pair: PairTranslator,
+        texts: Sequence[str],
+        *,
+        target: str,
+        options: api.TranslateOptions,
+        timeout: float,
+    ) -> list[api.Translation]:
+        """Waits for the call's turn, and translates in the time that is left."""
+        limits.check_texts(texts)
+        end = time.monotonic() + timeout
+        async with self._admissions[pair].turn(texts, timeout):
+            return await pair.translate(texts, target, options, end - time.monotonic())
+
+    async def translate(
+        self, request: api.TranslateRequest, timeout: float
+    ) -> api.TranslateResponse:
+        pair, target = self.route(request.model)
+        translations = await self.translate_texts(
+            pair, request.texts, target=target, options=request.options, timeout=timeout
+        )
+        response = api.TranslateResponse(model=pair.manifest.ref, translations=translations)
+        response.model.target_language = target
+        return response
+
+    async def translate_stream(
+        self, requests: AsyncIterable[api.TranslateStreamRequest], timeout: float
+    ) -> AsyncIterator[api.TranslateStreamResponse]:
+        """`timeout` bounds each message; gRPC itself ends the stream at its deadline."""
+        started: asyncio.Queue[asyncio.Task[api.TranslateResponse] | None] = asyncio.Queue()
+        room = asyncio.Semaphore(_STREAM_READ_AHEAD)
+
+        async def read() -> None:
+            try:
+                async for one in requests:
+                    await room.acquire()
+                    batch = api.TranslateRequest(
+                        model=one.model, texts=[one.text], options=one.options
+                    )
+                    started.put_nowait(asyncio.create_task(self.translate(batch, timeout)))
+            finally:
+                started.put_nowait(None)
+
+        reader = asyncio.create_task(read())
+        try:
+            while task := await started.get():
+                reply = await task
+                room.release()
+                yield api.TranslateStreamResponse(
+                    model=reply.model, translation=reply.translations[0]
+                )
+            await reader
+        finally:
+            left = [reader, *filter(None, (started.get_nowait() for _ in range(started.qsize())))]
+            for unfinished in left:
+                unfinished.cancel()
+            await asyncio.gather(*left, return_exceptions=True)
+
+    async def list_languages(
+        self, request: api.ListLanguagesRequest, timeout: float
+    ) -> api.ListLanguagesResponse:
+        manifests = (pair.manifest for pair in self.pairs)
+        pairs = (api.LanguagePair(model=each.ref, systems=each.systems) for each in manifests)
+        return api.ListLanguagesResponse(pairs=pairs)

@@ -1,0 +1,1 @@
+"""The services that the gateway calls: their protocols, and gRPC clients for them."""

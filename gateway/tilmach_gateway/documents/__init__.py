@@ -1,1 +1,0 @@
-"""Reads the text out of files, and writes them again with its translation."""

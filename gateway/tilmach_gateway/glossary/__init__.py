@@ -1,0 +1,1 @@
+"""Glossaries, and the search for their terms in a sentence."""

@@ -1,0 +1,1 @@
+"""Approved translations: the training memory and users' corrections."""

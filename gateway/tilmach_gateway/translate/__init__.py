@@ -1,0 +1,1 @@
+"""The stages that take a text from its segments to its translation."""

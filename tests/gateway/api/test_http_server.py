@@ -1,0 +1,117 @@
+"""The HTTP server's sockets and bounds, around a route whose timing the test controls."""
+
+import asyncio
+import contextlib
+import socket
+
+import httpx
+import psutil
+from fastapi import FastAPI, Request
+
+from tilmach_common.errors import TilmachError
+from tilmach_common.rpc.address import Address
+from tilmach_gateway.api.http.app import error_reply
+from tilmach_gateway.api.http.intake import MOST_CALLS, Intake
+from tilmach_gateway.api.http.server import serve_http
+
+
+@contextlib.asynccontextmanager
+async def served(gate=None):
+    app = FastAPI(exception_handlers={TilmachError: error_reply})
+    app.add_middleware(Intake)
+
+    @app.post("/")
+    async def measure(request: Request):
+        size = len(await request.body())
+        if gate:
+            await gate.wait()
+        return size
+
+    async with (
+        serve_http(app, Address("127.0.0.1", 0), None, asyncio.Event()) as address,
+        httpx.AsyncClient(base_url=f"http://{address}", trust_env=False, timeout=30) as client,
+        asyncio.timeout(30),
+    ):
+        yield address, client
+
+
+@contextlib.asynccontextmanager
+async def unfinished(address, count, size=1):
+    """Calls whose last byte has not been sent."""
+    calls = [await asyncio.open_connection(address.host, address.port) for _ in range(count)]
+    head = f"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size + 1}\r\n\r\n"
+    for _, writer in calls:
+        writer.write(head.encode() + b"a" * size)
+    try:
+        yield calls
+    finally:
+        for _, writer in calls:
+            writer.close()
+
+
+async def first_status(calls):
+    lines = [asyncio.create_task(reader.readline()) for reader, _ in calls]
+    done, _ = await asyncio.wait(lines, return_when=asyncio.FIRST_COMPLETED)
+    return int(done.pop().result().split()[1])
+
+
+def test_calls_past_the_limit_get_429_at_once():
+    async def flood():
+        gate = asyncio.Event()
+        async with served(gate) as (_, client):
+            calls = [asyncio.create_task(client.post("/")) for _ in range(MOST_CALLS + 1)]
+            first = await next(asyncio.as_completed(calls))
+            gate.set()
+            return first, [*await asyncio.gather(*calls), await client.post("/")]
+
+    first, replies = asyncio.run(flood())
+    assert (first.status_code, list(first.json())) == (429, ["error"])
+    assert [reply.status_code for reply in replies].count(200) == MOST_CALLS + 1
+
+
+def test_unfinished_calls_hold_no_place_and_cannot_pass_the_limit_later():
+    async def scenario():
+        gate = asyncio.Event()
+        gate.set()
+        async with served(gate) as (address, client), unfinished(address, MOST_CALLS + 1) as calls:
+            assert (await client.post("/", content="abc")).json() == 3
+            gate.clear()
+            for _, writer in calls:
+                writer.write(b"a")
+            assert await first_status(calls) == 429
+            gate.set()
+
+    asyncio.run(scenario())
+
+
+def test_a_body_that_stops_coming_is_given_up(monkeypatch):
+    monkeypatch.setattr("tilmach_gateway.api.http.intake.SILENCE_SECONDS", 0.05)
+
+    async def scenario():
+        async with served() as (address, _), unfinished(address, 1) as calls:
+            return await first_status(calls)
+
+    assert asyncio.run(scenario()) == 400
+
+
+def test_arriving_bodies_have_a_bound_that_small_calls_pass(monkeypatch):
+    monkeypatch.setattr("tilmach_common.limits.MAX_HELD_BYTES", 1_000)
+
+    async def scenario():
+        async with served() as (address, client), unfinished(address, 2, 600) as calls:
+            assert await first_status(calls) == 429
+            assert (await client.post("/", content="a" * 500)).json() == 500
+
+    asyncio.run(scenario())
+
+
+def test_replies_do_not_wait_for_an_acknowledgement():
+    async def scenario():
+        async with served() as (address, client):
+            await client.post("/")
+            own = psutil.Process().net_connections("tcp4")
+            [accepted] = (each for each in own if each.laddr.port == address.port and each.raddr)
+            with socket.fromfd(accepted.fd, accepted.family, accepted.type) as copy:
+                return copy.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+    assert asyncio.run(scenario())

@@ -1,0 +1,167 @@
+"""The native search against an exhaustive one, on random tiny models."""
+
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tilmach_native as native
+from support.oracles import Phrase, derivations, feature_values
+from support.tiny_models import language_model, phrase_table
+from tilmach_common.model.vocabulary import RESERVED
+
+SOURCE_WORDS = range(RESERVED, RESERVED + 4)
+COPY = 100  # past the language model's vocabulary
+NO_PRUNING = {"stack_size": 10**6, "beam_threshold": -1e9, "table_limit": 100}
+
+
+class TinyModel:
+    def __init__(self, seed, length):
+        rng = random.Random(seed)
+        text = [rng.choices("abcd", k=rng.randint(1, 6)) for _ in range(12)]
+        self.lm = language_model(text, rng.randint(2, 4), tokens="abcd").automaton
+        self.sentence = rng.choices(SOURCE_WORDS, k=length)
+        # Few reordering rows, so that hypotheses do recombine.
+        rows = [tuple(-rng.random() for _ in range(6)) for _ in range(2)]
+        self.entries = [
+            (
+                tuple(rng.choices(SOURCE_WORDS, k=rng.choice((1, 1, 2, 2, 3)))),
+                tuple(rng.choices(range(RESERVED, RESERVED + 4), k=rng.randint(1, 3))),
+                tuple(-3 * rng.random() for _ in range(4)),
+                rng.choice(rows),
+            )
+            for _ in range(12)
+        ]
+        self.table = phrase_table(self.entries, SOURCE_WORDS.stop).open()
+        self.weights = [1.0, *(rng.uniform(-0.3, 1) for _ in range(14))]
+
+    def phrases(self, forced):
+        taken = {i for start, end, _ in forced for i in range(start, end)}
+        found = [Phrase(*span) for span in forced]
+        for start in set(range(len(self.sentence))) - taken:
+            for source, *rest in self.entries:
+                end = start + len(source)
+                if tuple(self.sentence[start:end]) == source and taken.isdisjoint(
+                    range(start, end)
+                ):
+                    found.append(Phrase(start, end, *rest))
+            if not any(phrase[:2] == (start, start + 1) for phrase in found):
+                found.append(Phrase(start, start + 1, (COPY + start,), unknown=True))
+        return found
+
+    def exhaustive(self, limit, forced=(), walls=()):
+        """Every derivation as (score, words, features), best first."""
+        results = []
+        for derivation in derivations(self.phrases(forced), len(self.sentence), limit, walls):
+            features = feature_values(derivation, self.lm.score_sentence)
+            words = tuple(word for phrase in derivation for word in phrase.words)
+            results.append((float(np.dot(features, self.weights)), words, features))
+        return sorted(results, reverse=True)
+
+    def decode(self, count, forced=(), walls=(), deadline=None, **options):
+        sentence = native.SourceSentence(
+            self.sentence,
+            [[COPY + i] for i in range(len(self.sentence))],
+            [native.ForcedSpan(*span) for span in forced],
+            list(walls),
+        )
+        search = native.SearchOptions(**options)
+        found = native.decode(
+            sentence,
+            self.table,
+            self.lm,
+            self.weights,
+            search,
+            count,
+            deadline or native.Deadline(),
+        )
+        words = [token.word for token in found.tokens]
+        return [
+            (each.score, tuple(words[i] for i in each.tokens), each.features)
+            for each in found.translations
+        ]
+
+
+def assert_same_distinct_list(found, everything, count):
+    best = {}
+    for score, words, _ in everything:
+        best.setdefault(words, score)
+    assert len({words for _, words, _ in found}) == len(found)
+    assert [score for score, _, _ in found] == pytest.approx(list(best.values())[:count], abs=1e-3)
+    for score, words, features in found:
+        assert score == pytest.approx(best[words], abs=1e-3)
+        assert any(np.allclose(features, f, atol=1e-3) for _, w, f in everything if w == words)
+
+
+seeds = st.integers(0, 10**6)
+algorithms = st.sampled_from([0, 10**7])  # full stack search, and cube pruning that pops everything
+
+
+@settings(max_examples=150)
+@given(seeds, st.integers(0, 4), st.integers(0, 4), algorithms, st.sampled_from([1, 25]))
+def test_unpruned_search_finds_the_exhaustive_nbest(seed, length, limit, pop_limit, count):
+    model = TinyModel(seed, length)
+    found = model.decode(count, distortion_limit=limit, pop_limit=pop_limit, **NO_PRUNING)
+    assert_same_distinct_list(found, model.exhaustive(limit), count)
+
+
+@settings(max_examples=40)
+@given(seeds, st.integers(0, 3), st.integers(1, 2), st.integers(0, 4), algorithms)
+def test_forced_spans_and_walls(seed, start, length, wall, pop_limit):
+    model = TinyModel(seed, 5)
+    constraints = {"forced": [(start, start + length, (200, 201))], "walls": [wall]}
+    found = model.decode(10, distortion_limit=3, pop_limit=pop_limit, **constraints, **NO_PRUNING)
+    assert_same_distinct_list(found, model.exhaustive(3, **constraints), 10)
+
+
+@settings(max_examples=30)
+@given(seeds)
+def test_a_list_with_repeats_holds_every_derivation(seed):
+    model = TinyModel(seed, 3)
+    found = model.decode(50, distinct=False, pop_limit=0, **NO_PRUNING)
+    expected = [score for score, _, _ in model.exhaustive(6)][:50]
+    assert [score for score, _, _ in found] == pytest.approx(expected, abs=1e-3)
+
+
+@settings(max_examples=30)
+@given(seeds, st.integers(1, 150), st.sampled_from([-1, 0, 6, 64, 70]), st.sampled_from([0, 1, 5]))
+def test_the_narrowest_beam_still_completes(seed, length, limit, pop_limit):
+    model = TinyModel(seed, length)
+    [(_, words, _)] = model.decode(1, distortion_limit=limit, pop_limit=pop_limit, stack_size=1)
+    assert len(words) >= length / 3
+
+
+def test_future_cost_keeps_a_narrow_beam_from_starting_with_the_easy_word():
+    model = TinyModel(0, 2)
+    model.sentence = list(SOURCE_WORDS[:2])
+    hard, easy = ((word,) for word in model.sentence)
+    entries = [(hard, hard, (-9,) * 4, (0,) * 6), (easy, easy, (0,) * 4, (0,) * 6)]
+    model.table = phrase_table(entries, SOURCE_WORDS.stop).open()
+    model.weights = [1, 0, 0, 0.1, 0, *[0] * 6, *[1] * 4]
+    [(_, words, _)] = model.decode(1, stack_size=1, pop_limit=0)
+    assert words == hard + easy
+
+
+def test_a_jump_is_refused_if_the_way_back_would_pass_the_limit():
+    model = TinyModel(0, 7)
+    model.weights = [0, 0, 0, 0, 0, -1, 0, -1, *[0] * 7]
+    model.sentence = [RESERVED] * 4 + [RESERVED + 1] * 3
+    last_three = ((RESERVED + 1,) * 3, (RESERVED,), (0,) * 4, (0, 0, -9, 0, 0, 0))
+    model.table = phrase_table([last_three], SOURCE_WORDS.stop).open()
+
+    def can_start_with_words_4_to_6(limit):
+        found = model.decode(1000, distortion_limit=limit, pop_limit=0, **NO_PRUNING)
+        return any(words[0] == RESERVED for _, words, _ in found)
+
+    assert not can_start_with_words_4_to_6(6)
+    assert can_start_with_words_4_to_6(7)
+
+
+def test_the_search_stops_at_its_deadline_and_when_cancelled():
+    cancelled = native.Deadline()
+    cancelled.cancel()
+    for deadline in (native.Deadline(0), cancelled):
+        with pytest.raises(native.DeadlineExceeded):
+            TinyModel(0, 5).decode(1, deadline=deadline)

@@ -1,0 +1,1 @@
+"""Turns a parallel corpus into a tuned model, and evaluates models."""

@@ -1,0 +1,1 @@
+"""Finds which words of a sentence pair translate each other."""

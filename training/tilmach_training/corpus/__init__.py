@@ -1,0 +1,1 @@
+"""Reads and cleans the training text, and numbers its tokens."""

@@ -1,0 +1,63 @@
+"""Keeps the pairs that can be learnt from, and accounts for the others."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tilmach_common.text.inline_tags import strip_tags
+from tilmach_common.text.language import Language
+from tilmach_formats.corpus import Pair
+
+MAX_TOKENS = 100
+MAX_LENGTH_RATIO = 9
+_MAX_CHARACTERS = 100 * MAX_TOKENS  # spares tokenising a line that is surely too long
+_LINES_SHOWN = 5
+
+EMPTY = "a side is empty"
+TOO_LONG = f"a side has over {MAX_TOKENS} tokens"
+LOPSIDED = f"one side has over {MAX_LENGTH_RATIO} times the tokens of the other"
+IN_DEV = "the source sentence is also in the dev set"
+
+
+@dataclass(frozen=True, slots=True)
+class CleanPair:
+    raw: Pair
+    key: str  # equal for sources that differ only in what normalising removes
+    target_words: tuple[str, ...]
+
+
+class Dropped:
+    def __init__(self) -> None:
+        self.lines: defaultdict[str, list[int]] = defaultdict(list)  # by reason
+
+    def add(self, reason: str, pair: Pair) -> None:
+        self.lines[reason].append(pair.line)
+
+    def summary(self) -> Iterator[str]:
+        for reason, lines in self.lines.items():
+            shown = ", ".join(map(str, lines[:_LINES_SHOWN]))
+            more = ", …" if len(lines) > _LINES_SHOWN else ""
+            noun = "lines" if len(lines) > 1 else "line"
+            yield f"dropped {len(lines):,}: {reason} ({noun} {shown}{more})"
+
+
+def clean(
+    pairs: Iterable[Pair], source: Language, target: Language, dropped: Dropped
+) -> Iterator[CleanPair]:
+    for line, *sides in pairs:
+        pair = Pair(line, *map(strip_tags, sides))
+        if max(len(pair.source), len(pair.target)) > _MAX_CHARACTERS:
+            dropped.add(TOO_LONG, pair)
+            continue
+        words, tokens = source.words(pair.source), target.target_words(pair.target)
+        shorter, longer = sorted((len(words), len(tokens)))
+        if shorter == 0:
+            dropped.add(EMPTY, pair)
+        elif longer > MAX_TOKENS:
+            dropped.add(TOO_LONG, pair)
+        elif longer > MAX_LENGTH_RATIO * shorter:
+            dropped.add(LOPSIDED, pair)
+        else:
+            key = " ".join(source.fold(word.surface + "".join(word.suffixes)) for word in words)
+            yield CleanPair(pair, key, tuple(map(sys.intern, tokens)))

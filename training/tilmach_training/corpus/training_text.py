@@ -1,0 +1,72 @@
+"""The training corpus in numbers: the target side, and the source side in each granularity."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tilmach_common.model.aligned_corpus import AlignedCorpus, Alignment
+from tilmach_common.model.vocabulary import Ids, Sentences, Vocabulary, offsets_of, source_key
+from tilmach_common.ngram import kneser_ney
+from tilmach_common.ngram.language_model import BackoffModel
+from tilmach_common.text.language import Language
+from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
+
+LM_ORDER = 6
+
+
+@dataclass(frozen=True)
+class TargetText:
+    """A word is one token, except in Chinese, where each character is."""
+
+    vocabulary: Vocabulary
+    tokens: Sentences
+    words: Sentences  # numbered on their own; only the aligner reads them
+    first_tokens: Ids  # the position of each word's first token, then the end
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]], language: Language) -> "TargetText":
+        word_vocabulary, vocabulary = Vocabulary(), Vocabulary()
+        words = word_vocabulary.encode(sentences)
+        spellings = vocabulary.encode(
+            language.word_tokens(word) if word else () for word in word_vocabulary.spellings()
+        )
+        sizes = spellings.lengths[words.words]
+        first_tokens = offsets_of(sizes)
+        tokens = spellings.words[_runs(spellings.offsets[words.words], sizes)]
+        return cls(vocabulary, Sentences(tokens, first_tokens[words.offsets]), words, first_tokens)
+
+    def language_model(self) -> BackoffModel:
+        return kneser_ney.estimate(self.tokens, len(self.vocabulary), LM_ORDER)
+
+    def to_tokens(self, source: Sentences, by_word: Alignment) -> Alignment:
+        """Turns each link to a word into links to all its tokens."""
+        _, words = AlignedCorpus(source, self.words, [by_word]).linked_positions(by_word)
+        sizes = np.diff(self.first_tokens)[words]
+        offsets = offsets_of(sizes)[by_word.offsets]
+        targets = _runs(self.first_tokens[words], sizes)
+        targets -= np.repeat(self.tokens.offsets[:-1], np.diff(offsets))
+        return Alignment(np.column_stack((np.repeat(by_word.links[:, 0], sizes), targets)), offsets)
+
+
+def source_texts(
+    sentences: Iterable[SegmentedSentence], granularities: Iterable[str]
+) -> dict[str, tuple[Vocabulary, Sentences]]:
+    parts = {name: (Vocabulary(), array("I"), array("I")) for name in granularities}
+    for sentence in sentences:
+        for name, (vocabulary, words, lengths) in parts.items():
+            tokens = sentence.views[name].tokens
+            words.extend([vocabulary.add(source_key(token)) for token in tokens])
+            lengths.append(len(tokens))
+    return {
+        name: (vocabulary, Sentences(np.array(words, np.uint32), offsets_of(lengths)))
+        for name, (vocabulary, words, lengths) in parts.items()
+    }
+
+
+def _runs(starts: Ids, lengths: Ids) -> Ids:
+    """The ranges from each start, end to end."""
+    offsets = offsets_of(lengths)
+    # The subtraction may wrap around, and the addition wraps back.
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1], dtype=np.uint32)

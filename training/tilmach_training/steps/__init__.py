@@ -1,0 +1,1 @@
+"""The steps of training. Each writes one folder."""

@@ -1,0 +1,169 @@
+"""Reads and checks everything that training uses, before any long step starts."""
+
+import hashlib
+import random
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+
+from tilmach_common.console import say, step
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.text.language import Language
+from tilmach_common.text.languages import get_language
+from tilmach_common.text.lines import read_lines
+from tilmach_common.text.scripts import main_scripts
+from tilmach_formats.corpus import Pair, check_languages, read_corpus
+from tilmach_lm.settings import LmOptions
+from tilmach_segmenter.morphology_file import Analysis, read_morphology
+from tilmach_segmenter.views import GRANULARITIES, SUBWORD
+from tilmach_seq2seq.settings import Seq2seqOptions
+from tilmach_training.corpus.cleaning import IN_DEV, CleanPair, Dropped, clean
+from tilmach_training.steps.base_model import BaseModel
+from tilmach_training.tuning.vote_choice import VoteOptions
+
+MIN_PAIRS = 10
+_HELD_OUT_SHARE = 0.1
+_MOST_HELD_OUT = 1_000
+_MOST_DEV_PAIRS = 3_000  # more would slow tuning and teach it nothing
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Everything that the user gave to training."""
+
+    source: Language
+    target: Language
+    train: list[CleanPair]
+    dev: list[CleanPair]
+    morphology: list[tuple[str, Analysis]] | None
+    monolingual: list[tuple[str, ...]]
+    granularities: tuple[str, ...]
+    vote: VoteOptions
+    memory: list[Pair]  # all of --train as it was written, held out and dropped pairs too
+    lm: LmOptions | None = None
+    seq2seq: Seq2seqOptions | None = None
+    base: BaseModel | None = None
+
+    def inherits(self, part: str) -> bool:
+        """Whether the base model has this optional part, so that the new one needs it too."""
+        return self.base is not None and self.base.has(part)
+
+    def fingerprint(self) -> str:
+        """Changes whenever the work of an interrupted run would no longer be valid."""
+        digest = hashlib.sha256()
+        head = (version("tilmach"), self.source.tag, self.target.tag, len(self.train))
+        # Not the networks' limits, so that a run can be resumed with other ones.
+        networks = (each and each.arch for each in (self.lm, self.seq2seq))
+        base = self.base and self.base.manifest.model_id
+        options = (self.granularities, self.vote, *networks, base)
+        for item in chain(
+            head, options, self.memory, self.dev, self.morphology or (), self.monolingual
+        ):
+            digest.update(ascii(item).encode())
+        return digest.hexdigest()
+
+
+def read_inputs(
+    source_tag: str,
+    target_tag: str,
+    train: Sequence[Path],
+    dev: Path | None,
+    morphology: Path | None,
+    monolingual: Path | None,
+    granularities: Sequence[str] = (),
+    vote: VoteOptions | None = None,
+) -> Inputs:
+    vote = vote or VoteOptions()
+    granularities = _choose_granularities(granularities, vote, has_gold=bool(morphology))
+    source, target = get_language(source_tag), get_language(target_tag)
+    if source.tag == target.tag:
+        raise InvalidInputError(f"--source and --target are both {source.tag}")
+    gold = read_morphology(morphology, source) if morphology else None
+    corpora = [_read_checked(path, source, target) for path in train]
+    memory, name = [pair for own in corpora for pair in own], " and ".join(map(str, train))
+    pairs, dropped = _cleaned(memory, source, target)
+    if dev:
+        dev_pairs, dev_dropped = _cleaned(_read_checked(dev, source, target), source, target)
+        _report(dev, "tuning", dev_pairs, dev_dropped, least=1)
+        if len(dev_pairs) > _MOST_DEV_PAIRS:
+            dev_pairs = random.Random(0).sample(dev_pairs, _MOST_DEV_PAIRS)
+            say(f"  a sample of {_MOST_DEV_PAIRS:,} is used")
+    else:
+        dev_pairs = _hold_out(pairs)
+        say(f"Holding out {len(dev_pairs):,} pairs of {name} for tuning")
+    pairs = _without(pairs, dev_pairs, dropped)
+    _report(name, "training", pairs, dropped, least=MIN_PAIRS)
+    if gold:
+        corpus_words = (word for pair in pairs for word in pair.key.split())
+        if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
+            raise InvalidInputError(f"{morphology} is not in the script of the source sentences")
+    extra = _read_monolingual(monolingual, target, dev_pairs) if monolingual else []
+    return Inputs(source, target, pairs, dev_pairs, gold, extra, granularities, vote, memory)
+
+
+def _choose_granularities(
+    wanted: Sequence[str], vote: VoteOptions, has_gold: bool
+) -> tuple[str, ...]:
+    offered = [name for name in GRANULARITIES if has_gold or name != SUBWORD]
+    if unknown := [name for name in wanted if name not in offered]:
+        raise InvalidInputError(
+            f"there is no granularity {unknown[0]!r}; choose from {', '.join(offered)}"
+            + ("" if has_gold else f", and {SUBWORD} with --morphology")
+        )
+    chosen = tuple(name for name in offered if name in wanted or not wanted)
+    if vote.base_granularity not in (None, *chosen):
+        raise InvalidInputError(f"--base-granularity must be one of {', '.join(chosen)}")
+    return chosen
+
+
+def _read_checked(path: Path, source: Language, target: Language) -> list[Pair]:
+    corpus = read_corpus(path, source.tag, target.tag)
+    check_languages(corpus, source.tag, target.tag)
+    return corpus.pairs
+
+
+def _cleaned(
+    pairs: list[Pair], source: Language, target: Language
+) -> tuple[list[CleanPair], Dropped]:
+    dropped = Dropped()
+    with step(f"Reading {len(pairs):,} pairs") as progress:
+        return list(clean(progress.track(pairs), source, target, dropped)), dropped
+
+
+def _hold_out(pairs: list[CleanPair]) -> list[CleanPair]:
+    distinct = list({pair.key: pair for pair in pairs}.values())
+    count = min(_MOST_HELD_OUT, max(1, int(_HELD_OUT_SHARE * len(distinct))), len(distinct))
+    return random.Random(0).sample(distinct, count)
+
+
+def _without(pairs: list[CleanPair], dev: list[CleanPair], dropped: Dropped) -> list[CleanPair]:
+    """Tuning on sentences that the tables have seen would trust long phrases far too much."""
+    held_out = {pair.key: pair for pair in dev}
+    for pair in pairs:
+        if held_out.get(pair.key, pair) is not pair:
+            dropped.add(IN_DEV, pair.raw)
+    return [pair for pair in pairs if pair.key not in held_out]
+
+
+def _report(
+    path: Path | str, use: str, pairs: list[CleanPair], dropped: Dropped, least: int
+) -> None:
+    say(f"{path}: {len(pairs):,} pairs for {use}")
+    for line in dropped.summary():
+        say(f"  {line}")
+    if len(pairs) < least:
+        raise InvalidInputError(
+            f"{path} leaves {len(pairs)} usable pairs, and {use} needs at least {least}"
+        )
+
+
+def _read_monolingual(path: Path, target: Language, dev: list[CleanPair]) -> list[tuple[str, ...]]:
+    references = {pair.target_words for pair in dev}
+    with step("Reading the monolingual text") as progress:
+        lines = (tuple(map(sys.intern, target.target_words(line))) for line in read_lines(path))
+        sentences = [tokens for tokens in lines if tokens and tokens not in references]
+        progress.result = f"{len(sentences):,} sentences"
+    return sentences

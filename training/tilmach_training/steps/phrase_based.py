@@ -1,0 +1,68 @@
+"""The steps of a phrase-based system."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tilmach_common.console import StepProgress, step
+from tilmach_common.errors import UnsupportedError
+from tilmach_common.model.rescoring import Scores
+from tilmach_common.model.storage import write_json
+from tilmach_common.model.system import System
+from tilmach_common.rpc.decoder_input import VOTING_NBEST_SIZE
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_decoder import decoder
+from tilmach_decoder.features import DEFAULT_WEIGHTS
+from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
+from tilmach_segmenter import segmenter
+from tilmach_training.steps.context import DEV_SCORE, TrainingContext
+from tilmach_training.steps.shared import aligned_corpus, alignment_folder
+from tilmach_training.steps.step import Given, Step
+from tilmach_training.tuning.dev_set import DevSet
+
+# Longer jumps than Moses's 6 let a final verb reach the middle of the sentence. At this pop limit
+# our search already scores better than Moses2 does at its default of 1000.
+SEARCH = decoder.SearchSettings(distortion_limit=10, pop_limit=400, stack_size=200, table_limit=20)
+
+
+class PhraseBasedVoter:
+    """Builds a phrase table from the word alignments, and tunes the decoder's weights."""
+
+    def __init__(self, context: TrainingContext, system: System) -> None:
+        self._context, self.system = context, system
+        self.settings_folder = decoder.settings_folder(system.name)
+
+    def steps(self) -> list[Step]:
+        table = decoder.table_folder(self.system.name)
+        tuned_with = (Given.CORPUS, segmenter.FOLDER, decoder.LANGUAGE_MODEL_FOLDER, table)
+        return [
+            Step(table, [alignment_folder(self.system.reads)], self._score_phrases),
+            Step(self.settings_folder, tuned_with, self._tune),
+        ]
+
+    def translate(self, sentences: DevSet, *, keep_repeats: bool) -> list[NBestList]:
+        tuned = decoder.Decoder.load(self._context.model, self.system.name)
+        if keep_repeats:
+            tuned = tuned.keeping_repeats()
+        return list(sentences.decode(tuned, self.system.reads, VOTING_NBEST_SIZE))
+
+    def score(
+        self, sentences: DevSet, lists: Sequence[NBestList], progress: StepProgress
+    ) -> list[Scores]:
+        raise UnsupportedError("a phrase-based system cannot score given translations")
+
+    def _score_phrases(self, folder: Path) -> None:
+        vocabulary, _ = self._context.sources[self.system.reads]
+        corpus = aligned_corpus(self._context, self.system.reads)
+        with step(f"Scoring {self.system.name} phrases") as progress:
+            table = train_phrase_table(corpus, TableSettings())
+            decoder.save_table(folder, table, vocabulary)
+            progress.result = f"{len(table.scores):,} pairs"
+
+    def _tune(self, folder: Path) -> None:
+        start = decoder.DecoderSettings(DEFAULT_WEIGHTS, SEARCH)
+        untuned = decoder.Decoder.load(self._context.model, self.system.name, start)
+        with step(f"Tuning the {self.system.name} system") as progress:
+            tuned = self._context.dev.tune_decoder(untuned, self.system.reads, progress)
+        replace(start, weights=tuned.weights).save(folder)
+        write_json(folder / DEV_SCORE, tuned.bleu)

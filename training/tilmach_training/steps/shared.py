@@ -1,0 +1,75 @@
+"""The steps that every model needs: its memory, segmenter, n-gram model and word alignments."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+from tilmach_common.console import step
+from tilmach_common.model import memory
+from tilmach_common.model.aligned_corpus import AlignedCorpus, Alignment
+from tilmach_decoder import decoder
+from tilmach_segmenter import segmenter
+from tilmach_segmenter.training import train_segmenter
+from tilmach_training.alignment.lexical_fit import LexicalFit
+from tilmach_training.alignment.word_alignment import align
+from tilmach_training.steps.context import TrainingContext
+from tilmach_training.steps.step import Given, Step
+
+_TARGET_UNITS = ("tokens", "words")  # the source is aligned to each
+
+
+def shared_steps(context: TrainingContext) -> list[Step]:
+    alignments = (
+        Step(
+            alignment_folder(granularity),
+            [Given.CORPUS, segmenter.FOLDER],
+            partial(_align, context, granularity),
+            kept=False,
+        )
+        for granularity in context.inputs.granularities
+    )
+    return [
+        Step(memory.FOLDER, [Given.MEMORY], partial(_save_memory, context)),
+        Step(
+            segmenter.FOLDER, [Given.CORPUS, Given.MORPHOLOGY], partial(_train_segmenter, context)
+        ),
+        Step(decoder.LANGUAGE_MODEL_FOLDER, [Given.CORPUS], partial(_estimate_ngrams, context)),
+        *alignments,
+    ]
+
+
+def alignment_folder(granularity: str) -> str:
+    return f"alignment-{granularity}"
+
+
+def aligned_corpus(context: TrainingContext, granularity: str) -> AlignedCorpus:
+    folder = context.workspace.scratch / alignment_folder(granularity)
+    alignments = [Alignment.load(folder / unit) for unit in _TARGET_UNITS]
+    return AlignedCorpus(context.sources[granularity][1], context.target.tokens, alignments)
+
+
+def _save_memory(context: TrainingContext, folder: Path) -> None:
+    pairs = ((pair.source, pair.target) for pair in context.inputs.memory)
+    memory.save_entries(memory.index_pairs(pairs, context.inputs.source), folder)
+
+
+def _train_segmenter(context: TrainingContext, folder: Path) -> None:
+    inputs = context.inputs
+    with step("Training the segmenter"):
+        sentences = [list(map(sys.intern, pair.key.split())) for pair in inputs.train]
+        judge = LexicalFit(sentences, context.target.tokens)
+        train_segmenter(sentences, inputs.morphology, judge, inputs.source, folder)
+
+
+def _estimate_ngrams(context: TrainingContext, folder: Path) -> None:
+    with step("Estimating the language model"):
+        context.target.language_model().save(folder, context.target.vocabulary)
+
+
+def _align(context: TrainingContext, granularity: str, folder: Path) -> None:
+    source, target = context.sources[granularity][1], context.target
+    # The aligner samples at random, so the two runs differ even where words are tokens.
+    with step(f"Aligning by {granularity}") as progress:
+        target.to_tokens(source, align(source, target.words)).save(folder / "words")
+        progress.report(1, 2)
+        align(source, target.tokens).save(folder / "tokens")

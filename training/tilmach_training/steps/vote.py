@@ -1,0 +1,138 @@
+"""The steps of the vote: its language models, lexicon and weights, and the rescoring's weights."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from tilmach_combiner import combiner
+from tilmach_combiner.rescoring import RescoringSettings
+from tilmach_combiner.similarity import SemanticSimilarity
+from tilmach_common.console import step
+from tilmach_common.model.lexicon import Lexicon
+from tilmach_common.model.storage import read_typed, write_json
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_decoder import decoder
+from tilmach_training.corpus.training_text import TargetText
+from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
+from tilmach_training.steps.shared import aligned_corpus, alignment_folder
+from tilmach_training.steps.step import Given, Step
+from tilmach_training.tuning.dev_set import DevSet
+from tilmach_training.tuning.rescoring_tuning import NBEST_SIZE, tune_rescoring
+from tilmach_training.tuning.vote_choice import VoteChoice
+from tilmach_training.tuning.vote_trials import VoteTrials
+from tilmach_training.tuning.vote_tuning import VoteTuning
+
+_CHOICE = "choice.json"
+
+
+@dataclass(frozen=True)
+class _ChoiceRecord:
+    chosen: VoteChoice
+    cross_validated_bleu: dict[str, float]
+
+
+class VoteSteps:
+    """Chooses how the voters vote, and tunes that."""
+
+    def __init__(self, context: TrainingContext, voters: Sequence[Voter]) -> None:
+        self._context, self._model = context, context.model
+        self._voters = {voter.system.name: voter for voter in voters}
+        self._tuning: VoteTuning | None = None  # kept for the rescoring, since it is slow to build
+
+    def steps(self) -> list[Step]:
+        inputs = self._context.inputs
+        lms = [Step(combiner.LANGUAGE_MODEL_FOLDER, [decoder.LANGUAGE_MODEL_FOLDER], self._copy_lm)]
+        if inputs.monolingual or inputs.inherits(combiner.MONOLINGUAL_MODEL_FOLDER):
+            text = [Given.CORPUS, Given.MONOLINGUAL_TEXT]
+            lms.append(Step(combiner.MONOLINGUAL_MODEL_FOLDER, text, self._estimate_larger_lm))
+        # Unless the lexicon's granularity is fixed, the vote tries each, and then one is kept.
+        if fixed := inputs.vote.base_granularity:
+            lexicons, lexicon_inputs = [combiner.LEXICON_FOLDER], [alignment_folder(fixed)]
+        else:
+            lexicons = list(map(alignment_folder, inputs.granularities))
+            lexicon_inputs = [*lexicons, combiner.SETTINGS_FOLDER]
+        vote_inputs: list[str | Given] = [
+            Given.VOTE_OPTIONS,
+            *(voter.settings_folder for voter in self._voters.values()),
+            *(lm.output for lm in lms),
+            *lexicons,
+        ]
+        return [
+            *lms,
+            Step(combiner.SETTINGS_FOLDER, vote_inputs, self._tune),
+            Step(combiner.LEXICON_FOLDER, lexicon_inputs, self._save_lexicon),
+        ]
+
+    def rescoring_step(self, scorers: Mapping[str, Scorer], inputs: Sequence[str]) -> Step:
+        """`inputs` are the outputs of the scorers' own steps."""
+        return Step(
+            combiner.RESCORING_FOLDER,
+            [combiner.SETTINGS_FOLDER, *inputs],
+            lambda folder: self._tune_rescoring(scorers, folder),
+        )
+
+    def choice(self) -> VoteChoice:
+        return read_typed(self._model / combiner.SETTINGS_FOLDER / _CHOICE, _ChoiceRecord).chosen
+
+    def trials(self, sentences: DevSet) -> VoteTrials:
+        def decode(system: str, keep_repeats: bool) -> list[NBestList]:
+            return self._voters[system].translate(sentences, keep_repeats=keep_repeats)
+
+        return VoteTrials(
+            sentences,
+            systems=list(self._voters),
+            decode=decode,
+            lms=combiner.load_lms(self._model),
+            semantics=self._semantics,
+        )
+
+    def _semantics(self, granularity: str) -> SemanticSimilarity:
+        if granularity == self._context.inputs.vote.base_granularity:
+            return SemanticSimilarity.load(self._model / combiner.LEXICON_FOLDER)
+        return self._estimate_lexicon(granularity)
+
+    def _estimate_lexicon(self, granularity: str) -> SemanticSimilarity:
+        vocabulary, _ = self._context.sources[granularity]
+        return SemanticSimilarity(
+            vocabulary, Lexicon.estimate(aligned_corpus(self._context, granularity))
+        )
+
+    def _save_lexicon(self, folder: Path) -> None:
+        fixed = self._context.inputs.vote.base_granularity
+        self._estimate_lexicon(fixed or self.choice().base_granularity).save(folder)
+
+    def _copy_lm(self, folder: Path) -> None:
+        shutil.copytree(self._model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
+
+    def _estimate_larger_lm(self, folder: Path) -> None:
+        inputs = self._context.inputs
+        with step("Estimating the larger language model"):
+            targets = [pair.target_words for pair in inputs.train]
+            text = TargetText.of(targets + inputs.monolingual, inputs.target)
+            text.language_model().save(folder, text.vocabulary)
+
+    def _tune(self, folder: Path) -> None:
+        inputs, trials = self._context.inputs, self.trials(self._context.dev)
+        with step("Choosing how to vote") as progress:
+            choice, scores = trials.choose(inputs.vote.choices(inputs.granularities), progress)
+            progress.result = str(choice)
+        with step("Tuning the vote") as progress:
+            self._tuning = trials.tuning(choice)
+            tuned = self._tuning.tune(progress)
+        trials.combiner(choice).with_weights(tuned.weights).settings.save(folder)
+        write_json(folder / DEV_SCORE, tuned.bleu)
+        record = _ChoiceRecord(choice, {str(tried): bleu for tried, bleu in scores.items()})
+        write_json(folder / _CHOICE, asdict(record))
+
+    def _tune_rescoring(self, scorers: Mapping[str, Scorer], folder: Path) -> None:
+        dev = self._context.dev
+        with step("Tuning the rescoring") as progress:
+            tuning = self._tuning or self.trials(dev).tuning(self.choice())
+            # On the sentences that it was tuned on, the vote's best is lucky and any change loses.
+            lists = tuning.held_out_lists(NBEST_SIZE)
+            scores = {name: scorer.score(dev, lists, progress) for name, scorer in scorers.items()}
+            results = tune_rescoring(lists, scores, dev.tuner)
+            progress.result = f"dev BLEU {results[-1].bleu:.2f}"
+        RescoringSettings(NBEST_SIZE, [result.weights for result in results]).save(folder)
+        write_json(folder / DEV_SCORE, results[-1].bleu)

@@ -1,0 +1,44 @@
+"""Translates held-out sentences and tunes the decoders on them, through the code that serves."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import tilmach_native as native
+from tilmach_common.console import StepProgress
+from tilmach_common.rpc.batches import workers
+from tilmach_common.rpc.decoder_input import decoder_input
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
+from tilmach_decoder.decoder import Decoder
+from tilmach_decoder.features import UNKNOWN_WORD
+from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
+
+# A small dev set can make jumps pay, and then copied words and symbols come out shuffled.
+_FLOORS = {"distortion": 0.01}
+
+
+@dataclass(frozen=True, eq=False)
+class DevSet:
+    """Segmented held-out sentences, and a tuner that has their references."""
+
+    sentences: Sequence[SegmentedSentence]
+    tuner: Tuner
+
+    def inputs(self, granularity: str) -> list[SourceSentence]:
+        return [decoder_input(sentence.views[granularity]) for sentence in self.sentences]
+
+    def decode(self, decoder: Decoder, granularity: str, nbest_size: int) -> Iterator[NBestList]:
+        inputs = self.inputs(granularity)
+        return workers().map(
+            lambda one: decoder.translate(one, nbest_size, native.Deadline()), inputs
+        )
+
+    def tune_decoder(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
+        def search(weights: Weights) -> Iterator[NBestList]:
+            reweighted = replace(decoder, settings=replace(decoder.settings, weights=weights))
+            return self.decode(reweighted, granularity, self.tuner.nbest_size)
+
+        settings = decoder.settings
+        start = {name: settings.weights[name] for name in settings.feature_names}
+        return self.tuner.tune(search, start, progress, fixed=[UNKNOWN_WORD], floors=_FLOORS)

@@ -1,0 +1,85 @@
+"""Tunes a log-linear model for BLEU: search, add to the pool, optimise, and go round again."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tilmach_common.console import StepProgress
+from tilmach_common.rpc.nbest import hypothesis_words
+from tilmach_common.text.language import Language
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_training.evaluation.metrics import bleu_metric
+from tilmach_training.tuning.candidate_pool import CandidatePool
+from tilmach_training.tuning.minimum_risk import maximise_expected_bleu
+
+Weights = dict[str, float]
+
+_LEAST_GAIN = 0.05  # BLEU
+_FIRST_CAUTION = 16  # times the final one
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """Weights, with the score that they reached."""
+
+    weights: Weights
+    bleu: float  # sacrebleu's, on the dev set's final text
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """Tunes any search's weights against one set of references."""
+
+    references: Sequence[str]
+    language: Language
+    rounds: int = 15  # at most
+    nbest_size: int = 100  # for the search to give
+    patience: int = 3  # rounds in a row that may fail to gain
+    caution: float = 2e-4  # the price of a step, once the pool is well stocked
+    sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
+
+    def bleu(self, lists: Iterable[NBestList]) -> float:
+        texts = [self.language.join(hypothesis_words(nbest)) for nbest in lists]
+        return bleu_metric(self.language.tag, self.references).corpus_score(texts, None).score
+
+    def tune(
+        self,
+        search: Callable[[Weights], Iterable[NBestList]],
+        weights: Weights,
+        progress: StepProgress,
+        *,
+        fixed: Collection[str] = (),
+        floors: Weights | None = None,
+    ) -> Tuned:
+        """`search` translates the dev set. Returns the round that really scored best."""
+        metric = bleu_metric(self.language.tag, self.references)
+        pool = CandidatePool(self.references, metric.tokenizer)
+        free = np.array([name not in fixed for name in weights])
+        vector = np.array(list(weights.values()))
+        least = np.array([(floors or {}).get(name, -np.inf) for name in weights])
+        # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
+        norm = np.abs(vector[free]).sum()
+        best, last_gain = Tuned(weights, -1.0), 0
+        for done in range(1, self.rounds + 1):
+            texts, added = [], 0
+            for sentence, nbest in enumerate(search(weights)):
+                texts.append(self.language.join(hypothesis_words(nbest)))
+                added += pool.add(sentence, nbest)
+            bleu = metric.corpus_score(texts, None).score
+            if bleu > best.bleu + _LEAST_GAIN:
+                last_gain = done
+            if bleu > best.bleu:
+                best = Tuned(weights, bleu)
+            progress.result = f"dev BLEU {best.bleu:.2f}"
+            progress.report(done, self.rounds, progress.result)
+            if done == min(self.rounds, last_gain + self.patience) or not added:
+                break
+            start = np.where(free, vector * self.sharpness / norm, vector)
+            # Early pools hold few bad translations, so a bold step would overshoot into them.
+            caution = self.caution * max(1, _FIRST_CAUTION / 2 ** (done - 1))
+            moved = maximise_expected_bleu(pool.candidates(), start, free, caution)
+            vector = np.where(free, moved * norm / np.abs(moved[free]).sum(), vector)
+            vector = np.maximum(vector, least)
+            weights = dict(zip(weights, vector.tolist(), strict=True))
+        return best

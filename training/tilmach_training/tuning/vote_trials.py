@@ -1,0 +1,70 @@
+"""Tries the ways to vote on held-out sentences."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from tilmach_combiner.combiner import Combiner
+from tilmach_combiner.settings import CombinerSettings, equal_priors
+from tilmach_combiner.similarity import SemanticSimilarity
+from tilmach_common.console import StepProgress
+from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.v1.combiner_pb2 import Candidates
+from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_training.tuning.dev_set import DevSet
+from tilmach_training.tuning.vote_choice import VoteChoice
+from tilmach_training.tuning.vote_tuning import VoteTuning
+
+# The best of several equal choices wins by chance, and by more on fewer sentences.
+_LEAD_ON_ONE_SENTENCE = 12.0  # BLEU; 0.4 on 900
+
+
+class VoteTrials:
+    """Builds and compares combiners on one set of sentences, each of which is decoded once."""
+
+    def __init__(
+        self,
+        sentences: DevSet,
+        *,
+        systems: Sequence[str],
+        decode: Callable[[str, bool], list[NBestList]],
+        lms: dict[str, LanguageModel],
+        semantics: Callable[[str], SemanticSimilarity],
+    ) -> None:
+        """`decode` gives a system's lists for the sentences, with or without repeats."""
+        self.lms = lms
+        self._set = sentences
+        self._decode = cache(decode)
+        self._systems = systems
+        self._semantics = cache(semantics)
+
+    def choose(
+        self, choices: Sequence[VoteChoice], progress: StepProgress
+    ) -> tuple[VoteChoice, dict[VoteChoice, float]]:
+        """Keeps the first choice unless another is clearly better. Also returns their BLEU."""
+        usual, *others = choices
+        scores = {}
+        for done, choice in enumerate(choices if others else ()):
+            progress.report(done, len(choices), str(choice))
+            scores[choice] = self.tuning(choice).cross_validate()
+        lead = _LEAD_ON_ONE_SENTENCE / len(self._set.sentences) ** 0.5
+        better = (choice for choice in others if scores[choice] > scores[usual] + lead)
+        return max(better, key=scores.__getitem__, default=usual), scores
+
+    def tuning(self, choice: VoteChoice) -> VoteTuning:
+        return VoteTuning(self.combiner(choice), self.candidates(choice), self._set.tuner)
+
+    def combiner(self, choice: VoteChoice) -> Combiner:
+        priors = equal_priors(self._systems)
+        settings = CombinerSettings(priors, {}, choice.vote, choice.aligner)
+        semantics = self._semantics(choice.base_granularity)
+        return Combiner(self._set.tuner.language.spaced, self.lms, semantics, settings).untuned()
+
+    def candidates(self, choice: VoteChoice) -> list[Candidates]:
+        lists = self.lists(choice.keep_repeats).values()
+        return [
+            Candidates(source=sentence.views[choice.base_granularity].tokens, lists=own)
+            for sentence, *own in zip(self._set.sentences, *lists, strict=True)
+        ]
+
+    def lists(self, keep_repeats: bool) -> dict[str, list[NBestList]]:
+        return {system: self._decode(system, keep_repeats) for system in self._systems}
