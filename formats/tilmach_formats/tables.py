@@ -23,6 +23,8 @@ _COLUMN_NAMES = {
 
 
 class Pair(NamedTuple):
+    """A sentence and its translation, with their line in the file."""
+
     line: int
     source: str
     target: str

@@ -18,6 +18,8 @@ _BATCH_LINES = 256
 
 
 class LineResult(NamedTuple):
+    """The output for one line, with what to say of it on standard error."""
+
     text: str
     error: str = ""
     warnings: Sequence[str] = ()

@@ -20,6 +20,8 @@ def _path(metavar: str, text: str) -> Any:
 
 @dataclass(frozen=True)
 class Listening:
+    """Where a service listens, and how many calls it takes."""
+
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1"
     port: Annotated[int, _port("For gRPC; 0 takes a free one.")] = 50051
     health_port: Annotated[int | None, _port("For gRPC health alone, without TLS.")] = None
@@ -36,11 +38,15 @@ MutualTls = Annotated[
 
 @dataclass(frozen=True)
 class ServiceOptions(Listening):
+    """The options of every service but the gateway."""
+
     mtls: MutualTls = None
 
 
 @dataclass(frozen=True)
 class GatewayOptions(Listening):
+    """The gateway's options, which `tilmach serve` passes on to it."""
+
     http_port: Annotated[int, _port("For HTTP; 0 takes a free one.")] = 5000
     tls: Annotated[Path | None, _path("FOLDER", "tls.crt and tls.key, for gRPC and HTTPS.")] = None
     api_keys: Annotated[Path | None, _path("FILE", "Callers need one of these keys.")] = None

@@ -12,6 +12,8 @@ from tilmach_common.model.vocabulary import Ids, Sentences
 
 @dataclass(frozen=True)
 class Alignment:
+    """The word links of every sentence pair of a corpus."""
+
     links: Ids  # rows of (source position, target position) within their sentences
     offsets: Ids  # of each sentence pair's rows
 
@@ -30,6 +32,8 @@ class Alignment:
 
 @dataclass(frozen=True)
 class AlignedCorpus:
+    """Both sides of a corpus, as numbers, with their word links."""
+
     source: Sentences
     target: Sentences
     alignments: Sequence[Alignment]  # several, where no single one can be trusted

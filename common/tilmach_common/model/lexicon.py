@@ -17,6 +17,8 @@ Probabilities = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Lexicon:
+    """How likely each source word and each target word are to translate each other."""
+
     keys: Keys  # pack(source, target), sorted
     source_given_target: Probabilities
     target_given_source: Probabilities

@@ -57,6 +57,8 @@ class Sentences:
 
 
 class Vocabulary:
+    """Gives each token a number."""
+
     def __init__(self, tokens: Iterable[str] = ()) -> None:
         self.tokens = list(dict.fromkeys(tokens))
 

@@ -28,6 +28,8 @@ def orthogonalise(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
+    """An optimiser that orthogonalises the momentum of each weight matrix."""
+
     def __init__(
         self, matrices: Iterable[nn.Parameter], rate: float, decay: float, precision: torch.dtype
     ) -> None:

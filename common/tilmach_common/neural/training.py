@@ -36,6 +36,8 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 class Task(Protocol):
+    """A network with its data and its loss, which is all that the training loop needs."""
+
     @property
     def network(self) -> nn.Module: ...
 
@@ -55,6 +57,8 @@ class Task(Protocol):
 
 @dataclass(frozen=True)
 class Schedule:
+    """The optimisers' settings for a run."""
+
     learning_rate: float
     weight_decay: float
     # The weights that are judged and kept are a moving average over about this share of the steps.
@@ -63,6 +67,8 @@ class Schedule:
 
 @dataclass
 class History:
+    """The losses of a run, epoch by epoch."""
+
     steps: int = 0
     seconds: float = 0.0
     # After each epoch, or the part of one that the time allowed.
@@ -82,6 +88,8 @@ class Run:
 
 
 class Trainer:
+    """Trains a task's network within a budget, and can resume from a checkpoint."""
+
     def __init__(self, task: Task, schedule: Schedule, run: Run) -> None:
         self._task, self._schedule, self._run = task, schedule, run
         self._optimisers = _optimisers(task, schedule)

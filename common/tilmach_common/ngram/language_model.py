@@ -19,6 +19,8 @@ _BUCKETS_PER_NGRAM = 1.5  # fuller tables make linear probing slow
 
 
 class Ngram(NamedTuple):
+    """One line of an ARPA file, in numbers."""
+
     words: tuple[int, ...]
     log_probability: float
     log_backoff: float
@@ -65,6 +67,8 @@ class BackoffModel:
 
 @dataclass(frozen=True)
 class LanguageModel:
+    """An n-gram model that is ready to be queried, with its vocabulary."""
+
     vocabulary: Vocabulary
     automaton: native.NgramModel
 

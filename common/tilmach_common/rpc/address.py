@@ -8,6 +8,8 @@ from tilmach_common.errors import UnavailableError
 
 @dataclass(frozen=True)
 class Address:
+    """A host and a port."""
+
     host: str
     port: int  # 0 takes any free port
 

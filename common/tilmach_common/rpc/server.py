@@ -108,7 +108,8 @@ class Server:
             stopping.cancel()
             loading.cancel()
             await self._health.enter_graceful_shutdown()
-            await asyncio.sleep(_DRAIN_SECONDS * self.loaded)
+            if self.loaded:
+                await asyncio.sleep(_DRAIN_SECONDS)
             self.closing.set()
             main, *others = self._servers
             await main.stop(GRACE_SECONDS)

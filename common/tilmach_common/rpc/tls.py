@@ -12,6 +12,8 @@ from tilmach_common.errors import InvalidInputError
 
 @dataclass(frozen=True)
 class Certificates:
+    """A service's certificate and key."""
+
     chain: Path
     key: Path
     authority: bytes | None  # that must have signed the other end's certificate

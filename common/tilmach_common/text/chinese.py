@@ -17,6 +17,8 @@ _LETTER = regex.compile(LETTER, regex.V1)
 
 
 class Chinese(Language):
+    """Cuts Chinese into words, and writes it a character at a time."""
+
     scripts = ("CJK",)
     spaced = False
     # Spaces between characters are someone else's segmentation, or stray.

@@ -15,7 +15,7 @@ def separates_words(tag: regex.Match[str]) -> bool:
 
 
 def strip_tags(text: str) -> str:
-    return TAG.sub(lambda tag: " " * separates_words(tag), text)
+    return TAG.sub(lambda tag: " " if separates_words(tag) else "", text)
 
 
 def tags_in(text: str) -> list[str]:

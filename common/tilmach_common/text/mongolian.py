@@ -24,6 +24,8 @@ _ENDINGS = regex.compile(
 
 
 class Mongolian(Language):
+    """Normalises Mongolian spelling, and finds the suffixes that the spelling marks."""
+
     scripts = ("CYRILLIC", "MONGOLIAN")
     _word_pattern = rf"{LETTER}+(?:(?:['’\u180e]|\u202f(?=\p{{Mongolian}})){LETTER}+)*|\p{{Han}}"
     _visible_format_characters = ""

@@ -33,6 +33,8 @@ _DISHARMONY = 0.1  # some suffixes have one form only, and loans break the rule
 
 
 class Uyghur(Language):
+    """Normalises Uyghur spelling, converts its scripts, and undoes vowel weakening."""
+
     scripts = tuple(_UMSC_NAMES)
     _visible_format_characters = ""
 

@@ -18,6 +18,8 @@ _TAG = re.compile(r"<(\w+) id=(\d+)>|</span>|[^<]+")
 
 
 class Inline(Generic[T]):
+    """Builds the HTML of one segment, and keeps the file's element behind each tag."""
+
     def __init__(self) -> None:
         self._items: list[T] = []
         self._parts: list[str] = []

@@ -109,7 +109,7 @@ def plain_layout(text: str) -> Layout:
     lines: list[Line] = []
     start = 0
     for line in text.split("\n"):
-        lines.append(Line.of("\n" * bool(lines), list(_plain_pieces(line, start))))
+        lines.append(Line.of("\n" if lines else "", list(_plain_pieces(line, start))))
         start += len(line) + 1
     return Layout(lines)
 

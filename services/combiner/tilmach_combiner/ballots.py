@@ -16,6 +16,8 @@ from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, NBestList
 
 @dataclass(frozen=True)
 class Ballots:
+    """The hypotheses of all systems for one sentence, each with the weight of its vote."""
+
     words: list[str]  # the distinct words of all hypotheses
     tokens: list[TargetToken]  # of all lists; a word may be several, from different source words
     word_ids: Ids  # of each token

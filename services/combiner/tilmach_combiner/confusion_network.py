@@ -14,6 +14,8 @@ from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
 
 @dataclass(frozen=True)
 class Networks:
+    """One sentence's confusion networks, which can be searched with any weights."""
+
     ballots: Ballots
     votes: native.NgramVotes
     networks: list[native.ConfusionNetwork]  # one for each backbone

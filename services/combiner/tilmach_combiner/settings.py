@@ -20,11 +20,15 @@ _IHMM = IhmmSettings(jump_exponent=2.0, null_transition=0.1, null_emission=0.05)
 
 
 class Vote(StrEnum):
+    """What the systems vote on."""
+
     WORD = "word"  # through confusion networks
     SENTENCE = "sentence"  # one whole hypothesis, by minimum Bayes risk
 
 
 class AlignerName(StrEnum):
+    """How hypotheses are aligned to a backbone."""
+
     IHMM = "ihmm"
     TER = "ter"
 

@@ -18,6 +18,8 @@ _ORIENTATION_SMOOTHING = 0.5
 
 @dataclass(frozen=True)
 class TableSettings:
+    """Which phrase pairs a table keeps, and how it scores them."""
+
     max_source_length: int = 7
     max_target_length: int = 10
     # Unaligned tokens at a pair's edges. Each one more multiplies the pairs, and few of them help.

@@ -16,6 +16,8 @@ from tilmach_common.ngram.trie import ROOT, Keys, NgramTrie, pack, unpack
 
 
 class PhrasePair(NamedTuple):
+    """One translation of a source phrase."""
+
     target: list[int]
     links: list[int]  # for each target word, a bit for each source token
     scores: NDArray[np.float32]

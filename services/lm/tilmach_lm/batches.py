@@ -21,11 +21,15 @@ _LONGEST_SENTENCE = 256  # a longer one is cut
 
 
 class Batch(NamedTuple):
+    """Input tokens, with the tokens to predict."""
+
     inputs: Tokens
     targets: Tokens
 
 
 class Batches(Protocol):
+    """A way to cut a text into batches."""
+
     def __len__(self) -> int: ...
 
     def epoch(self, rng: np.random.Generator) -> Iterator[Batch]:

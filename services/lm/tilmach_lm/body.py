@@ -10,6 +10,8 @@ State = list[Tensor]  # all that a body remembers of the text so far; empty at t
 
 
 class Body(nn.Module, ABC):
+    """The layers between a language model's embedding and its output."""
+
     @abstractmethod
     def forward(self, inputs: Tensor, state: State) -> tuple[Tensor, State]:
         """[time, batch, embedding] in and out. An output depends on no later input."""

@@ -29,17 +29,23 @@ Ids = Sequence[int]
 
 
 class Question(NamedTuple):
+    """A request for the likeliest next words."""
+
     context: Ids  # with its start mark
     partial_word: str
     top_k: int
 
 
 class Answer(NamedTuple):
+    """The likeliest next words."""
+
     words: list[tuple[str, float]]
     end_probability: float
 
 
 class NeuralLm:
+    """A trained language model, which scores sentences and predicts words."""
+
     def __init__(self, settings: LmSettings, vocabulary: Vocabulary, network: Network) -> None:
         self.settings, self.vocabulary = settings, vocabulary
         self.device = default_device()

@@ -14,6 +14,8 @@ _OF_INPUTS, _OF_WHOLE_WORDS = 1.0, 0.25  # shares of the shape's dropout
 
 
 class Network(nn.Module):
+    """An embedding, a body and an output layer."""
+
     def __init__(self, shape: Shape, vocabulary_size: int) -> None:
         super().__init__()
         self.shape = shape

@@ -14,6 +14,8 @@ _BETWEEN_LAYERS, _OF_RECURRENT_WEIGHTS = 0.6, 1.0  # shares of the shape's dropo
 
 
 class RecurrentBody(Body):
+    """Layers of LSTM or GRU cells."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self._is_lstm = shape.arch == Arch.LSTM

@@ -9,23 +9,31 @@ from tilmach_common.text.languages import get_language
 
 
 class Arch(StrEnum):
+    """The kinds of network."""
+
     LSTM = "lstm"
     GRU = "gru"
     TCN = "tcn"
 
 
 class Unit(StrEnum):
+    """What a token is."""
+
     WORD = "word"
     CHARACTER = "character"
 
 
 class Size(StrEnum):
+    """The sizes of network on offer."""
+
     SMALL = "small"  # what a CPU can train in minutes
     LARGE = "large"
 
 
 @dataclass(frozen=True)
 class Shape:
+    """The dimensions of a network."""
+
     arch: Arch
     embedding: int  # the width of the input and the output, which share their weights
     hidden: int  # of the inner layers
@@ -43,6 +51,8 @@ class Shape:
 
 @dataclass(frozen=True)
 class Tokeniser:
+    """Splits text into a language model's tokens."""
+
     unit: Unit
     language: str = ""  # without one, spaces separate words, and are characters too
 

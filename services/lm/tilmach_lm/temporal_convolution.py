@@ -54,6 +54,8 @@ class ResidualBlock(nn.Module):
 
 
 class TcnBody(Body):
+    """Residual blocks of causal, dilated convolutions."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.blocks = nn.ModuleList(ResidualBlock(shape, 2**depth) for depth in range(shape.layers))

@@ -49,6 +49,8 @@ def train_lm(
 
 
 class NextTokenTask:
+    """Trains a network to predict each token from those before it."""
+
     def __init__(self, network: Network, train: Sentences, dev: Sentences, running: bool) -> None:
         counts = np.bincount(with_marks(train), minlength=len(network.bias))
         # Starting from the unigram model saves the steps that would learn it.

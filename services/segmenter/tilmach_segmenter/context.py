@@ -15,6 +15,8 @@ _LEAST_COUNT = 2
 
 
 class Reading(NamedTuple):
+    """One analysis of a word, with its probability."""
+
     stem: str  # with its sound changes undone
     morphs: Analysis
     probability: float

@@ -13,6 +13,8 @@ _CONTEXT = 5  # characters on each side of a position
 
 
 class CrfAnalyser:
+    """Cuts a word into morphs with a stored CRF."""
+
     def __init__(self, folder: Path) -> None:
         self._tagger = pycrfsuite.Tagger()
         self._tagger.open(str(folder / "morphs.crfsuite"))

@@ -26,6 +26,8 @@ Analyses = list[tuple[Segmentation, float]]
 
 
 class Analyser(Protocol):
+    """Cuts words into morphs."""
+
     def analyses(self, word: str) -> Analyses:
         """The word's analyses with their probabilities, likeliest first."""
         ...
@@ -49,6 +51,8 @@ def read_if_present(path: Path) -> Any:
 
 
 class Morphology:
+    """Gives the readings of a word, from the corpus's lexicon or else the analyser."""
+
     def __init__(self, folder: Path, analyser: Analyser, language: Language) -> None:
         self._analyser = analyser
         self._restorer = StemRestorer(language, read_if_present(folder / _STEMS))

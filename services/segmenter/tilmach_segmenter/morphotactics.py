@@ -19,6 +19,8 @@ StemChange = tuple[str, str]
 
 
 class Segmentation(NamedTuple):
+    """A word's morphs, and the pieces of its spelling that stand for them."""
+
     pieces: Analysis  # as written: they join to the word
     morphs: Analysis  # in the gold data's form
 
@@ -29,6 +31,8 @@ def stem_change(written: str, stem: str) -> StemChange:
 
 
 class Morphotactics:
+    """Proposes analyses of a word from the gold data's suffixes and sound changes."""
+
     def __init__(self, gold: Iterable[Segmentation]) -> None:
         self._stems: set[str] = set()
         self._suffixes: dict[str, Counter[str]] = defaultdict(Counter)  # morphs by spelling

@@ -19,6 +19,8 @@ _MOST_EXAMPLES = 30_000  # further gold words still serve as evidence
 
 
 class RankingAnalyser:
+    """Ranks the proposed analyses of a word by a model trained on gold data."""
+
     def __init__(self, folder: Path, corpus_words: Collection[str], language: Language) -> None:
         counts = Counter[Segmentation]()
         for pieces, morphs, count in read_json(folder / _GOLD):

@@ -21,6 +21,8 @@ _EPOCHS = 2  # at each
 
 
 class MorfessorAnalyser:
+    """Cuts words into the morphs that Morfessor found in the corpus."""
+
     def __init__(self, counts: dict[str, int]) -> None:
         self._counts = counts
         log_total = math.log(sum(counts.values()) + 1)

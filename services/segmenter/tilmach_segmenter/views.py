@@ -7,6 +7,8 @@ from tilmach_segmenter.morphology_file import Analysis
 
 
 class AnalysedWord(NamedTuple):
+    """A word in the forms from which each granularity is written."""
+
     whole: Analysis  # one token, except that a foreign name stays apart from its suffixes
     stem: str
     morphs: Analysis

@@ -23,6 +23,8 @@ _LONGEST_UNIT, _SHORTEST_LOOP = 16, 7
 
 
 class Found(NamedTuple):
+    """A finished hypothesis."""
+
     ids: list[int]  # without the end
     log_probability: float  # with the end
     attention: Tensor  # [ids, source]

@@ -22,11 +22,15 @@ class Memory(NamedTuple):
 
 
 class Decoded(NamedTuple):
+    """What the decoder's layers give for the tokens so far."""
+
     hidden: Tensor  # [batch, places, width]
     attention: Tensor  # [batch, places, source]
 
 
 class Body(nn.Module, ABC):
+    """The encoder and the decoder, between the embeddings and the output layer."""
+
     @abstractmethod
     def encode(self, inputs: Tensor, present: Tensor) -> list[Tensor]:
         """Reads [batch, source, width]."""

@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 
 class Dropout(nn.Module):
+    """Zeroes a random share of its input during training."""
+
     def __init__(self, rate: float) -> None:
         super().__init__()
         self._dropped = round(256 * rate)  # of a byte's values

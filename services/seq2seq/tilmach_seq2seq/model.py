@@ -28,6 +28,8 @@ _LENGTH_SLACK, _SPARE_TOKENS = 2.0, 10
 
 
 class Request(NamedTuple):
+    """A sentence to translate, and what to return for it."""
+
     sentence: SourceSentence
     nbest_size: int = 1
     include_attention: bool = False
@@ -35,6 +37,8 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Seq2seq:
+    """An attention network with its vocabularies and search settings."""
+
     settings: NetworkSettings
     source_subwords: Subwords
     target_subwords: Subwords

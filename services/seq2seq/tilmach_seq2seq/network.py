@@ -22,6 +22,8 @@ Ids = Sequence[int]
 
 
 class Embedding(nn.Module):
+    """The vectors of a vocabulary's tokens."""
+
     def __init__(self, size: int, shape: Shape) -> None:
         super().__init__()
         self.dropout, self._word_dropout = Dropout(shape.dropout), shape.dropout * _OF_WHOLE_WORDS
@@ -37,6 +39,8 @@ class Embedding(nn.Module):
 
 
 class Network(nn.Module):
+    """Embeddings, an encoder and decoder, and an output layer."""
+
     def __init__(self, shape: Shape, source_size: int, target_size: int) -> None:
         super().__init__()
         self.source, self.target = Embedding(source_size, shape), Embedding(target_size, shape)

@@ -12,6 +12,8 @@ from tilmach_seq2seq.subwords import PLACEHOLDERS, Subwords
 
 @dataclass(frozen=True)
 class Source:
+    """A source sentence as the network reads it, with the text behind each placeholder."""
+
     tokens: Sequence[SourceToken]
     ids: list[int]
     positions: list[int]  # of the token behind each id

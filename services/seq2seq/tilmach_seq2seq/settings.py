@@ -10,12 +10,16 @@ NETWORK_FOLDER, SEARCH_FOLDER = "seq2seq/network", "seq2seq/search"
 
 
 class Arch(StrEnum):
+    """The kinds of network."""
+
     LSTM = "lstm"
     TRANSFORMER = "transformer"
 
 
 @dataclass(frozen=True)
 class Shape:
+    """The dimensions of a network."""
+
     arch: Arch
     width: int = 256
     dropout: float = 0.2

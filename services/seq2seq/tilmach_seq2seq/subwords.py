@@ -23,6 +23,8 @@ _WHOLE_FILE, _PIECES_FILE = "whole.json", "pieces.model"
 
 
 class Subwords:
+    """Turns tokens into the network's numbers, and back."""
+
     def __init__(self, whole: Vocabulary, pieces: bytes) -> None:
         self._whole, self._model = whole, pieces
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=pieces) if pieces else None

@@ -33,6 +33,8 @@ _USUAL_LENGTH = 99.5  # percentile
 
 
 class Example(NamedTuple):
+    """A sentence pair to learn from."""
+
     source: SourceSentence
     target: Sequence[str]
     # A part whose translation is in the target. Few corpora have enough numbers and names to
@@ -41,6 +43,8 @@ class Example(NamedTuple):
 
 
 class Pair(NamedTuple):
+    """A sentence pair as numbers."""
+
     source: Ids
     target: Ids
 
@@ -91,6 +95,8 @@ def _batches(pairs: Sequence[Pair]) -> LengthGroups:
 
 
 class TranslationTask:
+    """Trains a network to predict each target token from the source."""
+
     def __init__(
         self, network: Network, plain: list[Pair], with_terms: list[Pair], dev: list[Pair]
     ) -> None:

@@ -34,6 +34,8 @@ class Sublayer(nn.Module):
 
 
 class FeedForward(Sublayer):
+    """The position-wise part of a layer."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape, _FEED_FORWARD * shape.width, _FEED_FORWARD * shape.width)
 
@@ -42,6 +44,8 @@ class FeedForward(Sublayer):
 
 
 class SelfAttention(Sublayer):
+    """Attention of a sequence to itself."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape, 3 * shape.width, shape.width)
 
@@ -58,6 +62,8 @@ class SelfAttention(Sublayer):
 
 
 class SourceAttention(Sublayer):
+    """Attention of the target to the source."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape, shape.width, shape.width)
         self.keys_and_values = nn.Linear(shape.width, 2 * shape.width, bias=False)
@@ -75,6 +81,8 @@ class SourceAttention(Sublayer):
 
 
 class EncoderLayer(nn.Module):
+    """Self-attention, then a feed-forward network."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.own, self.feed_forward = SelfAttention(shape), FeedForward(shape)
@@ -84,6 +92,8 @@ class EncoderLayer(nn.Module):
 
 
 class DecoderLayer(nn.Module):
+    """Self-attention, attention to the source, then a feed-forward network."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.own, self.source = SelfAttention(shape), SourceAttention(shape)

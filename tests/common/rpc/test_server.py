@@ -18,7 +18,7 @@ from tilmach_common.v1.common_pb2 import STATUS_CODE_INTERNAL
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
 from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
-from tilmach_gateway import service as gateway
+from tilmach_gateway.api import service as gateway
 from tilmach_gateway.api.keys import ApiKeys
 from tilmach_segmenter.service import CONTRACT
 

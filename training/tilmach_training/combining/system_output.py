@@ -19,6 +19,8 @@ _MOST_SKIPPED = 1_000  # sentences in a row that a list may leave out
 
 
 class Scored(NamedTuple):
+    """One translation from a file, with its score and line."""
+
     text: str
     score: float
     line: int
@@ -26,6 +28,8 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True)
 class SystemOutput:
+    """One outside system's translations of a whole set."""
+
     path: Path
     sentences: list[list[Scored]]  # each with its translations; an n-best list may give none
 

@@ -22,12 +22,16 @@ IN_DEV = "the source sentence is also in the dev set"
 
 @dataclass(frozen=True, slots=True)
 class CleanPair:
+    """A pair that can be learnt from, with its target split into words."""
+
     raw: Pair
     key: str  # equal for sources that differ only in what normalising removes
     target_words: tuple[str, ...]
 
 
 class Dropped:
+    """The lines of the pairs that were left out, by reason."""
+
     def __init__(self) -> None:
         self.lines: defaultdict[str, list[int]] = defaultdict(list)  # by reason
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ErrorShares:
+    """How often the search or the model is to blame, at one beam width."""
+
     beam_width: int
     sentences: int
     exact: float
@@ -14,6 +16,8 @@ class ErrorShares:
 
 @dataclass(frozen=True)
 class HeatMap:
+    """The attention of one translation."""
+
     line: int
     source: list[str]
     target: list[str]
@@ -22,6 +26,8 @@ class HeatMap:
 
 @dataclass(frozen=True)
 class Findings:
+    """The error analysis and some heat maps."""
+
     errors: list[ErrorShares]
     heat_maps: list[HeatMap]
 

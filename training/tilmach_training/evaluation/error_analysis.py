@@ -6,10 +6,11 @@ from pathlib import Path
 
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.system import System
+from tilmach_common.model.vocabulary import source_key
 from tilmach_common.rpc.decoder_input import decoder_input
 from tilmach_common.rpc.nbest import hypothesis_words
 from tilmach_common.text.languages import get_language
-from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, NBestList
+from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_formats.corpus import Pair
 from tilmach_segmenter import segmenter
@@ -25,6 +26,8 @@ _HEAT_MAPS, _HEAT_MAP_TOKENS = 4, 16  # the length that reads best
 
 @dataclass(frozen=True)
 class Case:
+    """A test sentence as the network reads it, with its reference."""
+
     line: int
     source: SourceSentence
     reference: list[str]
@@ -65,5 +68,5 @@ def error_shares(seq2seq: Seq2seq, cases: Sequence[Case], width: int) -> ErrorSh
 
 
 def _heat_map(case: Case, nbest: NBestList) -> HeatMap:
-    source = ["+" * (token.kind == TOKEN_KIND_SUFFIX) + token.text for token in case.source.tokens]
+    source = [source_key(token).strip() for token in case.source.tokens]
     return HeatMap(case.line, source, hypothesis_words(nbest), list(nbest.hypotheses[0].attention))

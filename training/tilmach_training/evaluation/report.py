@@ -21,6 +21,8 @@ _EXAMPLES = 10
 
 @dataclass(frozen=True)
 class LengthBand:
+    """Each system's BLEU on the sentences of one range of lengths."""
+
     shortest: int  # in source words
     longest: int
     sentences: int
@@ -29,6 +31,8 @@ class LengthBand:
 
 @dataclass(frozen=True)
 class Example:
+    """A test sentence with every system's translation."""
+
     pair: Pair
     outputs: dict[str, str]
     gain: float  # the vote's chrF less the best system's

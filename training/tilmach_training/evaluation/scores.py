@@ -15,6 +15,8 @@ from tilmach_training.evaluation.outputs import Outputs
 
 @dataclass(frozen=True)
 class Scores:
+    """One system's scores on a test set."""
+
     bleu: float
     chrf: float
     length_ratio: float
@@ -26,6 +28,8 @@ class Scores:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Every system's scores, with the metrics' signatures."""
+
     sentences: int
     systems: dict[str, Scores]  # the vote last
     signatures: dict[str, str]

@@ -17,6 +17,8 @@ Matrix = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Candidates:
+    """The pool as arrays, with a row for each translation."""
+
     features: Matrix
     statistics: Matrix  # matched n-grams of each order, then all n-grams of each order
     sizes: NDArray[np.intp]  # how many rows belong to each sentence
@@ -24,6 +26,8 @@ class Candidates:
 
 
 class CandidatePool:
+    """Collects the n-best lists of all rounds of tuning, without repeats."""
+
     def __init__(self, references: Sequence[str], tokenise: Callable[[str], str]) -> None:
         """`tokenise` is the metric's own, so the statistics are those of the final text."""
         self._tokenise = tokenise

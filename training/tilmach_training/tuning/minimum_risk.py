@@ -20,6 +20,8 @@ _ITERATIONS = 40
 
 
 class ExpectedBleu:
+    """The objective of minimum-risk training, as a function of the weights."""
+
     def __init__(self, candidates: Candidates) -> None:
         self._sizes = candidates.sizes
         self._starts = np.cumsum(self._sizes) - self._sizes

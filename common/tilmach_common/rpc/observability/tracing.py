@@ -13,6 +13,8 @@ _HEADERS = TraceContextTextMapPropagator()
 
 
 class Tracing:
+    """Makes the spans of this process, if tracing is on."""
+
     def __init__(self) -> None:
         self._tracer: trace.Tracer | None = None
 

@@ -12,12 +12,16 @@ _MOST_BYTES, _MOST_FILES = 2**28, 1_000
 
 
 class Download(NamedTuple):
+    """A translated file, and who may fetch it."""
+
     sender: str  # the client's address
     name: str
     data: bytes
 
 
 class Downloads:
+    """Holds each translated file until it is fetched or expires."""
+
     def __init__(self) -> None:
         self._waiting: dict[str, Download] = {}
 

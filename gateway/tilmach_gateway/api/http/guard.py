@@ -18,6 +18,8 @@ _REPLY_HEADERS = {
 
 
 class Guard:
+    """Middleware that refuses other sites' requests to a keyless server."""
+
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app, self._site = app, site
 

@@ -18,6 +18,8 @@ _CODES = {status: code for code, status in STATUSES.items()}
 
 
 class Observer:
+    """Middleware that counts, times, logs and traces each call."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -52,7 +52,7 @@ class PageRoutes:
         short = len(text) <= _EXPLAINED_CHARACTERS
         options = TranslateOptions(
             glossary=asked.terms(),
-            alternatives=_ALTERNATIVES * short,
+            alternatives=_ALTERNATIVES if short else 0,
             include_near_matches=short,
             include_systems=short,
             include_tokens=short,

@@ -27,15 +27,21 @@ Text = Annotated[str, Field(min_length=0)]
 
 
 class Keyed(BaseModel):
+    """What every request may have."""
+
     api_key: Text = Field("", description="Needed if the server has keys.")
 
 
 class Pair(Keyed):
+    """A request for one language pair."""
+
     source: Text = Field(min_length=1, description='A code from /languages, or "auto".')
     target: Text = Field(min_length=1, description="One of that language's targets.")
 
 
 class Translating(Pair):
+    """What requests to translate texts and files share."""
+
     glossary: Annotated[dict[Text, Text], BeforeValidator(_parsed)] = Field(
         {}, description="Terms with their translations. In a form, the same object as JSON."
     )
@@ -46,6 +52,8 @@ class Translating(Pair):
 
 
 class Translate(Translating):
+    """A request to translate texts."""
+
     q: Text | list[Text] = Field(description="A text, or a list of them.")
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, ge=0, le=limits.MAX_ALTERNATIVES)
@@ -53,25 +61,35 @@ class Translate(Translating):
 
 
 class TranslateFile(Translating, arbitrary_types_allowed=True):
+    """A request to translate a file."""
+
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
 
 
 class Detect(Keyed):
+    """A request to tell a text's language."""
+
     q: Text
 
 
 class Suggest(Pair):
+    """A correction."""
+
     q: Text = Field(description="The source text.")
     s: Text = Field(description="Its right translation.")
 
 
 class Predict(Keyed):
+    """The page's request for a language model's next words."""
+
     model: Text = ""
     prefix: Text = ""
     partial_word: Text = ""
 
 
 class Evaluate(Keyed, arbitrary_types_allowed=True):
+    """The page's request for a file's perplexity."""
+
     model: Text = ""
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
 

@@ -9,25 +9,35 @@ from tilmach_common.v1.translator_pb2 import Translation
 
 
 class Reply(BaseModel):
+    """The base of all replies, whose fields are written in camel case."""
+
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, from_attributes=True)
 
 
 class Error(Reply):
+    """Why a call failed."""
+
     error: str
 
 
 class Detection(Reply):
+    """The language that a text seems to be in."""
+
     language: str
     confidence: float = Field(description="From 0 to 100.")
 
 
 class Language(Reply):
+    """A served language, with those that it is translated into."""
+
     code: str
     name: str
     targets: list[str]
 
 
 class Match(Reply):
+    """A pair of the memory, or a correction, that matches part of a text."""
+
     start: int
     end: int
     source: str
@@ -64,15 +74,21 @@ class Translated(Reply):
 
 
 class TranslatedFile(Reply):
+    """Where to fetch a translated file."""
+
     translated_file_url: str = Field(description="For the sender to fetch once, within 10 minutes.")
     missing_services: list[str]
 
 
 class Success(Reply):
+    """The reply to a call that returns nothing."""
+
     success: bool = True
 
 
 class Settings(Reply):
+    """What LibreTranslate's front ends ask of a server."""
+
     char_limit: int
     frontend_timeout: int = 500
     api_keys: bool

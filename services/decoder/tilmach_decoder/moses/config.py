@@ -37,6 +37,8 @@ _MOST_SCORES = 100
 
 @dataclass
 class ModelConfig:
+    """The model that a moses.ini describes."""
+
     sets: list[FeatureSet] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)  # by kind

@@ -29,6 +29,8 @@ _PRINT_ORDER = (REORDERING, DISTORTION, LANGUAGE_MODEL, UNKNOWN, WORDS, PHRASES,
 
 @dataclass(frozen=True)
 class FeatureSet:
+    """One of Moses's feature functions, which may have several values."""
+
     kind: str
     name: str  # such as LM0
     members: Sequence[str]  # our names

@@ -33,6 +33,8 @@ def read_config(ini: Path, flags: Parameters) -> tuple[ModelConfig, RunOptions]:
 
 @dataclass(frozen=True)
 class Job:
+    """One run of `tilmach moses`."""
+
     model: ModelConfig | tuple[Path, str]  # Moses's files, or a system of one of our models
     sets: Sequence[kinds.FeatureSet]
     weights: dict[str, float]

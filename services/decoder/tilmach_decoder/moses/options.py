@@ -28,6 +28,8 @@ _LARGEST = 10**9
 
 @dataclass(frozen=True)
 class RunOptions:
+    """Moses's options for the search and the output."""
+
     search: SearchSettings
     nbest_file: str | None
     nbest_size: int

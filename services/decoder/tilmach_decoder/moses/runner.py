@@ -20,12 +20,16 @@ from tilmach_decoder.moses.options import RunOptions
 
 @dataclass(frozen=True)
 class Decoded:
+    """The output for one line."""
+
     best: str
     score: float
     nbest: list[str]  # lines of the n-best file, without the sentence number that starts them
 
 
 class MosesRunner:
+    """Translates lines with one decoder, in Moses's formats."""
+
     def __init__(
         self, decoder: Decoder, sets: Sequence[kinds.FeatureSet], options: RunOptions, escaped: bool
     ) -> None:
