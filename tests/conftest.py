@@ -17,6 +17,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 # So that every model that a test trains is the same each time.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent / "support" / "steady_aligner")
 
+MONGOLIAN = {"ном": "书", "талх": "面包", "цэцэг": "花", "ус": "水", "сүү": "牛奶", "цай": "茶"}
 SHARED = Path(__file__).parents[2] / "shared"
 
 
@@ -94,3 +95,23 @@ def cluster(small_model, tmp_path_factory):
     state = tmp_path_factory.mktemp("state")
     with Cluster(small_model, gateway=[f"--state={state}"]) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def state(tmp_path_factory):
+    return tmp_path_factory.mktemp("state")
+
+
+@pytest.fixture(scope="session")
+def site(fixed_model, neural_model, state):
+    """The addresses of a server with two pairs, two language models and an example sentence."""
+    pairs = [
+        (f"{a} ба {b}", f"{MONGOLIAN[a]}和{MONGOLIAN[b]}") for a in MONGOLIAN for b in MONGOLIAN
+    ]
+    corpus = toy_corpus.write_corpus(state / "corpus", pairs, ("mn", "zh"))
+    run(*train_arguments(corpus, state / "mn", "--granularity", "word", source="mn"))
+    (state / "examples").write_text("ئوقۇغۇچى گۈلنى ئالدى.\n", encoding="utf-8")
+    models = ("--model", fixed_model, "--model", state / "mn", "--lm-model", neural_model)
+    options = ("--state", state, "--examples", state / "examples", "--http-port", 0)
+    with serving(*models, *options) as (_, addresses):
+        yield addresses

@@ -15,6 +15,8 @@ from support.toy_corpus import TRAIN
 from tilmach.embedded import embedded_backends
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.memory import load_entries
+from tilmach_common.model.system import PHRASE_BASED, System
 from tilmach_common.v1.decoder_pb2 import DecodeResponse
 from tilmach_common.v1.translator_pb2 import TranslateOptions
 from tilmach_formats.document import Upload
@@ -48,9 +50,9 @@ class ExactDecoder:
 
 @pytest.fixture(scope="module")
 def translate(model):
-    manifest = replace(Manifest.load(model), systems={"word": "word"})
+    manifest = replace(Manifest.load(model), systems={"word": System("word", PHRASE_BASED, "word")})
     backends = replace(embedded_backends(model), decoders={"word": ExactDecoder()})
-    pair = PairTranslator(manifest, backends, Memory.load(model))
+    pair = PairTranslator(manifest, backends, memory=Memory(load_entries(model)))
 
     def call(name, data):
         upload = Upload(name, data.encode() if isinstance(data, str) else data, "ug", "zh")

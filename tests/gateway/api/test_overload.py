@@ -157,9 +157,8 @@ def test_many_large_requests_at_once_are_not_all_let_into_memory(small_model):
         assert asyncio.run(flood(cluster.address())) <= {callers.OK, callers.REFUSED}
         status = Path(f"/proc/{cluster['gateway'].process.pid}/status").read_text()
     peak = 1024 * int(re.search(r"VmHWM:\s*(\d+)", status)[1])
-    print("GROWTH", (peak - at_rest) / 2**20)
-    # Requests that are being read have a bound of their own, of the same size.
-    assert peak - at_rest < 2.5 * limits.MAX_HELD_BYTES
+    # Beside those held are those being read, and each is in memory twice while it is parsed.
+    assert peak - at_rest < 2 * (limits.MAX_HELD_BYTES + limits.MAX_READS * len(data))
 
 
 def test_memory_does_not_grow_with_requests(cluster, texts):
