@@ -10,46 +10,36 @@ from pathlib import Path
 import torch
 from torch import nn
 
-import tilmach_native as native
 from harness import data_option, device_name, print_table, read_part
 from tilmach.embedded import embedded_backends
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.vocabulary import SENTENCE_END
+from tilmach_common.rpc.decoder_input import decoder_input
 from tilmach_common.rpc.nbest import all_words
-from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
+from tilmach_common.v1.combiner_pb2 import Candidates, CombineRequest
+from tilmach_common.v1.decoder_pb2 import DecodeRequest
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest
-from tilmach_gateway.backends.protocols import Backends, Combiner
-from tilmach_gateway.translate.segment import Segment
-from tilmach_gateway.translate.voting import Plan, Voting
 from tilmach_lm.model import Ids, NeuralLm, Question
 
 NBEST, LISTS_AT_ONCE, PREDICTIONS = 100, 8, 200
-PADDING = -1
-
-
-class WithoutRescoring:
-    def __init__(self, combiner: Combiner) -> None:
-        self._combiner = combiner
-
-    async def combine(self, request: CombineRequest, timeout: float) -> CombineResponse:
-        request.for_rescoring = False
-        return await self._combiner.combine(request, timeout)
+PADDING, TIMEOUT = -1, 600
 
 
 async def voted_lists(model: Path, texts: Sequence[str]) -> list[list[list[str]]]:
-    manifest, own = Manifest.load(model), embedded_backends(model)
-    segmented = await own.segmenter.segment(SegmentRequest(texts=texts), 600)
-    sentences = [Segment.of(sentence) for text in segmented.texts for sentence in text.sentences]
-    voting = Voting(manifest, Backends(own.segmenter, own.decoders, WithoutRescoring(own.combiner)))
-    plan = Plan(
-        systems=list(manifest.systems),
-        vote=True,
-        nbest_size=NBEST,
-        include_network=False,
-        require_all=True,
+    manifest, backends = Manifest.load(model), embedded_backends(model)
+    segmented = await backends.segmenter.segment(SegmentRequest(texts=texts), TIMEOUT)
+    sentences = [sentence for text in segmented.texts for sentence in text.sentences]
+    votes = [Candidates(source=s.views[manifest.base_granularity].tokens) for s in sentences]
+    for name, system in manifest.systems.items():
+        inputs = [decoder_input(sentence.views[system.reads].tokens) for sentence in sentences]
+        request = DecodeRequest(sentences=inputs, nbest_size=NBEST)
+        reply = await backends.decoders[name].decode(request, TIMEOUT)
+        for candidates, decoded in zip(votes, reply.sentences, strict=True):
+            candidates.lists.append(decoded.nbest)
+    combined = await backends.combiner.combine(
+        CombineRequest(sentences=votes, nbest_size=NBEST), TIMEOUT
     )
-    await voting.run(sentences, plan, native.Deadline())
-    return [all_words(each.translations) for each in sentences]
+    return [all_words(sentence.nbest) for sentence in combined.sentences]
 
 
 @torch.inference_mode()

@@ -32,6 +32,8 @@ class NgramModel:
 
     def score_sentence(self, words: Sequence[int]) -> float: ...
 
+SKIPPED_WORD: int = 4294967295
+
 def hash_transitions(transitions: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)], contexts: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')], table: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')]) -> None: ...
 
 class PhraseTable:
@@ -43,10 +45,22 @@ class PhraseTable:
 MAX_SOURCE_PHRASE_LENGTH: int = 32
 
 class ForcedSpan:
-    def __init__(self, start: int, end: int, words: Sequence[int]) -> None: ...
+    def __init__(self, start: int, end: int, words: Sequence[int], is_atom: bool = False) -> None: ...
+
+class WordFlag(enum.IntEnum):
+    PUNCTUATION = 1
+
+    NEGATION = 2
+
+    ATOM_CLASS = 4
+
+    FIRST_FREE = 8
+
+class SourceContent:
+    def __init__(self, importance: float, fertility: float, negates: bool, banned: int) -> None: ...
 
 class SourceSentence:
-    def __init__(self, words: Sequence[int], copies: Sequence[Sequence[int]], forced_spans: Sequence[ForcedSpan], walls: Sequence[int]) -> None: ...
+    def __init__(self, words: Sequence[int], copies: Sequence[Sequence[int]], forced_spans: Sequence[ForcedSpan], walls: Sequence[int], zones: Sequence[tuple[int, int]] = [], ordered: Sequence[int] = [], content: Sequence[SourceContent] = []) -> None: ...
 
 class SearchOptions:
     def __init__(self, *, pop_limit: int = 1000, stack_size: int = 200, beam_threshold: float = -11.512925148010254, table_limit: int = 20, distortion_limit: int = 6, distinct: bool = True) -> None: ...
@@ -112,10 +126,10 @@ class NBestList:
 
 def decoder_feature_names() -> list[str]: ...
 
-def decode(sentence: SourceSentence, table: PhraseTable, lm: NgramModel, weights: Sequence[float], options: SearchOptions, nbest_size: int, deadline: Deadline) -> NBestList: ...
+def decode(sentence: SourceSentence, table: PhraseTable, lm: NgramModel, flags: Annotated[NDArray[numpy.uint8], dict(shape=(None,), order='C', device='cpu', writable=False)], weights: Sequence[float], options: SearchOptions, nbest_size: int, deadline: Deadline) -> NBestList: ...
 
 class Ballots:
-    def __init__(self, tokens: Annotated[NDArray[numpy.uint32], dict(shape=(None, 2), order='C', device='cpu', writable=False)], hypotheses: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], systems: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], posteriors: Annotated[NDArray[numpy.float32], dict(shape=(None,), order='C', device='cpu', writable=False)], priors: Annotated[NDArray[numpy.float32], dict(shape=(None,), order='C', device='cpu', writable=False)], word_count: int) -> None: ...
+    def __init__(self, tokens: Annotated[NDArray[numpy.uint32], dict(shape=(None, 5), order='C', device='cpu', writable=False)], hypotheses: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], systems: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], posteriors: Annotated[NDArray[numpy.float32], dict(shape=(None,), order='C', device='cpu', writable=False)], priors: Annotated[NDArray[numpy.float32], dict(shape=(None,), order='C', device='cpu', writable=False)], word_count: int) -> None: ...
 
 class NgramVotes:
     def __init__(self, ballots: Ballots) -> None: ...
@@ -146,6 +160,10 @@ class Arc:
 
     @property
     def confidence(self) -> float: ...
+
+KEPT_NEGATION_BIT: int = 62
+
+ADDED_NEGATION_BIT: int = 63
 
 EMPTY_ARC: int = 4294967295
 
@@ -182,7 +200,7 @@ class SentenceLm:
 
 def network_feature_names(lms: Sequence[str], systems: Sequence[str]) -> list[str]: ...
 
-def search_networks(networks: Sequence[ConfusionNetwork], votes: NgramVotes, lms: Sequence[SentenceLm], weights: Sequence[float], options: NetworkSearchOptions, nbest_size: int, deadline: Deadline) -> list[NetworkPath]: ...
+def search_networks(networks: Sequence[ConfusionNetwork], votes: NgramVotes, lms: Sequence[SentenceLm], importances: Sequence[float], weights: Sequence[float], options: NetworkSearchOptions, nbest_size: int, deadline: Deadline) -> list[NetworkPath]: ...
 
 def extract_phrases(source_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], target_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], alignments: Sequence[tuple[Annotated[NDArray[numpy.uint32], dict(shape=(None, 2), order='C', device='cpu', writable=False)], Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)]]], max_source_length: int, max_target_length: int, max_unaligned: int) -> tuple[Annotated[NDArray[numpy.uint32], dict(shape=(None, 6), order='C', device='cpu')], Annotated[NDArray[numpy.uint32], dict(shape=(None, 1), order='C', device='cpu')]]: ...
 

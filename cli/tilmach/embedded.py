@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from tilmach.engines import open_language_models, open_system
 from tilmach_combiner.service import CombinerService
+from tilmach_common.model.content import Negations
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.memory import load_entries
 from tilmach_common.v1 import translator_pb2 as api
@@ -37,6 +38,7 @@ class EmbeddedTransport:
             Manifest.load(model),
             embedded_backends(model),
             memory=Memory(load_entries(model)),
+            negation=Negations.of_model(model).target,
             corrections=Corrections(default_state(model)),
         )
         self._service = TranslatorService([pair])

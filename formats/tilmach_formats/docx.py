@@ -15,7 +15,15 @@ from lxml import etree
 
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
 from tilmach_formats.document import RIGHT_TO_LEFT, Document, Upload
-from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, UNSEEN, Inline
+from tilmach_formats.markup.inline import (
+    BETWEEN_WORDS,
+    BREAK,
+    LINK,
+    SPAN,
+    SUPERSCRIPT,
+    UNSEEN,
+    Inline,
+)
 from tilmach_formats.markup.layout import Kind
 from tilmach_formats.xml_files import XML_SPACE, Element, local_name, office_file
 
@@ -106,12 +114,12 @@ def _describe(parent: Element, inline: Inline[_Item], usual: bytes) -> None:
         _contents(parent), lambda c: c.style if isinstance(c, _Text) else None
     ):
         if style not in (None, usual):
-            inline.open(style or b"")
+            inline.open(style or b"", SUPERSCRIPT if b'"superscript"' in (style or b"") else SPAN)
         for content in group:
             if isinstance(content, _Text):
                 inline.text(content.text)
             elif local_name(content[0]) in _AROUND_RUNS:
-                inline.open(content[0])
+                inline.open(content[0], LINK if local_name(content[0]) == "hyperlink" else SPAN)
                 _describe(content[0], inline, usual)
                 inline.close()
             else:

@@ -9,6 +9,7 @@ from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document, Upload
 
 _CUE_PREFIX = re.compile(r"(?:\{\\[^}]*\}|[-–—]\s*)*")  # a position code or a speaker's dash
+_NEW_SPEAKER = re.compile(r"\n(?=(?:<[^<>]*>|\{\\[^}]*\}|[\s\u200e\u200f\u202a-\u202e])*[-–—])")
 
 
 def open_srt(upload: Upload) -> Document:
@@ -38,7 +39,7 @@ def open_srt(upload: Upload) -> Document:
 
 def _speeches(content: str) -> list[str]:
     """A sentence is broken over lines to fit the screen. Only a dash starts another speaker."""
-    return [" ".join(speech.split()) for speech in re.split(r"\n(?=[-–—])", content)]
+    return [" ".join(speech.split()) for speech in _NEW_SPEAKER.split(content)]
 
 
 def _fill(speeches: list[str], index: int, prefix: str, translation: Translation) -> None:

@@ -18,16 +18,15 @@ def segment(
     ] = "morpheme",
 ) -> None:
     """Print the tokens that a decoder reads, a line for a line. Suffixes start with +."""
-    from tilmach_common.text.languages import get_language
     from tilmach_decoder.moses.escapes import source_to_moses
-    from tilmach_segmenter.segmenter import FOLDER, Segmenter
+    from tilmach_segmenter.segmenter import Segmenter
     from tilmach_segmenter.views import GRANULARITIES, SUBWORD
 
-    manifest = Manifest.load(model, FOLDER)
+    manifest = Manifest.load(model)
     offered = [name for name in GRANULARITIES if name != SUBWORD or name in manifest.granularities]
     if granularity not in offered:
         raise InvalidInputError(f"unknown granularity; choose from {', '.join(offered)}")
-    segmenter = Segmenter(model / FOLDER, get_language(manifest.source_language))
+    segmenter = Segmenter.of_model(model)
 
     def segment_line(line: str) -> LineResult:
         try:

@@ -15,6 +15,7 @@ from tilmach.serving.options import GatewayOptions, Links
 from tilmach.serving.pairs import by_pair, load_manifests
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.model.content import Negations
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import load_entries
 from tilmach_common.rpc.address import Address
@@ -43,6 +44,7 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
     addresses, lm = find_services(manifests, links)
     glossaries = _glossaries(manifests, options.glossary or ())
     memories = [Memory(load_entries(model)) for model in models]
+    negations = [Negations.of_model(model).target for model in models]
     corrections = Corrections(options.state or default_state(models[0]))
     lines = filter(None, map(str.strip, read_lines(options.examples))) if options.examples else ()
     examples = list(islice(lines, _MOST_EXAMPLES))
@@ -60,7 +62,7 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
         server = standalone.create_server(GATEWAY, CONTRACT, settings, options.metrics_port)
         services = RemoteServices(addresses, lm, dialling, options.rescoring_seconds)
         pairs = []
-        for found, memory in zip(addresses, memories, strict=True):
+        for found, memory, negation in zip(addresses, memories, negations, strict=True):
             manifest = found.manifest
             systems = {name: manifest.systems[name] for name in found.decoders}
             pair = PairTranslator(
@@ -68,6 +70,7 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
                 services.backends[manifest.pair],
                 memory=memory,
                 corrections=corrections,
+                negation=negation,
                 glossary=glossaries.get(manifest.pair),
             )
             pairs.append(pair)

@@ -37,12 +37,9 @@ class Manifest:
         """Reads the manifest, and verifies the files under the named sub-folders."""
         manifest = _read(model)
         for part in parts:
-            names = manifest.files(part)
-            if not names:
+            if not manifest.verified(model, part):
                 held = ", ".join(sorted({name.split("/")[0] for name in manifest.checksums}))
                 raise ModelError(f"{model} has no {part}; it has only these parts: {held}")
-            for name in names:
-                _verify(model / name, manifest.checksums[name])
         return manifest
 
     def system(self, name: str, engine: str | None = None) -> System:
@@ -57,7 +54,15 @@ class Manifest:
         return [system for system in self.systems.values() if system.engine == engine]
 
     def files(self, part: str) -> list[str]:
-        return [name for name in self.checksums if name.startswith(f"{part}/")]
+        """Those of a sub-folder, or the one file of that name."""
+        return [name for name in self.checksums if name == part or name.startswith(f"{part}/")]
+
+    def verified(self, model: Path, part: str) -> bool:
+        """Whether the model has an optional part. If it has, the part's files are verified."""
+        names = self.files(part)
+        for name in names:
+            _verify(model / name, self.checksums[name])
+        return bool(names)
 
     def seal(self, model: Path) -> "Manifest":
         """Records every file in the folder and writes the manifest, which makes it a model."""

@@ -43,9 +43,8 @@ def save_entries(entries: Mapping[str, Entry], folder: Path) -> None:
 
 def load_entries(model: Path) -> dict[str, Entry]:
     """Empty for a model that has no memory."""
-    if not Manifest.load(model).files(FOLDER):
+    if not Manifest.load(model).verified(model, FOLDER):
         return {}
-    Manifest.load(model, FOLDER)
     return {key: Entry(*pair) for key, pair in read_json(model / FOLDER / _FILE).items()}
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilmach_common.errors import ModelError
 from tilmach_common.model.storage import read_json, write_json
-from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, AtomClass, SourceToken
 
 Ids = NDArray[np.uint32]
 
@@ -23,6 +23,16 @@ RESERVED = 3
 def source_key(token: SourceToken) -> str:
     """A source token's vocabulary entry. Every entry has a mark, so none is ambiguous."""
     return ("+" if token.kind == TOKEN_KIND_SUFFIX else " ") + token.text
+
+
+def class_token(atom_class: AtomClass.ValueType) -> str:
+    """What stands for an atom in tables and n-gram models. No real token starts with a space."""
+    return " " + AtomClass.Name(atom_class).removeprefix("ATOM_CLASS_").lower()
+
+
+def table_key(token: SourceToken) -> str:
+    """A source token's entry in a table that training builds, where an atom is its class."""
+    return " " + class_token(token.atom_class) if token.atom_class else source_key(token)
 
 
 def offsets_of(lengths: ArrayLike) -> Ids:
@@ -92,11 +102,17 @@ class Vocabulary:
         return self._ids.get(token, UNKNOWN)
 
     def source_id(self, token: SourceToken) -> int:
-        """Backs off from an unknown token to its fallback."""
-        index = self.id(source_key(token))
+        """Backs off from an unknown token to its fallback, and from an atom's class to its text."""
+        index = self.id(table_key(token))
+        if index == UNKNOWN and token.atom_class:
+            return self.id(source_key(token))
         if index == UNKNOWN and token.fallback:
             return self.id(source_key(SourceToken(text=token.fallback, kind=token.kind)))
         return index
+
+    def target_id(self, text: str, atom_class: AtomClass.ValueType) -> int:
+        """An atom is its class, if the vocabulary has that."""
+        return (atom_class and self.id(class_token(atom_class))) or self.id(text)
 
     def ids(self, tokens: Iterable[str]) -> Ids:
         return np.fromiter(map(self.id, tokens), np.uint32)

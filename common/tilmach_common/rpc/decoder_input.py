@@ -1,18 +1,76 @@
 """Builds a decoder's input from a segmented sentence, for serving and training alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED
-from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
-from tilmach_common.v1.segmenter_pb2 import View
+from tilmach_common.text.codes import is_positional
+from tilmach_common.v1.common_pb2 import (
+    ORIGIN_FORCED,
+    PAIRING_CLOSES,
+    PAIRING_OPENS,
+    TOKEN_KIND_PROTECTED,
+    SourceToken,
+    TargetToken,
+)
+from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence, Zone
 
 VOTING_NBEST_SIZE = 100  # translations that each system gives the vote
 
 
-def decoder_input(view: View, terms: Sequence[ForcedSpan] = ()) -> SourceSentence:
-    """Forces the terms' translations, and each other protected token to translate as itself."""
-    sentence = SourceSentence(tokens=view.tokens, forced_spans=terms)
-    for i, token in enumerate(view.tokens):
-        if token.kind == TOKEN_KIND_PROTECTED and not any(t.start <= i < t.end for t in terms):
-            sentence.forced_spans.add(start=i, end=i + 1, target_tokens=[token.surface])
+def decoder_input(
+    tokens: Sequence[SourceToken], terms: Sequence[ForcedSpan] = ()
+) -> SourceSentence:
+    """Makes a zone of each pair of marks, and forces the terms, the atoms and the other marks."""
+    sentence = SourceSentence(tokens=tokens, forced_spans=terms)
+    in_terms = {place for term in terms for place in range(term.start, term.end)}
+    fixed = {
+        place: token
+        for place, token in enumerate(tokens)
+        if (token.kind == TOKEN_KIND_PROTECTED or token.target or token.pairing)
+        and place not in in_terms
+    }
+    for zone in list(_zones(fixed)):
+        sentence.zones.append(zone)
+        del fixed[zone.opening], fixed[zone.closing]
+    for place, token in fixed.items():
+        text = token.target or token.surface
+        sentence.forced_spans.add(start=place, end=place + 1, target_tokens=[text] if text else [])
+        if is_positional(text):
+            sentence.ordered_tokens.append(place)
     return sentence
+
+
+def zone_marks(sentence: SourceSentence) -> dict[int, TargetToken]:
+    """What each zone's two marks become, by their positions."""
+    return {
+        place: TargetToken(
+            text=sentence.tokens[place].target,
+            source_words=[sentence.tokens[place].word_index],
+            origin=ORIGIN_FORCED,
+            zone=sign * number,
+        )
+        for number, zone in enumerate(sentence.zones, 1)
+        for place, sign in ((zone.opening, 1), (zone.closing, -1))
+    }
+
+
+def copied_atom(sentence: SourceSentence, span: ForcedSpan) -> TargetToken | None:
+    """What a forced span becomes, if it only copies an atom that has a class."""
+    token = sentence.tokens[span.start]
+    if not token.atom_class or span.end > span.start + 1 or span.target_tokens != [token.surface]:
+        return None
+    return TargetToken(
+        text=token.surface,
+        source_words=[token.word_index],
+        origin=ORIGIN_FORCED,
+        atom_class=token.atom_class,
+    )
+
+
+def _zones(tokens: dict[int, SourceToken]) -> Iterator[Zone]:
+    """A mark whose partner is in another piece of the line makes no zone."""
+    waiting = []
+    for place, token in tokens.items():
+        if token.pairing == PAIRING_OPENS:
+            waiting.append(place)
+        elif token.pairing == PAIRING_CLOSES and waiting:
+            yield Zone(opening=waiting.pop(), closing=place)

@@ -3,18 +3,23 @@
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.v1.combiner_pb2 import CombinedSentence
-from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
+from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 
 
-def hypothesis_words(nbest: NBestList, rank: int = 0) -> list[str]:
+def hypothesis_tokens(nbest: NBestList, rank: int = 0) -> list[TargetToken]:
     tokens = nbest.tokens
-    return [tokens[i].text for i in nbest.hypotheses[rank].tokens]
+    return [tokens[i] for i in nbest.hypotheses[rank].tokens]
+
+
+def hypothesis_words(nbest: NBestList, rank: int = 0) -> list[str]:
+    """Without the marks of zones that are not written."""
+    return [token.text for token in hypothesis_tokens(nbest, rank) if token.text]
 
 
 def all_words(nbest: NBestList) -> list[list[str]]:
     words = [token.text for token in nbest.tokens]
-    return [[words[i] for i in hypothesis.tokens] for hypothesis in nbest.hypotheses]
+    return [[words[i] for i in hypothesis.tokens if words[i]] for hypothesis in nbest.hypotheses]
 
 
 def network_of(combined: CombinedSentence, rank: int) -> ConfusionNetwork:
@@ -36,6 +41,25 @@ def check_source(sentence: SourceSentence) -> None:
         if not all(span.target_tokens):
             raise InvalidInputError("a forced token is empty")
         free_from = span.end
+    if sentence.zones or sentence.ordered_tokens:
+        _check_order(sentence)
+
+
+def _check_order(sentence: SourceSentence) -> None:
+    forced = {place for span in sentence.forced_spans for place in range(span.start, span.end)}
+    marks = {place for zone in sentence.zones for place in (zone.opening, zone.closing)}
+    sound = len(marks) == 2 * len(sentence.zones) and marks.isdisjoint(forced)
+    ends = [len(sentence.tokens)]
+    for zone in sorted(sentence.zones, key=lambda zone: zone.opening):
+        while len(ends) > 1 and ends[-1] < zone.opening:
+            ends.pop()
+        sound = sound and zone.opening < zone.closing < ends[-1]
+        ends.append(zone.closing)
+    if not sound:
+        raise InvalidInputError("zones must nest within the sentence, with marks of their own")
+    ordered, starts = list(sentence.ordered_tokens), {span.start for span in sentence.forced_spans}
+    if ordered != sorted(set(ordered)) or not starts.issuperset(ordered):
+        raise InvalidInputError("ordered tokens must ascend, and each must start a forced span")
 
 
 def check_nbest(nbest: NBestList) -> None:

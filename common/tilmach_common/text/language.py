@@ -34,6 +34,8 @@ class Language:
     spaced: ClassVar[bool] = True  # whether spaces separate its words
 
     _word_pattern = rf"{LETTER}+(?:['’\u200c]{LETTER}+)*|[{_UNSPACED}]"
+    # A suffix that the spelling sets apart from a number or a name.
+    _marked_suffix = regex.compile(r"['’](\p{Ll}{1,12})(?!\p{L})")
     _visible_format_characters = r"\u200c"  # Persian spells with it
 
     def __init__(self, tag: str) -> None:
@@ -51,6 +53,11 @@ class Language:
         for word in self._scan(text):
             self._append(words, self._split_marked_suffixes(word))
         return words
+
+    def suffixes_at(self, line: str, start: int, end: int) -> tuple[tuple[str, ...], int]:
+        """The suffixes of an atom that ends at `start`, and where they end, before `end`."""
+        match = self._marked_suffix.match(line, start, end)
+        return ((self._normalise(match[1]),), match.end()) if match else ((), start)
 
     def fold(self, surface: str) -> str:
         """The form under which a model knows a word."""
@@ -88,6 +95,11 @@ class Language:
 
     def tokens(self, words: Iterable[str]) -> list[str]:
         return [token for word in words for token in self.word_tokens(word)]
+
+    def exact_tokens(self, text: str) -> list[str]:
+        """Tokens that join into exactly this text. The language model reads small ones best."""
+        tokens = self.tokens(self.target_words(text))
+        return tokens if self.join(tokens) == text.strip() else [text.strip()]
 
     def join(self, tokens: Sequence[str]) -> str:
         text: str = self._detokenizer.detokenize(list(tokens), unescape=False)

@@ -29,6 +29,9 @@ class Mongolian(Language):
     scripts = ("CYRILLIC", "MONGOLIAN")
     _word_pattern = rf"{LETTER}+(?:(?:['’\u180e]|\u202f(?=\p{{Mongolian}})){LETTER}+)*|\p{{Han}}"
     _visible_format_characters = ""
+    _marked_suffix = regex.compile(
+        rf"(?:[-\u2010\u2011]|(?=\p{{Ll}}))(?!\p{{Lu}}\p{{Ll}})((?i:{_ENDINGS.pattern}))(?!\p{{L}})"
+    )
 
     def fold(self, surface: str) -> str:
         return surface.lower().translate(_GLYPH_CONTROLS)

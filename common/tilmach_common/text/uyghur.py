@@ -18,6 +18,11 @@ _BEFORE_NFKC = str.maketrans(
 # A line in Latin letters has Latin punctuation, and a model should know both as one.
 _PUNCTUATION = {",": "،", ";": "؛", "?": "؟"}
 _NAME_WITH_SUFFIX = regex.compile(r"([\p{Latin}\d]+)(\p{Arabic}+)")
+# Endings of number, possession, case and order.
+_ENDINGS = (
+    "(?:ل[اەى]ر|نىڭ|نى|[غقگك](?:[اە]|ىچە)|[دت](?:[اە]|ىن|ىكى|ەك|ۇر)|س?ى|ى?مىز|ى?ڭ(?:ىز)?|ىم"
+    "|ل[ىۇۈ][قك]|چە|مۇ|ى?نچى){1,4}"
+)
 _UMSC_NAMES = {"ARABIC": "UAS", "LATIN": "ULS", "CYRILLIC": "UCS"}
 _LATIN_VARIANTS = str.maketrans("ë’", "é'")
 
@@ -37,6 +42,10 @@ class Uyghur(Language):
 
     scripts = tuple(_UMSC_NAMES)
     _visible_format_characters = ""
+    # A hyphen between a number and a word makes an ordinal: 5-بەت is "page 5".
+    _marked_suffix = regex.compile(
+        rf"(?|[-\u2010\u2011]?({_ENDINGS})(?!\p{{L}})|(?<=\d) ?(-) ?(?=\p{{Arabic}}))"
+    )
 
     def fold(self, surface: str) -> str:
         return _PUNCTUATION.get(surface) or surface.lower()

@@ -195,6 +195,9 @@ class CombinedSentence(_message.Message):
     NETWORK_FIELD_NUMBER: _builtins.int
     NETWORKS_FIELD_NUMBER: _builtins.int
     PATHS_FIELD_NUMBER: _builtins.int
+    QUALITY_FIELD_NUMBER: _builtins.int
+    quality: _builtins.float
+    """The predicted chrF of the best path, from 0 to 100, if the model can predict it."""
     @_builtins.property
     def status(self) -> _common_pb2.Status:
         """Whether this sentence was combined."""
@@ -225,12 +228,15 @@ class CombinedSentence(_message.Message):
         network: _common_pb2.ConfusionNetwork | None = ...,
         networks: _abc.Iterable[_common_pb2.ConfusionNetwork] | None = ...,
         paths: _abc.Iterable[Global___Path] | None = ...,
+        quality: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["nbest", b"nbest", "network", b"network", "status", b"status"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "nbest", b"nbest", "network", b"network", "quality", b"quality", "status", b"status"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["nbest", b"nbest", "network", b"network", "networks", b"networks", "paths", b"paths", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "nbest", b"nbest", "network", b"network", "networks", b"networks", "paths", b"paths", "quality", b"quality", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__quality: _TypeAlias = _typing.Literal["quality"]  # noqa: Y015
+    _WhichOneofArgType__quality: _TypeAlias = _typing.Literal["_quality", b"_quality"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__quality) -> _WhichOneofReturnType__quality | None: ...
 
 Global___CombinedSentence: _TypeAlias = CombinedSentence  # noqa: Y015
 

@@ -43,6 +43,62 @@ STATUS_CODE_INTERNAL: StatusCode.ValueType  # 13
 """A fault in the service."""
 Global___StatusCode: _TypeAlias = StatusCode  # noqa: Y015
 
+class _AtomClass:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AtomClassEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_AtomClass.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ATOM_CLASS_UNSPECIFIED: _AtomClass.ValueType  # 0
+    """Not an atom, or a symbol that stands for itself."""
+    ATOM_CLASS_NUMBER: _AtomClass.ValueType  # 1
+    """A number, with its sign and unit."""
+    ATOM_CLASS_PLACEHOLDER: _AtomClass.ValueType  # 2
+    """A variable of a message, such as %s or {name}."""
+    ATOM_CLASS_CODE: _AtomClass.ValueType  # 3
+    """A file name, URL, key combination, identifier or the like."""
+    ATOM_CLASS_NAME: _AtomClass.ValueType  # 4
+    """A name, or text in another language."""
+
+class AtomClass(_AtomClass, metaclass=_AtomClassEnumTypeWrapper):
+    """The sorts of text that are written exactly once, unchanged."""
+
+ATOM_CLASS_UNSPECIFIED: AtomClass.ValueType  # 0
+"""Not an atom, or a symbol that stands for itself."""
+ATOM_CLASS_NUMBER: AtomClass.ValueType  # 1
+"""A number, with its sign and unit."""
+ATOM_CLASS_PLACEHOLDER: AtomClass.ValueType  # 2
+"""A variable of a message, such as %s or {name}."""
+ATOM_CLASS_CODE: AtomClass.ValueType  # 3
+"""A file name, URL, key combination, identifier or the like."""
+ATOM_CLASS_NAME: AtomClass.ValueType  # 4
+"""A name, or text in another language."""
+Global___AtomClass: _TypeAlias = AtomClass  # noqa: Y015
+
+class _Pairing:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PairingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Pairing.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PAIRING_UNSPECIFIED: _Pairing.ValueType  # 0
+    """No end of a pair."""
+    PAIRING_OPENS: _Pairing.ValueType  # 1
+    """The first mark."""
+    PAIRING_CLOSES: _Pairing.ValueType  # 2
+    """The second mark."""
+
+class Pairing(_Pairing, metaclass=_PairingEnumTypeWrapper):
+    """The ends of a pair of marks."""
+
+PAIRING_UNSPECIFIED: Pairing.ValueType  # 0
+"""No end of a pair."""
+PAIRING_OPENS: Pairing.ValueType  # 1
+"""The first mark."""
+PAIRING_CLOSES: Pairing.ValueType  # 2
+"""The second mark."""
+Global___Pairing: _TypeAlias = Pairing  # noqa: Y015
+
 class _TokenKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -58,8 +114,8 @@ class _TokenKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TokenKind.V
     TOKEN_KIND_PUNCTUATION: _TokenKind.ValueType  # 3
     """A punctuation mark or symbol."""
     TOKEN_KIND_PROTECTED: _TokenKind.ValueType  # 4
-    """Text that must reach the output unchanged: a number, placeholder, URL, e-mail address, or
-    name in a foreign script.
+    """An atom: text that must reach the output unchanged, such as a number, placeholder, URL, file
+    name, symbol or name.
     """
 
 class TokenKind(_TokenKind, metaclass=_TokenKindEnumTypeWrapper):
@@ -74,8 +130,8 @@ TOKEN_KIND_SUFFIX: TokenKind.ValueType  # 2
 TOKEN_KIND_PUNCTUATION: TokenKind.ValueType  # 3
 """A punctuation mark or symbol."""
 TOKEN_KIND_PROTECTED: TokenKind.ValueType  # 4
-"""Text that must reach the output unchanged: a number, placeholder, URL, e-mail address, or
-name in a foreign script.
+"""An atom: text that must reach the output unchanged, such as a number, placeholder, URL, file
+name, symbol or name.
 """
 Global___TokenKind: _TypeAlias = TokenKind  # noqa: Y015
 
@@ -115,6 +171,8 @@ class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind
     """The text was in another script of its language, and was converted before translation."""
     NOTICE_KIND_SCRIPT_UNKNOWN: _NoticeKind.ValueType  # 2
     """The text is in a script that the model did not learn, so it is mostly copied."""
+    NOTICE_KIND_TARGET_LANGUAGE: _NoticeKind.ValueType  # 3
+    """Some text is already in the target language, and was left as it is."""
 
 class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
     """The subjects of notices."""
@@ -125,6 +183,8 @@ NOTICE_KIND_SCRIPT_CONVERTED: NoticeKind.ValueType  # 1
 """The text was in another script of its language, and was converted before translation."""
 NOTICE_KIND_SCRIPT_UNKNOWN: NoticeKind.ValueType  # 2
 """The text is in a script that the model did not learn, so it is mostly copied."""
+NOTICE_KIND_TARGET_LANGUAGE: NoticeKind.ValueType  # 3
+"""Some text is already in the target language, and was left as it is."""
 Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final
@@ -199,6 +259,13 @@ class SourceToken(_message.Message):
     SURFACE_FIELD_NUMBER: _builtins.int
     ENDS_SENTENCE_FIELD_NUMBER: _builtins.int
     FALLBACK_FIELD_NUMBER: _builtins.int
+    ATOM_CLASS_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    PAIRING_FIELD_NUMBER: _builtins.int
+    IMPORTANCE_FIELD_NUMBER: _builtins.int
+    FERTILITY_FIELD_NUMBER: _builtins.int
+    NEGATES_FIELD_NUMBER: _builtins.int
+    UNKNOWN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The normalised, lower-cased form that models look up. A suffix carries no "+"."""
     kind: Global___TokenKind.ValueType
@@ -217,6 +284,20 @@ class SourceToken(_message.Message):
     """True if a sentence ends here and more text follows. Nothing is reordered across it."""
     fallback: _builtins.str
     """What to look up if the model does not know `text`: a known form of the same stem. May be empty."""
+    atom_class: Global___AtomClass.ValueType
+    """What sort of protected token this is. Phrase tables know it by its class, not by its text."""
+    target: _builtins.str
+    """For a quotation mark or bracket: how the target language writes it."""
+    pairing: Global___Pairing.ValueType
+    """Whether it opens or closes a pair of quotation marks or brackets."""
+    importance: _builtins.float
+    """From 0 to 1: how surely its word must be translated. Set on a word's first token."""
+    fertility: _builtins.float
+    """How many target tokens its word usually becomes. Set on a word's first token."""
+    negates: _builtins.bool
+    """Whether it negates."""
+    unknown: _builtins.bool
+    """Whether the model knows neither its word nor another form of it. Set on a word's first token."""
     def __init__(
         self,
         *,
@@ -228,10 +309,17 @@ class SourceToken(_message.Message):
         surface: _builtins.str = ...,
         ends_sentence: _builtins.bool = ...,
         fallback: _builtins.str = ...,
+        atom_class: Global___AtomClass.ValueType = ...,
+        target: _builtins.str = ...,
+        pairing: Global___Pairing.ValueType = ...,
+        importance: _builtins.float = ...,
+        fertility: _builtins.float = ...,
+        negates: _builtins.bool = ...,
+        unknown: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "ends_sentence", b"ends_sentence", "fallback", b"fallback", "kind", b"kind", "start", b"start", "surface", b"surface", "text", b"text", "word_index", b"word_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atom_class", b"atom_class", "end", b"end", "ends_sentence", b"ends_sentence", "fallback", b"fallback", "fertility", b"fertility", "importance", b"importance", "kind", b"kind", "negates", b"negates", "pairing", b"pairing", "start", b"start", "surface", b"surface", "target", b"target", "text", b"text", "unknown", b"unknown", "word_index", b"word_index"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -247,12 +335,18 @@ class TargetToken(_message.Message):
     SOURCE_WORDS_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
+    ZONE_FIELD_NUMBER: _builtins.int
+    ATOM_CLASS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The token as it will be written."""
     origin: Global___Origin.ValueType
     """How it came to be in the translation."""
     confidence: _builtins.float
     """The share of the vote that it won, from 0 to 1. Set only by the combiner."""
+    zone: _builtins.int
+    """N if it opens the sentence's Nth zone, from 1, and -N if it closes it. Its text may be empty."""
+    atom_class: Global___AtomClass.ValueType
+    """The class of the atom that it copies, by which a language model knows it."""
     @_builtins.property
     def source_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The `word_index` of each source word that it translates, ascending. Empty if unaligned."""
@@ -264,10 +358,12 @@ class TargetToken(_message.Message):
         source_words: _abc.Iterable[_builtins.int] | None = ...,
         origin: Global___Origin.ValueType = ...,
         confidence: _builtins.float | None = ...,
+        zone: _builtins.int = ...,
+        atom_class: Global___AtomClass.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "origin", b"origin", "source_words", b"source_words", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "atom_class", b"atom_class", "confidence", b"confidence", "origin", b"origin", "source_words", b"source_words", "text", b"text", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015

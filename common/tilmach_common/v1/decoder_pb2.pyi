@@ -73,6 +73,8 @@ class SourceSentence(_message.Message):
 
     TOKENS_FIELD_NUMBER: _builtins.int
     FORCED_SPANS_FIELD_NUMBER: _builtins.int
+    ZONES_FIELD_NUMBER: _builtins.int
+    ORDERED_TOKENS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tokens(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SourceToken]:
         """At most 1,000 tokens, in the decoder's granularity. None gives one empty hypothesis."""
@@ -81,19 +83,59 @@ class SourceSentence(_message.Message):
     def forced_spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___ForcedSpan]:
         """Translations that every hypothesis must use. The spans must not overlap."""
 
+    @_builtins.property
+    def zones(self) -> _containers.RepeatedCompositeFieldContainer[Global___Zone]:
+        """Parts that are each translated without a break. They may nest, but not cross."""
+
+    @_builtins.property
+    def ordered_tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Indexes of tokens whose translations must keep this order, ascending. Each starts a forced span."""
+
     def __init__(
         self,
         *,
         tokens: _abc.Iterable[_common_pb2.SourceToken] | None = ...,
         forced_spans: _abc.Iterable[Global___ForcedSpan] | None = ...,
+        zones: _abc.Iterable[Global___Zone] | None = ...,
+        ordered_tokens: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forced_spans", b"forced_spans", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forced_spans", b"forced_spans", "ordered_tokens", b"ordered_tokens", "tokens", b"tokens", "zones", b"zones"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SourceSentence: _TypeAlias = SourceSentence  # noqa: Y015
+
+@_typing.final
+class Zone(_message.Message):
+    """A part of a sentence between two marks, such as brackets.
+
+    Each mark is written as its token's `target`, which may be empty. All that is between the marks
+    in the source, and nothing else, is between them in the translation. No forced span has a mark.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPENING_FIELD_NUMBER: _builtins.int
+    CLOSING_FIELD_NUMBER: _builtins.int
+    opening: _builtins.int
+    """Index of the first mark's token."""
+    closing: _builtins.int
+    """Index of the second mark's token."""
+    def __init__(
+        self,
+        *,
+        opening: _builtins.int = ...,
+        closing: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closing", b"closing", "opening", b"opening"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Zone: _TypeAlias = Zone  # noqa: Y015
 
 @_typing.final
 class ForcedSpan(_message.Message):

@@ -166,7 +166,9 @@ class SegmentedSentence(_message.Message):
 
     @_builtins.property
     def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Each word in the form under which a translation memory knows it."""
+        """Each word in the form under which a translation memory knows it. Those that are not empty,
+        joined by spaces, make the key of a sentence.
+        """
 
     @_builtins.property
     def sentence_ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

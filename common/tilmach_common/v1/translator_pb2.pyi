@@ -41,6 +41,54 @@ FORMAT_HTML: Format.ValueType  # 1
 """An HTML page or fragment. Only its text changes."""
 Global___Format: _TypeAlias = Format  # noqa: Y015
 
+class _WarningKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _WarningKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WarningKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    WARNING_KIND_UNSPECIFIED: _WarningKind.ValueType  # 0
+    """A kind that this client does not know; show the message."""
+    WARNING_KIND_UNKNOWN_WORD: _WarningKind.ValueType  # 1
+    """The model does not know a word, and copied it or guessed from its parts."""
+    WARNING_KIND_OMITTED_WORD: _WarningKind.ValueType  # 2
+    """Nothing in the translation stands for a word that is nearly always translated."""
+    WARNING_KIND_LOST_NEGATION: _WarningKind.ValueType  # 3
+    """The source negates, and the translation does not."""
+    WARNING_KIND_ADDED_NEGATION: _WarningKind.ValueType  # 4
+    """The translation negates, and the source does not."""
+    WARNING_KIND_NUMBER: _WarningKind.ValueType  # 5
+    """A number is missing, is new, or may have changed its value."""
+    WARNING_KIND_TERM_NOT_USED: _WarningKind.ValueType  # 6
+    """A glossary's translation of a term is not in the translation."""
+    WARNING_KIND_MISSING_SERVICE: _WarningKind.ValueType  # 7
+    """The translation was made without a service."""
+    WARNING_KIND_STRUCTURE: _WarningKind.ValueType  # 8
+    """A placeholder, code, quotation mark or bracket is missing, new or out of order."""
+
+class WarningKind(_WarningKind, metaclass=_WarningKindEnumTypeWrapper):
+    """The subjects of warnings."""
+
+WARNING_KIND_UNSPECIFIED: WarningKind.ValueType  # 0
+"""A kind that this client does not know; show the message."""
+WARNING_KIND_UNKNOWN_WORD: WarningKind.ValueType  # 1
+"""The model does not know a word, and copied it or guessed from its parts."""
+WARNING_KIND_OMITTED_WORD: WarningKind.ValueType  # 2
+"""Nothing in the translation stands for a word that is nearly always translated."""
+WARNING_KIND_LOST_NEGATION: WarningKind.ValueType  # 3
+"""The source negates, and the translation does not."""
+WARNING_KIND_ADDED_NEGATION: WarningKind.ValueType  # 4
+"""The translation negates, and the source does not."""
+WARNING_KIND_NUMBER: WarningKind.ValueType  # 5
+"""A number is missing, is new, or may have changed its value."""
+WARNING_KIND_TERM_NOT_USED: WarningKind.ValueType  # 6
+"""A glossary's translation of a term is not in the translation."""
+WARNING_KIND_MISSING_SERVICE: WarningKind.ValueType  # 7
+"""The translation was made without a service."""
+WARNING_KIND_STRUCTURE: WarningKind.ValueType  # 8
+"""A placeholder, code, quotation mark or bracket is missing, new or out of order."""
+Global___WarningKind: _TypeAlias = WarningKind  # noqa: Y015
+
 @_typing.final
 class TranslateOptions(_message.Message):
     """How to translate, and what to return besides the text."""
@@ -298,10 +346,16 @@ class Translation(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     APPROVED_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    QUALITY_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The best translation. It keeps the text's line breaks; a blank line gives an empty one."""
     approved: _builtins.bool
     """Whether all of `text` is approved translations, and none of it the machine's."""
+    quality: _builtins.float
+    """The predicted chrF of `text`, from 0 to 100, and 100 for approved text. It is the mean of the
+    sentences', weighted by their length. Unset without the vote, or if the model cannot predict it.
+    """
     @_builtins.property
     def status(self) -> _common_pb2.Status:
         """Whether this text was translated. If not, the other fields are empty."""
@@ -332,6 +386,10 @@ class Translation(_message.Message):
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
         """The approved translations that were used and, if asked for, near matches. In the text's order."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Warning]:
+        """What may be wrong with `text`, in the order of the source."""
+
     def __init__(
         self,
         *,
@@ -344,14 +402,52 @@ class Translation(_message.Message):
         notices: _abc.Iterable[_common_pb2.Notice] | None = ...,
         approved: _builtins.bool = ...,
         matches: _abc.Iterable[Global___Match] | None = ...,
+        warnings: _abc.Iterable[Global___Warning] | None = ...,
+        quality: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["status", b"status"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "quality", b"quality", "status", b"status"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "approved", b"approved", "matches", b"matches", "missing_services", b"missing_services", "notices", b"notices", "sentences", b"sentences", "status", b"status", "systems", b"systems", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "alternatives", b"alternatives", "approved", b"approved", "matches", b"matches", "missing_services", b"missing_services", "notices", b"notices", "quality", b"quality", "sentences", b"sentences", "status", b"status", "systems", b"systems", "text", b"text", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__quality: _TypeAlias = _typing.Literal["quality"]  # noqa: Y015
+    _WhichOneofArgType__quality: _TypeAlias = _typing.Literal["_quality", b"_quality"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__quality) -> _WhichOneofReturnType__quality | None: ...
+
+Global___Translation: _TypeAlias = Translation  # noqa: Y015
+
+@_typing.final
+class Warning(_message.Message):
+    """A reason for a person to look at part of a translation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    kind: Global___WarningKind.ValueType
+    """What may be wrong, for programs."""
+    message: _builtins.str
+    """The same for people. It never quotes the user's text."""
+    start: _builtins.int
+    """Where the part that it is about starts in the source text, in Unicode code points."""
+    end: _builtins.int
+    """One past where that part ends."""
+    def __init__(
+        self,
+        *,
+        kind: Global___WarningKind.ValueType = ...,
+        message: _builtins.str = ...,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "kind", b"kind", "message", b"message", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Translation: _TypeAlias = Translation  # noqa: Y015
+Global___Warning: _TypeAlias = Warning  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
@@ -426,6 +522,9 @@ class TranslatedSentence(_message.Message):
     TARGET_FIELD_NUMBER: _builtins.int
     NETWORK_FIELD_NUMBER: _builtins.int
     VIEWS_FIELD_NUMBER: _builtins.int
+    QUALITY_FIELD_NUMBER: _builtins.int
+    quality: _builtins.float
+    """Its predicted chrF, as `Translation.quality` is for the whole text."""
     @_builtins.property
     def source(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SourceToken]:
         """The source words with their offsets in the text, if tokens were asked for."""
@@ -449,12 +548,15 @@ class TranslatedSentence(_message.Message):
         target: _abc.Iterable[_common_pb2.TargetToken] | None = ...,
         network: _common_pb2.ConfusionNetwork | None = ...,
         views: _abc.Mapping[_builtins.str, _segmenter_pb2.View] | None = ...,
+        quality: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["network", b"network"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "network", b"network", "quality", b"quality"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["network", b"network", "source", b"source", "target", b"target", "views", b"views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "network", b"network", "quality", b"quality", "source", b"source", "target", b"target", "views", b"views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__quality: _TypeAlias = _typing.Literal["quality"]  # noqa: Y015
+    _WhichOneofArgType__quality: _TypeAlias = _typing.Literal["_quality", b"_quality"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__quality) -> _WhichOneofReturnType__quality | None: ...
 
 Global___TranslatedSentence: _TypeAlias = TranslatedSentence  # noqa: Y015
 

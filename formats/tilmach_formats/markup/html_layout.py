@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from tilmach_formats.markup.layout import Kind, Layout, Line, Piece
+from tilmach_formats.markup.layout import Kind, Layout, Line, Piece, with_word_breaks
 
 # Parsers rewrite what they read, and html.parser takes quadratic time on unclosed tags. Each
 # choice here may run to the end of the text, so none is tried twice.
@@ -82,7 +82,7 @@ _KEPT = _RAW_TEXT | {"code", "kbd", "math", "pre", "samp", "svg", "var"}
 def html_layout(source: str) -> Layout:
     lines, done = [], 0
     for run in text_runs(source):
-        lines.append(Line.of(source[done : run[0].start], run))
+        lines.append(Line.of(source[done : run[0].start], with_word_breaks(run)))
         done = run[-1].start + len(run[-1].raw)
     return Layout(lines, source[done:], is_html=True)
 
@@ -120,7 +120,9 @@ def _pieces(source: str) -> Iterator[Piece]:
 def _text(source: str, start: int, end: int) -> Iterator[Piece]:
     for part in regex.finditer(r"\s++|&#?\w++;?|[^\s&]++|&", source, pos=start, endpos=end):
         text = html.unescape(part[0][:64]) + part[0][64:]  # a number of any length may follow &#
-        yield Piece(Kind.TEXT, part.start(), part[0], text.replace("\n", " "))
+        if "\n" in text or "\r" in text:  # a wrapped line, with its indent
+            text = " " * len(text)
+        yield Piece(Kind.TEXT, part.start(), part[0], text)
 
 
 def _element_end(source: str, name: str, place: int) -> int:

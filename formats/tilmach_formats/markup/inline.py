@@ -11,10 +11,11 @@ from tilmach_formats.xml_files import xml_text
 
 T = TypeVar("T")
 
+SPAN, LINK, SUPERSCRIPT = "span", "a", "sup"  # elements around text
 # An element with no text: between words, inside one, or between sentences.
 BETWEEN_WORDS, UNSEEN, BREAK = "img", "wbr", "br"
 
-_TAG = re.compile(r"<(\w+) id=(\d+)>|</span>|[^<]+")
+_TAG = re.compile(r"<(\w+) id=(\d+)>|</\w+>|[^<]+")
 
 
 class Inline(Generic[T]):
@@ -23,7 +24,7 @@ class Inline(Generic[T]):
     def __init__(self) -> None:
         self._items: list[T] = []
         self._parts: list[str] = []
-        self._depth = 0
+        self._open: list[str] = []
 
     @property
     def html(self) -> str:
@@ -32,14 +33,13 @@ class Inline(Generic[T]):
     def text(self, text: str) -> None:
         self._parts.append(html.escape(text, quote=False))
 
-    def open(self, item: T) -> None:
-        self._depth += 1
-        limits.check_limit("inline elements inside one another", self._depth, DEEPEST)
-        self.empty(item, "span")
+    def open(self, item: T, tag: str = SPAN) -> None:
+        self._open.append(tag)
+        limits.check_limit("inline elements inside one another", len(self._open), DEEPEST)
+        self.empty(item, tag)
 
     def close(self) -> None:
-        self._depth -= 1
-        self._parts.append("</span>")
+        self._parts.append(f"</{self._open.pop()}>")
 
     def empty(self, item: T, tag: str) -> None:
         self._parts.append(f"<{tag} id={len(self._items)}>")
@@ -49,11 +49,11 @@ class Inline(Generic[T]):
         for match in _TAG.finditer(translation):
             if match[1]:
                 yield (
-                    Kind.OPEN if match[1] == "span" else Kind.EMPTY,
+                    Kind.OPEN if match[1] in (SPAN, LINK, SUPERSCRIPT) else Kind.EMPTY,
                     "",
                     self._items[int(match[2])],
                 )
-            elif match[0] == "</span>":
+            elif match[0].startswith("</"):
                 yield Kind.CLOSE, "", None
             else:
                 yield Kind.TEXT, xml_text(html.unescape(match[0])), None

@@ -1,11 +1,12 @@
 """A text as lines to translate, each with its inline tags, and the markup between them."""
 
 import html
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from tilmach_common.text.inline_tags import TAG, separates_words
@@ -51,9 +52,17 @@ class Line:
     text: str
     marks: list[Mark]
     pieces: Sequence[Piece]
+    access_key: str = ""  # its sign and its letter, such as &F
+
+    @cached_property
+    def tag_places(self) -> list[int]:
+        ends = accumulate(len(piece.text) for piece in self.pieces)
+        return sorted(
+            {end for end, p in zip(ends, self.pieces, strict=True) if p.kind != Kind.TEXT}
+        )
 
     @classmethod
-    def of(cls, before: str, pieces: Sequence[Piece]) -> "Line":
+    def of(cls, before: str, pieces: Sequence[Piece], access_key: str = "") -> "Line":
         pairs = _paired(pieces)
         stack, place = [Mark(0, 0, "")], 0
         for index, piece in enumerate(pieces):
@@ -66,7 +75,7 @@ class Line:
                 if index in pairs:
                     stack.append(mark)
             place += len(piece.text)
-        return cls(before, "".join(piece.text for piece in pieces), stack[0].children, pieces)
+        return cls(before, text_of(pieces), stack[0].children, pieces, access_key)
 
 
 @dataclass(frozen=True)
@@ -83,6 +92,11 @@ class Layout:
     @cached_property
     def plain(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Where each line starts in `plain`."""
+        return [0, *accumulate(len(line.text) + 1 for line in self.lines)]
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         """Where a part of `plain` is in the original."""
@@ -109,7 +123,9 @@ def plain_layout(text: str) -> Layout:
     lines: list[Line] = []
     start = 0
     for line in text.split("\n"):
-        lines.append(Line.of("\n" if lines else "", list(_plain_pieces(line, start))))
+        lines.append(
+            Line.of("\n" if lines else "", with_word_breaks(list(_plain_pieces(line, start))))
+        )
         start += len(line) + 1
     return Layout(lines)
 
@@ -125,6 +141,51 @@ def _plain_pieces(line: str, offset: int) -> Iterable[Piece]:
         )
         done = tag.end()
     yield Piece(Kind.TEXT, offset + done, line[done:], line[done:])
+
+
+def with_word_breaks(pieces: list[Piece]) -> list[Piece]:
+    """Adds a space where tags alone part two words: between links, and before a footnote mark."""
+    last_tag, text = "", ""
+    for index, piece in enumerate(pieces):
+        if piece.kind == Kind.OPEN and text[-1:].isalnum():
+            is_footnote = piece.name == "sup" and len(text) > 2 and text[-3:].isalpha()
+            if (piece.name, last_tag) == ("a", "a") or (is_footnote and text[-1] < "\u0250"):
+                pieces[index] = piece._replace(text=" ")
+        if pieces[index].text:
+            last_tag, text = "", pieces[index].text
+        elif piece.kind == Kind.CLOSE and piece.name == "a":
+            last_tag = "a"
+    return pieces
+
+
+def split_pieces(pieces: Sequence[Piece], cuts: Sequence[int]) -> list[list[Piece]]:
+    """Cuts a line at rising places of its text. A tag at a cut goes with the text that it holds."""
+    parts: list[list[Piece]] = [[] for _ in range(len(cuts) + 1)]
+    place = 0
+    for piece in pieces:
+        start, end = place, place + len(piece.text)
+        part = (bisect_left if piece.kind == Kind.CLOSE else bisect_right)(cuts, start)
+        if piece.kind == Kind.TEXT and len(piece.raw) == len(piece.text):
+            while part < len(cuts) and cuts[part] < end:
+                parts[part].append(_cut(piece, place - start, cuts[part] - start))
+                place, part = cuts[part], part + 1
+            parts[part].append(_cut(piece, place - start, end - start))
+        else:
+            parts[part].append(piece)
+        place = end
+    return parts
+
+
+def text_of(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def raw_of(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.raw for piece in pieces)
+
+
+def _cut(piece: Piece, start: int, end: int) -> Piece:
+    return Piece(Kind.TEXT, piece.start + start, piece.raw[start:end], piece.text[start:end])
 
 
 def _paired(pieces: Sequence[Piece]) -> set[int]:

@@ -19,7 +19,6 @@ from tilmach_gateway.glossary.matching import (
     AnalysedTerm,
     Glossary,
     analysed_words,
-    target_tokens,
 )
 
 logger = logging.getLogger(__name__)
@@ -88,5 +87,5 @@ class GlossaryLoader:
                 words = [
                     word for sentence in text.sentences for word in analysed_words(sentence.views)
                 ]
-                analysed.append(AnalysedTerm(words, target_tokens(term.target, self._target)))
+                analysed.append(AnalysedTerm(words, self._target.exact_tokens(term.target)))
         return Glossary(analysed, self._source)

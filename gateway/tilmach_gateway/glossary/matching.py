@@ -38,17 +38,24 @@ class TermUse(NamedTuple):
     first_word: int
     term: AnalysedTerm
 
+    @property
+    def words(self) -> range:
+        return range(self.first_word, self.first_word + len(self.term.words))
+
+    @property
+    def target_tokens(self) -> Sequence[str]:
+        return self.term.target_tokens
+
     def span(self, tokens: Sequence[SourceToken]) -> ForcedSpan:
         """The last word's further suffixes stay free, so that its case is still translated."""
-        last_word = self.first_word + len(self.term.words) - 1
-        start = next(i for i, token in enumerate(tokens) if token.word_index == self.first_word)
+        places = [i for i, t in enumerate(tokens) if t.word_index in self.words and t.text]
         letters = len(self.term.words[-1].text)
-        for end in range(start, len(tokens)):
-            if tokens[end].word_index == last_word:
+        for end in places:
+            if tokens[end].word_index == self.words[-1]:
                 letters -= len(tokens[end].text)
-                if letters <= 0 or end + 1 == len(tokens) or tokens[end + 1].word_index > last_word:
+                if letters <= 0:
                     break
-        return ForcedSpan(start=start, end=end + 1, target_tokens=self.term.target_tokens)
+        return ForcedSpan(start=places[0], end=end + 1, target_tokens=self.target_tokens)
 
 
 def analysed_words(views: Mapping[str, View]) -> list[AnalysedWord]:
@@ -62,12 +69,6 @@ def analysed_words(views: Mapping[str, View]) -> list[AnalysedWord]:
     return [
         AnalysedWord("".join(w), s[0], m) for w, s, m in zip(wholes, stems, morphs, strict=True)
     ]
-
-
-def target_tokens(text: str, language: Language) -> list[str]:
-    """The language model reads tokens best, but the translation must come out as it was typed."""
-    tokens = language.tokens(language.target_words(text))
-    return tokens if language.join(tokens) == text.strip() else [text.strip()]
 
 
 class Glossary:
@@ -120,8 +121,7 @@ def find_terms(views: Mapping[str, View], glossaries: Sequence[Glossary]) -> lis
     chosen: list[TermUse] = []
     taken: set[int] = set()
     for use in sorted(uses, key=lambda use: use.term.size, reverse=True):
-        own = range(use.first_word, use.first_word + len(use.term.words))
-        if taken.isdisjoint(own) and stops.isdisjoint(own[:-1]):
-            taken.update(own)
+        if taken.isdisjoint(use.words) and stops.isdisjoint(use.words[:-1]):
+            taken.update(use.words)
             chosen.append(use)
     return chosen

@@ -36,7 +36,7 @@ def passages(keys: Sequence[str], sentence_ends: Sequence[int]) -> Iterator[Pass
     `keys` are those of its words, and `sentence_ends` has the index of each sentence's last word.
     """
     bounds = [0, *(end + 1 for end in sentence_ends)]
-    sentences = [" ".join(keys[start:end]) for start, end in pairwise(bounds)]
+    sentences = [" ".join(filter(None, keys[start:end])) for start, end in pairwise(bounds)]
     for first in range(len(sentences)):
         ends = set(range(first + 1, min(first + _MOST_SENTENCES, len(sentences)) + 1))
         if first == 0:

@@ -1,25 +1,22 @@
 """Writes a text's reply from the translations of its segments."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
-from itertools import accumulate, groupby, islice
-
-import regex
+from itertools import groupby, islice
 
 from tilmach_common.text.inline_tags import strip_tags, tags_in
-from tilmach_common.text.language import LETTER, Language
-from tilmach_common.text.words import PROTECTED
-from tilmach_common.v1.common_pb2 import NBestList, TargetToken
-from tilmach_common.v1.translator_pb2 import TranslatedSentence, TranslateOptions, Translation
-from tilmach_formats.markup.layout import Kind
-from tilmach_formats.markup.projection import Span, Unit, project
-from tilmach_gateway.translate.segment import Segment
+from tilmach_common.text.language import Language
+from tilmach_common.v1 import translator_pb2 as api
+from tilmach_formats.markup.access_keys import access_key_edit
+from tilmach_formats.markup.layout import Kind, Line
+from tilmach_formats.markup.projection import Unit, project
+from tilmach_gateway.memory.matching import Match
+from tilmach_gateway.translate import alignment
+from tilmach_gateway.translate.segment import Candidate, Segment
 from tilmach_gateway.translate.text import Text
 
-Choice = Mapping[Segment, Sequence[TargetToken]]  # a translation of each segment
+Choice = Mapping[Segment, Candidate]
 
-_LONGEST_COMPARED = 2_000  # characters of an approved translation; comparing is quadratic
-_UNIT = regex.compile(rf"{PROTECTED}|{LETTER}+|\S", regex.V1)  # what no tag may cut
+_APPROVED_QUALITY = 100.0
 
 
 class Renderer:
@@ -31,23 +28,24 @@ class Renderer:
     def __init__(self, text: Text, language: Language, convert: Callable[[str], str]) -> None:
         self._text, self._layout = text, text.layout
         self._language, self._convert = language, convert
-        self._offsets = [0, *accumulate(len(line.text) + 1 for line in text.layout.lines)]
         self._lines: list[list[Segment]] = [[] for _ in text.layout.lines]
         for segment in text.segments:
             self._lines[segment.line].append(segment)
 
-    def reply(self, options: TranslateOptions, systems: Sequence[str]) -> Translation:
+    def reply(self, options: api.TranslateOptions, systems: Sequence[str]) -> api.Translation:
         text, segments = self._text, self._text.segments
         if failure := text.failure or next((s.failure for s in segments if s.failure), None):
-            return Translation(status=failure)
-        best = {segment: _tokens(segment.translations) for segment in segments}
+            return api.Translation(status=failure)
+        best = {segment: segment.translations[0] for segment in segments if segment.translations}
         missing = set(text.missing_services).union(*(s.missing_services for s in segments))
         approved = bool(segments) and all(segment.match for segment in segments)
-        result = Translation(
+        result = api.Translation(
             text=self._join(best),
             approved=approved,
             missing_services=sorted(missing),
             notices=() if approved else text.notices,
+            warnings=self._warnings(),
+            quality=_mean_quality(segments),
         )
         for span, match in text.matches:
             start, end = self._layout.original_span(*span)
@@ -62,8 +60,8 @@ class Renderer:
         if options.alternatives:
             result.alternatives.extend(islice(self._alternatives(best), options.alternatives))
         for system in systems if options.include_systems else ():
-            if all(system in segment.candidates for segment in segments):
-                choice = {segment: _tokens(segment.candidates[system]) for segment in segments}
+            if all(system in segment.by_system for segment in segments):
+                choice = {segment: segment.by_system[system] for segment in segments}
                 result.systems[system] = self._join(choice, use_memory=False)
         if options.include_tokens or options.include_network or options.include_views:
             result.sentences.extend(self._details(segment, options) for segment in segments)
@@ -88,74 +86,118 @@ class Renderer:
             tags = sorted(piece.raw for piece in line.pieces if piece.kind != Kind.TEXT)
             if tags == tags_in(match.entry.target):
                 return self._convert(match.entry.target)  # its tags are where a person put them
-        text, units = "", []
-        for match, run in runs:
-            part = self._language.join([token.text for segment in run for token in choice[segment]])
-            links = list(self._units(part, run, choice)) if line.marks else []
-            if match:
-                machine, part = part, strip_tags(match.entry.target)
-                links = _carried_over(links, machine, part) if line.marks else []
-            if text and self._language.spaced:
-                text += " "
-            units += [Unit((a + len(text), b + len(text)), sources) for (a, b), sources in links]
-            text += part
+        parts = (part for match, run in runs for part in self._parts(line, match, run, choice))
+        text, units = self._concatenated(parts)
+        if line.access_key:
+            text, units = _with_access_key(text, units, line)
         # Converting between Chinese scripts keeps the length, and so the places of the units.
         return project(line, self._convert(text), units, self._layout.escape)
 
-    def _units(self, text: str, segments: Sequence[Segment], choice: Choice) -> Iterator[Unit]:
-        place = 0
-        for segment in segments:
-            offset = self._offsets[segment.line]
-            spans = [(word.start - offset, word.end - offset) for word in segment.words]
-            for token in choice[segment]:
-                if (start := text.find(token.text, place)) >= 0:
-                    place = start + len(token.text)
-                    yield Unit((start, place), [spans[word] for word in token.source_words])
+    def _parts(
+        self, line: Line, match: Match | None, run: Sequence[Segment], choice: Choice
+    ) -> Iterator[tuple[str, Sequence[Unit]]]:
+        """Units are needed only to place tags."""
+        if match and not line.marks:
+            yield strip_tags(match.entry.target), ()
+        elif match:
+            machine, units = self._concatenated(self._parts(line, None, run, choice))
+            approved = strip_tags(match.entry.target)
+            yield approved, alignment.carried_over(units, machine, approved)
+        else:
+            for segment in run:
+                yield choice[segment].text, self._units(line, segment, choice[segment])
+
+    def _units(self, line: Line, segment: Segment, candidate: Candidate) -> list[Unit]:
+        if not line.marks:
+            return []
+        offset = self._layout.offsets[segment.line]
+        return list(
+            alignment.units(
+                segment, candidate, self._language, offset=offset, edges=line.tag_places
+            )
+        )
+
+    def _concatenated(self, parts: Iterator[tuple[str, Sequence[Unit]]]) -> tuple[str, list[Unit]]:
+        text, units = "", []
+        for part, own_units in parts:
+            if (
+                text
+                and part
+                and (self._language.spaced or " " in self._language.join([text[-1], part[0]]))
+            ):
+                text += " "
+            units += [
+                Unit((a + len(text), b + len(text)), sources) for (a, b), sources in own_units
+            ]
+            text += part
+        return text, units
+
+    def _warnings(self) -> Iterator[api.Warning]:
+        for segment in self._text.segments:
+            warnings = list(segment.warnings)
+            if missing := sorted({*self._text.missing_services, *segment.missing_services}):
+                whole = api.Warning(
+                    kind=api.WARNING_KIND_MISSING_SERVICE,
+                    message=f"translated without {', '.join(missing)}",
+                    start=segment.start,
+                    end=segment.end,
+                )
+                warnings.append(whole)
+            for warning in sorted(warnings, key=lambda warning: warning.start):
+                warning.start, warning.end = self._layout.original_span(warning.start, warning.end)
+                yield warning
 
     def _alternatives(self, best: Choice) -> Iterator[str]:
         """Changes one segment at a time, starting with the change that loses the least score."""
         changes = [
-            (segment.translations.hypotheses[0].score - hypothesis.score, segment, rank)
+            (best[segment].score - candidate.score, segment, candidate)
             for segment in self._text.segments
-            for rank, hypothesis in enumerate(segment.translations.hypotheses)
-            if rank and not segment.match
+            for candidate in segment.translations[1:]
+            if not segment.match
         ]
         seen = {self._join(best)}
-        for _, segment, rank in sorted(changes, key=lambda change: change[0]):
-            text = self._join({**best, segment: _tokens(segment.translations, rank)})
+        for _, segment, candidate in sorted(changes, key=lambda change: change[0]):
+            text = self._join({**best, segment: candidate})
             if text not in seen:
                 seen.add(text)
                 yield text
 
-    def _details(self, segment: Segment, options: TranslateOptions) -> TranslatedSentence:
-        views = segment.views if options.include_views else None
-        details = TranslatedSentence(network=segment.network, views=views)
+    def _details(self, segment: Segment, options: api.TranslateOptions) -> api.TranslatedSentence:
+        details = api.TranslatedSentence(
+            network=segment.network,
+            views=segment.views if options.include_views else None,
+            quality=_mean_quality([segment]),
+        )
         if options.include_tokens:
             details.source.extend(segment.words)
-            details.target.extend(_tokens(segment.translations))
+            best = segment.translations[0]
+            sources = alignment.source_words(best, self._language)
+            for token, (start, end), words in zip(best.tokens, best.spans, sources, strict=True):
+                if start < end:
+                    details.target.append(token)
+                    details.target[-1].text = self._convert(token.text)
+                    details.target[-1].source_words[:] = words
         for tokens in (details.source, *(view.tokens for view in details.views.values())):
-            for token in tokens:
-                token.start, token.end = self._layout.original_span(token.start, token.end)
-        for target in details.target:
-            target.text = self._convert(target.text)
+            for word in tokens:
+                word.start, word.end = self._layout.original_span(word.start, word.end)
         return details
 
 
-def _tokens(nbest: NBestList, rank: int = 0) -> list[TargetToken]:
-    """None for an approved segment that was not translated."""
-    tokens = nbest.tokens
-    return [tokens[i] for i in nbest.hypotheses[rank].tokens] if nbest.hypotheses else []
+def _mean_quality(segments: Sequence[Segment]) -> float | None:
+    total = 0.0
+    for segment in segments:
+        quality = _APPROVED_QUALITY if segment.match else segment.quality
+        if quality is None:
+            return None
+        total += quality * len(segment.text)
+    return round(total / sum(len(s.text) for s in segments), 1) if segments else None
 
 
-def _carried_over(units: Sequence[Unit], machine: str, approved: str) -> list[Unit]:
-    """An approved translation has no alignment, so it takes the machine's where they agree."""
-    sources: dict[int, Sequence[Span]] = {i: u.sources for u in units for i in range(*u.span)}
-    matcher = SequenceMatcher(
-        None, machine[:_LONGEST_COMPARED], approved[:_LONGEST_COMPARED], False
-    )
-    same = {b + i: a + i for a, b, size in matcher.get_matching_blocks() for i in range(size)}
-    carried = []
-    for word in _UNIT.finditer(approved):
-        places = (same.get(place, -1) for place in range(*word.span()))
-        carried.append(Unit(word.span(), sorted({s for p in places for s in sources.get(p, ())})))
-    return carried
+def _with_access_key(text: str, units: Sequence[Unit], line: Line) -> tuple[str, list[Unit]]:
+    place, inserted = access_key_edit(text, line.access_key)
+
+    def moved(position: int) -> int:
+        return position + len(inserted) if position > place else position
+
+    shifted = [Unit((moved(start), moved(end)), sources) for (start, end), sources in units]
+    return text[:place] + inserted + text[place:], shifted

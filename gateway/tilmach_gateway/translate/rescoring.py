@@ -37,14 +37,14 @@ class Rescorer:
         weights = {frozenset(r.weights) - {VOTE, WORDS, NGRAMS}: r.weights for r in rescorings}
         scorers = sorted(frozenset().union(*weights))
         for segment in chunk:  # a longer list, made for alternatives, must not change the winner
-            del segment.translations.hypotheses[rescorings[0].nbest_size :]
+            del segment.ranking.hypotheses[rescorings[0].nbest_size :]
         replies = await run_together(self._ask(name, chunk) for name in scorers)
         for segment, *answers in zip(chunk, *replies, strict=True):
             scores = {name: answer for name, answer in zip(scorers, answers, strict=True) if answer}
             segment.missing_services += (self._service(s) for s in scorers if s not in scores)
             if scores:
-                segment.translations, segment.rank_in_vote = rerank(
-                    segment.translations, scores, weights[frozenset(scores)]
+                segment.ranking, segment.rank_in_vote = rerank(
+                    segment.ranking, scores, weights[frozenset(scores)]
                 )
 
     async def _ask(self, name: str, chunk: Sequence[Segment]) -> list[Scores]:
@@ -61,7 +61,7 @@ class Rescorer:
         request = ScoreTranslationsRequest(model=self._manifest.ref, system=name)
         for segment in chunk:
             source = segment.decoder_input(system.reads) if system else None
-            request.sentences.add(source=source, nbest=segment.translations)
+            request.sentences.add(source=source, nbest=segment.ranking)
         timeout = self._deadline.remaining()
         if not self._patient:  # half is kept, so that a slow scorer does not cost the translation
             timeout = min(self._longest_wait, timeout / 2)

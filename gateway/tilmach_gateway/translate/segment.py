@@ -1,17 +1,39 @@
 """The unit of translation, which each stage of the pipeline adds to."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
-from typing import Self
+from typing import NamedTuple, Self
 
 from tilmach_common.rpc.decoder_input import decoder_input
-from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList, SourceToken, Status
+from tilmach_common.text.writing import Span
+from tilmach_common.v1.common_pb2 import (
+    PAIRING_CLOSES,
+    PAIRING_OPENS,
+    TOKEN_KIND_PUNCTUATION,
+    ConfusionNetwork,
+    NBestList,
+    SourceToken,
+    Status,
+    TargetToken,
+)
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, View
+from tilmach_common.v1.translator_pb2 import Warning
 from tilmach_gateway.glossary.matching import TermUse
 from tilmach_gateway.memory.matching import Match
+from tilmach_gateway.translate.dates import DateUse
+
+
+class Candidate(NamedTuple):
+    """A translation of a segment, written out."""
+
+    text: str
+    tokens: Sequence[TargetToken] = ()
+    spans: Sequence[Span] = ()  # of each token in the text
+    score: float = 0.0
 
 
 @dataclass(eq=False)
@@ -23,30 +45,40 @@ class Segment:
 
     line: int
     start: int
-    end: int
+    text: str
     views: Mapping[str, View]  # its tokens, by granularity
     keys: Sequence[str]  # each word as a memory knows it
     sentence_ends: Sequence[int]  # the index of each word that ends a sentence
 
     match: Match | None = None  # its approved translation, which it may share with its neighbours
     terms: Sequence[TermUse] = ()
-    candidates: dict[str, NBestList] = field(default_factory=dict)  # by system, the best first
-    translations: NBestList = field(default_factory=NBestList)  # the final ranking
+    dates: Sequence[DateUse] = ()
+    tag_zones: Sequence[range] = ()  # the words inside each pair of tags, outer ones first
+    lists: dict[str, NBestList] = field(default_factory=dict)  # by system, the best system first
+    ranking: NBestList = field(default_factory=NBestList)  # of the vote, or else of one system
     rank_in_vote: int = 0  # of the final best, which rescoring may have promoted
     network: ConfusionNetwork | None = None
+    translations: list[Candidate] = field(default_factory=list)  # those that pass, the best first
+    by_system: dict[str, Candidate] = field(default_factory=dict)  # each one's best that passes
+    warnings: list[Warning] = field(default_factory=list)
+    quality: float | None = None
     missing_services: list[str] = field(default_factory=list)
     failure: Status | None = None
 
     @classmethod
-    def of(cls, sentence: SegmentedSentence) -> Self:
+    def of(cls, sentence: SegmentedSentence, whole_text: str) -> Self:
         return cls(
             line=sentence.line,
             start=sentence.start,
-            end=sentence.end,
+            text=whole_text[sentence.start : sentence.end],
             views=sentence.views,
             keys=sentence.keys,
             sentence_ends=sentence.sentence_ends,
         )
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
     @cached_property
     def words(self) -> list[SourceToken]:
@@ -69,12 +101,33 @@ class Segment:
         return Segment(
             line=self.line,
             start=self.words[start].start,
-            end=self.words[end - 1].end,
+            text=self.text[
+                self.words[start].start - self.start : self.words[end - 1].end - self.start
+            ],
             views=views,
             keys=self.keys[start:end],
             sentence_ends=[word - start for word in self.sentence_ends if start <= word < end],
         )
 
+    @property
+    def forced(self) -> list[TermUse | DateUse]:
+        return [*self.terms, *self.dates]
+
     def decoder_input(self, granularity: str) -> SourceSentence:
-        view = self.views[granularity]
-        return decoder_input(view, [use.span(view.tokens) for use in self.terms])
+        tokens: Sequence[SourceToken] = self.views[granularity].tokens
+        if self.tag_zones:
+            tokens = self._with_tag_marks(tokens)
+        return decoder_input(tokens, [use.span(tokens) for use in self.forced])
+
+    def _with_tag_marks(self, tokens: Sequence[SourceToken]) -> list[SourceToken]:
+        """Puts a pair of marks that are never written around the words of each pair of tags."""
+        openings = Counter(zone[0] for zone in self.tag_zones)
+        closings = Counter(zone[-1] for zone in self.tag_zones)
+        result: list[SourceToken] = []
+        for index, word in groupby(tokens, lambda token: token.word_index):
+            opening, closing = (
+                SourceToken(kind=TOKEN_KIND_PUNCTUATION, word_index=index, pairing=pairing)
+                for pairing in (PAIRING_OPENS, PAIRING_CLOSES)
+            )
+            result += [opening] * openings[index] + list(word) + [closing] * closings[index]
+        return result

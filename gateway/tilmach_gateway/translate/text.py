@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from tilmach_common.text.writing import Span
 from tilmach_common.v1.common_pb2 import Notice, Status
 from tilmach_formats.markup.layout import Layout
 from tilmach_gateway.memory.matching import Match
 from tilmach_gateway.translate.segment import Segment
-
-Span = tuple[int, int]
 
 
 @dataclass

@@ -17,6 +17,7 @@ from tilmach_common.v1.decoder_pb2 import DecodeRequest
 from tilmach_gateway.backends.fan_out import attempt, attempt_all, run_together
 from tilmach_gateway.backends.protocols import COMBINER, Backends
 from tilmach_gateway.translate.rescoring import Rescorer
+from tilmach_gateway.translate.review import Reviewer
 from tilmach_gateway.translate.segment import Segment
 
 _CHUNK_SIZE = 8  # sentences in one call: their n-best lists stay small, and the stages overlap
@@ -33,21 +34,22 @@ class Plan:
     systems: Sequence[str]  # to decode with; without a vote, the first gives the translation
     vote: bool
     nbest_size: int  # of the final list
+    include_systems: bool
     include_network: bool
     require_all: bool  # whether a missing service fails the request
 
 
 class Voting:
-    """Takes segments through one model's decoders, combiner and scorers, a few at a time."""
+    """Takes segments through a model's decoders, combiner, scorers and checker, a few at once."""
 
-    def __init__(self, manifest: Manifest, backends: Backends) -> None:
+    def __init__(self, manifest: Manifest, backends: Backends, reviewer: Reviewer) -> None:
         self._manifest = manifest
-        self._backends = backends
+        self._backends, self._reviewer = backends, reviewer
         # Large requests wait here, and not in the services, where they would seem to have hung.
         self._room = asyncio.Semaphore(max(_LEAST_CHUNKS, 4 * core_count()))
 
     async def run(self, segments: Sequence[Segment], plan: Plan, deadline: native.Deadline) -> None:
-        """Gives each segment its candidates and translations, or its failure."""
+        """Gives each segment its translations and warnings, or its failure."""
         # Enough chunks to keep every core busy, and few enough that other requests get a turn.
         in_flight = asyncio.Semaphore(2 * max(2, core_count()))
         rescorer = Rescorer(self._manifest, self._backends, deadline, patient=plan.require_all)
@@ -61,7 +63,10 @@ class Voting:
             for segment in chunk:
                 if plan.require_all:
                     refuse_missing(segment.missing_services)
-                segment.candidates = {s: _best_only(n) for s, n in segment.candidates.items()}
+                if not segment.failure:
+                    self._reviewer.review(
+                        segment, count=plan.nbest_size, include_systems=plan.include_systems
+                    )
 
         starts = range(0, len(segments), _CHUNK_SIZE)
         await run_together(run_chunk(segments[i : i + _CHUNK_SIZE]) for i in starts)
@@ -96,9 +101,9 @@ class Voting:
                 if isinstance(lists, TilmachError) or segment not in lists:
                     segment.missing_services.append(self._manifest.systems[name].service)
                 else:
-                    segment.candidates[name] = lists[segment]
-            if best := next((name for name in needed if name in segment.candidates), None):
-                segment.translations = segment.candidates[best]
+                    segment.lists[name] = lists[segment]
+            if best := next((name for name in needed if name in segment.lists), None):
+                segment.ranking = segment.lists[best]
             else:
                 reason = f"internal error in {', '.join(segment.missing_services)}"
                 segment.failure = Status(code=STATUS_CODE_INTERNAL, message=reason)
@@ -111,7 +116,7 @@ class Voting:
         request = CombineRequest(
             model=self._manifest.ref,
             sentences=[
-                Candidates(source=segment.views[base].tokens, lists=segment.candidates.values())
+                Candidates(source=segment.views[base].tokens, lists=segment.lists.values())
                 for segment in chunk
             ],
             nbest_size=plan.nbest_size,
@@ -128,7 +133,9 @@ class Voting:
             rescorings = reply.rescorings
         for segment in chunk:
             if segment in voted:
-                segment.translations = voted[segment].nbest
+                segment.ranking = voted[segment].nbest
+                if voted[segment].HasField("quality"):
+                    segment.quality = voted[segment].quality
             else:
                 segment.missing_services.append(COMBINER)
         if rescorings:
@@ -143,11 +150,3 @@ def refuse_missing(services: Sequence[str]) -> None:
     """For a caller that requires all services."""
     if services:
         raise UnavailableError(f"there is no answer from {', '.join(sorted(set(services)))}")
-
-
-def _best_only(nbest: NBestList) -> NBestList:
-    """A small copy, which lets go of the whole reply that the list is part of."""
-    tokens = [nbest.tokens[i] for i in nbest.hypotheses[0].tokens]
-    best = NBestList(system=nbest.system, tokens=tokens)
-    best.hypotheses.add(tokens=range(len(tokens)))
-    return best

@@ -11,6 +11,11 @@ namespace tilmach {
 struct BallotToken {
   WordId word;        // numbered within the sentence
   std::uint32_t pin;  // nonzero if the vote may not drop or repeat it; equal within one term
+  std::int32_t zone;  // N if it opens zone N, and -N if it closes it; such a mark is pinned
+  std::uint32_t
+      content[2];  // a bit for each thing of the source that it translates, low half first
+
+  std::uint64_t content_bits() const { return pack(content[1], content[0]); }
 };
 
 struct Ballot {

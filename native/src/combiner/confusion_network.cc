@@ -20,6 +20,16 @@ class NetworkBuilder {
     for (std::size_t i = 0; i < columns_.size(); ++i)
       vote(columns_[i], backbone.tokens[i], backbone);
     totals_[backbone.system] += backbone.posterior;
+    std::vector<std::int32_t> open = {0};
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      zones_.push_back(open.back());
+      if (const std::int32_t zone = ballots.tokens[backbone.tokens[i]].zone) {
+        marks_.emplace_back(zone, i);
+        if (zone > 0) open.push_back(zone);
+        if (zone < 0 && open.size() > 1) open.pop_back();
+      }
+    }
+    zones_.push_back(0);
   }
 
   void add(const Ballot& ballot, const Alignment& alignment) {
@@ -30,13 +40,20 @@ class NetworkBuilder {
     std::size_t gap = 0;  // where an unaligned word goes: after its predecessor's column
     for (std::size_t j = 0; j < alignment.size(); ++j) {
       const std::uint32_t token = ballot.tokens[j];
-      const bool linked = alignment[j] != kUnaligned;
+      if (const std::int32_t zone = ballots_.tokens[token].zone) {
+        const auto mark = std::ranges::find(marks_, zone, &Mark::first);
+        if (mark != marks_.end()) gap = mark->second + 1;
+        continue;
+      }
+      bool linked = alignment[j] != kUnaligned;
       const std::size_t column = alignment[j];
       if (linked) {
         check_argument(column < columns_.size() && !used_[column], "links must be one to one");
         used_[column] = true;
-        gap = column + 1;
+        // A word may be voted for only in the zone that it was written in.
+        linked = zones_[column] == zones_[gap] && zones_[column + 1] == zones_[gap];
       }
+      if (linked) gap = column + 1;
       if (ballots_.tokens[token].pin) continue;  // the backbone has it already
       if (linked && !pin(column)) {
         vote(columns_[column], token, ballot);
@@ -59,6 +76,8 @@ class NetworkBuilder {
   }
 
  private:
+  using Mark = std::pair<std::int32_t, std::size_t>;  // a zone's number, with a column
+
   std::uint32_t pin(std::size_t column) const {
     return ballots_.tokens[backbone_.tokens[column]].pin;
   }
@@ -86,6 +105,10 @@ class NetworkBuilder {
     auto arc = std::ranges::find(slot, word, &Arc::word);
     if (arc == slot.end())
       arc = slot.insert(arc, {token, word, std::vector<float>(totals_.size())});
+    if (!arc->content && ballots_.tokens[token].content_bits()) {
+      arc->token = token;
+      arc->content = ballots_.tokens[token].content_bits();
+    }
     arc->votes[ballot.system] += ballot.posterior;
   }
 
@@ -113,6 +136,8 @@ class NetworkBuilder {
   std::vector<float> totals_;            // each system's posterior so far
   std::vector<bool> used_;               // by the ballot being added
   std::vector<std::size_t> filled_;
+  std::vector<std::int32_t> zones_;  // the innermost one that each gap is in
+  std::vector<Mark> marks_;
 };
 
 }  // namespace

@@ -11,10 +11,11 @@ namespace tilmach {
 struct Arc {
   static constexpr std::uint32_t kEmpty = ~0U;
 
-  std::uint32_t token = kEmpty;  // of the weightiest ballot that voted for the word
+  std::uint32_t token = kEmpty;  // of the weightiest ballot for the word that has any content
   WordId word = kEmpty;
-  std::vector<float> votes;  // each system's posterior
-  float confidence = 0;      // the votes, weighted by the systems' priors
+  std::vector<float> votes;   // each system's posterior
+  float confidence = 0;       // the votes, weighted by the systems' priors
+  std::uint64_t content = 0;  // its token's bits
 };
 
 using Slot = std::vector<Arc>;

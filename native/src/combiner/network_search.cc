@@ -1,6 +1,7 @@
 #include "combiner/network_search.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -15,14 +16,16 @@ constexpr float kConfidenceFloor = 1e-3F;  // keeps the logarithm of a tiny vote
 struct State {
   std::array<LmState, kMostLms> lms{};
   NgramVotes::Node votes;
+  std::uint64_t content = 0;  // what has been translated
 };
 
 // Each feature is defined once, as calls of add(index, value). The search passes an `add` that
 // sums weighted values, and the n-best list one that collects them.
 class NetworkFeatures {
  public:
-  NetworkFeatures(const NgramVotes& votes, const std::vector<SentenceLm>& lms)
-      : votes_(votes), lms_(lms) {
+  NetworkFeatures(const NgramVotes& votes, const std::vector<SentenceLm>& lms,
+                  std::span<const float> importances)
+      : votes_(votes), lms_(lms), importances_(importances) {
     check_argument(lms.size() <= kMostLms, "too many language models");
   }
 
@@ -35,6 +38,20 @@ class NetworkFeatures {
     add(kLogConfidence, std::log(arc.confidence + kConfidenceFloor));
     add(arc.word == Arc::kEmpty ? kEmptyArcs : kWords, 1);
     for (std::size_t s = 0; s < arc.votes.size(); ++s) add(of_system(s, kSlotVotes), arc.votes[s]);
+  }
+
+  // Each thing counts once, however many words translate it.
+  template <class Add>
+  void cover(State& state, const Arc& arc, Add add) const {
+    for (std::uint64_t fresh = arc.content & ~state.content; fresh; fresh &= fresh - 1) {
+      const int bit = std::countr_zero(fresh);
+      if (bit >= kKeptNegationBit) {
+        add(bit == kKeptNegationBit ? kKeptNegation : kAddedNegation, 1);
+      } else if (static_cast<std::size_t>(bit) < importances_.size()) {
+        add(kCoverage, importances_[bit]);
+      }
+    }
+    state.content |= arc.content;
   }
 
   // For one n-gram, without its suffixes.
@@ -79,6 +96,7 @@ class NetworkFeatures {
     for (std::size_t i = 0; i < arcs.size(); ++i) {
       const Arc& arc = network.slots[i][arcs[i]];
       of_arc(arc, add);
+      cover(state, arc, add);
       if (arc.word != Arc::kEmpty) write(arc.word);
     }
     write(NgramVotes::kBoundary);
@@ -88,6 +106,7 @@ class NetworkFeatures {
  private:
   const NgramVotes& votes_;
   const std::vector<SentenceLm>& lms_;
+  std::span<const float> importances_;
 };
 
 class NetworkSearch {
@@ -114,9 +133,16 @@ class NetworkSearch {
   void search(const ConfusionNetwork& network, std::uint32_t index, const Deadline& deadline) {
     const float prior = weights_[features_.of_system(network.backbone_system, kBackbone)];
     std::vector<Hypothesis<State>> beam = {{features_.initial(), prior, 0, SearchGraph::kStart}};
-    for (const Slot& slot : network.slots) {
+    std::vector<std::uint64_t> ahead(network.slots.size() + 1);  // the content from each slot on
+    for (std::size_t s = network.slots.size(); s-- > 0;) {
+      ahead[s] = ahead[s + 1];
+      for (const Arc& arc : network.slots[s]) ahead[s] |= arc.content;
+    }
+    for (std::size_t s = 0; s < network.slots.size(); ++s) {
       deadline.check();
-      for (std::uint32_t i = 0; i < slot.size(); ++i) extend(beam, slot[i], {index, i});
+      const Slot& slot = network.slots[s];
+      for (std::uint32_t i = 0; i < slot.size(); ++i)
+        extend(beam, slot[i], {index, i}, ahead[s + 1]);
       beam = stack_.close(graph);
     }
     const Label end = add_step({index, 0}, {});
@@ -147,16 +173,21 @@ class NetworkSearch {
     return score;
   }
 
-  void extend(std::span<const Hypothesis<State>> beam, const Arc& arc, Step step) {
+  void extend(std::span<const Hypothesis<State>> beam, const Arc& arc, Step step,
+              std::uint64_t ahead) {
     const bool empty = arc.word == Arc::kEmpty;
     const Label label = add_step(step, Words(&arc.word, empty ? 0 : 1));
     float arc_score = 0;
     features_.of_arc(arc, [&](std::size_t i, float value) { arc_score += weights_[i] * value; });
     for (const Hypothesis<State>& from : beam) {
       State state = from.state;
-      const float score = from.score + arc_score + (empty ? 0 : write(state, arc.word));
-      stack_.add({pack(state.lms[0], state.lms[1]), state.votes}, state, 0,
-                 {from.node, label, score});
+      float score = from.score + arc_score + (empty ? 0 : write(state, arc.word));
+      features_.cover(state, arc,
+                      [&](std::size_t i, float value) { score += weights_[i] * value; });
+      // Only what a later slot could translate again has a bearing on the future.
+      const Key key{pack(state.lms[0], state.lms[1]),
+                    hash_step(state.content & ahead, 0) + state.votes};
+      stack_.add(key, state, 0, {from.node, label, score});
     }
   }
 
@@ -175,6 +206,9 @@ std::vector<std::string> network_feature_names(const std::vector<std::string>& l
   names[kLogConfidence] = "log_confidence";
   names[kEmptyArcs] = "empty_arcs";
   names[kWords] = "words";
+  names[kCoverage] = "coverage";
+  names[kKeptNegation] = "kept_negation";
+  names[kAddedNegation] = "added_negation";
   names.insert(names.end(), lms.begin(), lms.end());
   for (const std::string& system : systems) {
     const auto block = names.insert(names.end(), kFeaturesPerSystem, system + ".");
@@ -190,11 +224,12 @@ std::vector<std::string> network_feature_names(const std::vector<std::string>& l
 std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
                                          const NgramVotes& votes,
                                          const std::vector<SentenceLm>& lms,
+                                         const std::vector<float>& importances,
                                          const std::vector<float>& weights,
                                          const NetworkSearchOptions& options,
                                          std::size_t nbest_size, const Deadline& deadline) {
   const std::size_t systems = votes.expected_counts(NgramVotes::kRoot).size();
-  const NetworkFeatures features(votes, lms);
+  const NetworkFeatures features(votes, lms, importances);
   check_argument(weights.size() == features.of_system(systems, 0), "one weight per feature");
   NetworkSearch search(features, votes, weights, options, nbest_size > 1);
   for (std::uint32_t i = 0; i < networks.size(); ++i) search.search(*networks[i], i, deadline);

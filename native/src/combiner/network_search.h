@@ -17,6 +17,9 @@ enum NetworkFeature : std::size_t {
   kLogConfidence,
   kEmptyArcs,
   kWords,
+  kCoverage,       // the importance of the source words that the path translates
+  kKeptNegation,   // 1 if both the source and the path negate
+  kAddedNegation,  // 1 if only the path does
   kFirstLanguageModel,
 };
 
@@ -40,6 +43,9 @@ struct SentenceLm {
 
 inline constexpr std::size_t kMostLms = 2;
 
+// The lower bits of a token's content stand for source words, and the top two for negation.
+inline constexpr int kKeptNegationBit = 62, kAddedNegationBit = 63;
+
 struct NetworkSearchOptions {
   // Hypotheses kept after each slot.
   std::size_t stack_size = 30;
@@ -55,10 +61,11 @@ struct NetworkPath {
   float score;
 };
 
-// Returns the best paths with distinct words.
+// Returns the best paths with distinct words. `importances` has one for each bit in use.
 std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
                                          const NgramVotes& votes,
                                          const std::vector<SentenceLm>& lms,
+                                         const std::vector<float>& importances,
                                          const std::vector<float>& weights,
                                          const NetworkSearchOptions& options,
                                          std::size_t nbest_size, const Deadline& deadline);

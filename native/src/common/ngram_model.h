@@ -29,6 +29,7 @@ struct NgramContext {
 class NgramModel {
  public:
   static constexpr WordId kUnknown = 0, kSentenceStart = 1, kSentenceEnd = 2;
+  static constexpr WordId kSkipped = ~0U;  // costs nothing, and leaves the state as it is
   static constexpr LmState kNoContext = 0;
 
   // `unigrams` is indexed by word, and `table` is what `hash_transitions` made of the rest.
@@ -39,7 +40,10 @@ class NgramModel {
 
   // Returns ln p(word | state) and moves the state on. Ids past the vocabulary are unknown words.
   float advance(LmState& state, WordId word) const {
-    if (word >= unigrams_.size()) word = kUnknown;
+    if (word >= unigrams_.size()) [[unlikely]] {
+      if (word == kSkipped) return 0;
+      word = kUnknown;
+    }
     check_model(state < contexts_.size(), "n-gram state out of range");
     const std::uint64_t bit = successor_bit(word);
     float backoff = 0;

@@ -55,6 +55,9 @@ class NBestBuilder {
       for (std::size_t i = 0; i < option.pair.scores.size(); ++i) {
         values[kTranslation + i] += option.pair.scores[i];
       }
+      for (std::size_t i = 0; i < option.content.size(); ++i) {
+        values[kOmission + i] += option.content[i];
+      }
       previous = &option;
     }
     values[kLanguageModel] += lm_.advance(state, NgramModel::kSentenceEnd);
@@ -63,14 +66,16 @@ class NBestBuilder {
 
   std::uint32_t token_index(const TranslationOption& option, std::size_t position) {
     const WordId word = option.pair.words[position];
-    const bool from_table = option.origin == Origin::kTranslated;
+    const bool is_atom = option.atom >= 0 && (options_.flags_of(word) & kAtomClass);
+    const Origin origin = is_atom ? Origin::kForced : option.origin;
+    const bool from_table = origin == Origin::kTranslated;
     const std::uint32_t links = from_table ? option.pair.links[position] : 0;
-    const auto [start, end] = option.span;
-    const Key key{pack(word, links), pack(links || !from_table ? start : 0,
-                                          static_cast<std::uint32_t>(option.origin))};
+    const auto [start, end] = is_atom ? Span{option.atom, option.atom + 1} : option.span;
+    const Key key{pack(word, links),
+                  pack(links || !from_table ? start : 0, static_cast<std::uint32_t>(origin))};
     const auto [index, is_new] = token_indexes_.emplace(key, list_.tokens.size());
     if (is_new) {
-      TargetToken& token = list_.tokens.emplace_back(TargetToken{word, option.origin, {}});
+      TargetToken& token = list_.tokens.emplace_back(TargetToken{word, origin, {}});
       for (int i = start; i < end; ++i) {
         if (!from_table || (links >> (i - start) & 1)) token.source_positions.push_back(i);
       }
@@ -88,12 +93,12 @@ class NBestBuilder {
 }  // namespace
 
 NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
-                 const std::vector<float>& weights, const SearchOptions& settings,
-                 std::size_t nbest_size, const Deadline& deadline) {
+                 std::span<const std::uint8_t> flags, const std::vector<float>& weights,
+                 const SearchOptions& settings, std::size_t nbest_size, const Deadline& deadline) {
   check_argument(sentence.words.size() <= kMaxSentenceLength, "the sentence is too long");
   check_argument(weights.size() == kTranslation + table.score_count, "one weight per feature");
   check_argument(settings.table_limit > 0, "the table limit must be positive");
-  const TranslationOptions options(sentence, table, lm, weights, settings.table_limit);
+  const TranslationOptions options(sentence, table, lm, flags, weights, settings.table_limit);
   const int length = options.sentence_length();
   const int limit =
       settings.distortion_limit < 0 ? length : std::min(settings.distortion_limit, length);

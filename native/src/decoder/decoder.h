@@ -48,8 +48,9 @@ struct NBestList {
   std::vector<Translation> translations;
 };
 
+// `flags` has the WordFlags of each target word, or is empty.
 NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
-                 const std::vector<float>& weights, const SearchOptions& options,
-                 std::size_t nbest_size, const Deadline& deadline);
+                 std::span<const std::uint8_t> flags, const std::vector<float>& weights,
+                 const SearchOptions& options, std::size_t nbest_size, const Deadline& deadline);
 
 }  // namespace tilmach

@@ -19,7 +19,11 @@ enum Feature : std::size_t {
   kLanguageModel,
   kReorderingBackward,
   kReorderingForward = kReorderingBackward + kOrientations,
-  kTranslation = kReorderingForward + kOrientations,
+  kOmission = kReorderingForward + kOrientations,  // minus the importance of unlinked source words
+  kShortfall,      // minus the tokens that a phrase lacks of its source words' fertility
+  kLostNegation,   // -1 for a phrase that negates in the source only
+  kAddedNegation,  // -1 for a phrase that negates, in a sentence that does not
+  kTranslation,
 };
 
 // The name of each feature before the translation scores. Models store their weights by name.
@@ -30,6 +34,10 @@ inline std::vector<std::string> decoder_feature_names() {
   names[kPhrasePenalty] = "phrase_penalty";
   names[kDistortion] = "distortion";
   names[kLanguageModel] = "language_model";
+  names[kOmission] = "omission";
+  names[kShortfall] = "shortfall";
+  names[kLostNegation] = "lost_negation";
+  names[kAddedNegation] = "added_negation";
   const std::array<std::string, kOrientations> turns = {"monotone", "swap", "discontinuous"};
   for (std::size_t i = 0; i < kOrientations; ++i) {
     names[kReorderingBackward + i] = "reordering_previous_" + turns[i];

@@ -6,6 +6,7 @@
 #include "common/recombination.h"
 #include "decoder/decoder.h"
 #include "decoder/future_cost.h"
+#include "decoder/reordering_constraints.h"
 
 namespace tilmach {
 
@@ -43,6 +44,7 @@ class SearchSpace {
         weights_(weights),
         distortion_limit_(distortion_limit),
         future_cost_(options),
+        constraints_(sentence),
         next_wall_(sentence.words.size() + 1, options.sentence_length()) {
     for (int wall : sentence.walls) {
       check_argument(0 <= wall && wall < options.sentence_length(), "wall outside the sentence");
@@ -69,6 +71,10 @@ class SearchSpace {
       if (distance > distortion_limit_) continue;
       const auto options = options_.of(span);
       if (options.empty() || overlaps(state.coverage, span)) continue;
+      if (!constraints_.empty() &&
+          !constraints_.allow(state.coverage, state.last->span, span, last_end)) {
+        continue;
+      }
       const auto coverage = state.coverage.with(span);
       const bool complete = coverage.first_gap() == options_.sentence_length();
       const float future_cost = complete ? 0
@@ -130,6 +136,7 @@ class SearchSpace {
   std::span<const float> weights_;
   int distortion_limit_;
   FutureCost future_cost_;
+  ReorderingConstraints constraints_;
   std::vector<int> next_wall_;  // at or after each position; the sentence's end if none
   TranslationOption no_phrase_{};
 };

@@ -6,58 +6,127 @@
 namespace tilmach {
 
 TranslationOptions::TranslationOptions(const SourceSentence& sentence, const PhraseTable& table,
-                                       const NgramModel& lm, std::span<const float> weights,
-                                       std::size_t table_limit)
-    : lm_(lm), weights_(weights), ranges_(sentence.words.size()) {
+                                       const NgramModel& lm, std::span<const std::uint8_t> flags,
+                                       std::span<const float> weights, std::size_t table_limit)
+    : sentence_(sentence),
+      flags_(flags),
+      atoms_(sentence.words.size()),
+      sentence_negates_(std::ranges::any_of(sentence.content, &SourceContent::negates)),
+      lm_(lm),
+      weights_(weights),
+      ranges_(sentence.words.size()) {
   check_argument(sentence.copies.size() == sentence.words.size(), "each word needs a copy");
+  check_argument(sentence.content.empty() || sentence.content.size() == sentence.words.size(),
+                 "each word needs its content");
   std::vector<bool> forced(sentence.words.size());
-  for (const auto& [start, end, words] : sentence.forced_spans) {
-    check_argument(0 <= start && start < end && end <= sentence_length(),
+  for (const ForcedSpan& span : sentence.forced_spans) {
+    check_argument(0 <= span.start && span.start < span.end && span.end <= sentence_length(),
                    "a forced span is empty or outside the sentence");
-    for (int i = start; i < end; ++i) {
+    for (int i = span.start; i < span.end; ++i) {
       check_argument(!forced[i], "forced spans overlap");
       forced[i] = true;
     }
-    add({start, end}, {words, {}, {}}, Origin::kForced);
-    close_span({start, end}, options_.size() - 1, 1);
+    if (span.is_atom) {
+      check_argument(span.end == span.start + 1 && span.words.size() == 1, "an atom is one word");
+      atoms_[span.start] = &span;
+    } else {
+      add({span.start, span.end}, {span.words, {}, {}}, Origin::kForced);
+      close_span({span.start, span.end}, options_.size() - 1, 1);
+    }
   }
   for (int start = sentence_length() - 1, limit = sentence_length(); start >= 0; --start) {
-    if (forced[start]) {
+    if (forced[start] && !atoms_[start]) {
       limit = start;
       continue;
     }
-    add_table_options(sentence, table, start, limit, table_limit);
+    add_table_options(table, start, limit, table_limit);
     if (const Span word{start, start + 1}; of(word).empty()) {
-      add(word, {sentence.copies[start], {}, {}}, Origin::kCopied);
+      if (atoms_[start]) {
+        add(word, {atoms_[start]->words, {}, {}}, Origin::kForced);
+      } else {
+        add(word, {sentence.copies[start], {}, {}}, Origin::kCopied);
+      }
       close_span(word, options_.size() - 1, 1);
     }
   }
 }
 
-void TranslationOptions::add_table_options(const SourceSentence& sentence, const PhraseTable& table,
-                                           int start, int limit, std::size_t table_limit) {
+void TranslationOptions::add_table_options(const PhraseTable& table, int start, int limit,
+                                           std::size_t table_limit) {
   limit = std::min(limit, start + static_cast<int>(PhraseTable::kMaxSourceLength));
   std::optional<PhraseTable::Node> node = PhraseTable::kRoot;
+  const ForcedSpan* atom = nullptr;
+  std::uint8_t banned = sentence_.content.empty() ? 0 : 0xFF;
   for (int end = start + 1; end <= limit; ++end) {
-    node = table.extend(*node, sentence.words[end - 1]);
-    if (!node) return;
+    node = table.extend(*node, sentence_.words[end - 1]);
+    // With two atoms, a phrase could not say which goes where.
+    if (!node || (atom && atoms_[end - 1])) return;
+    if (atoms_[end - 1]) atom = atoms_[end - 1];
+    if (banned) banned &= sentence_.content[end - 1].banned;
     const std::size_t first = options_.size();
     for (auto [index, stop] = table.pairs(*node); index < stop; ++index) {
-      add({start, end}, table.pair(index), Origin::kTranslated);
+      const PhrasePair pair = table.pair(index);
+      if (is_allowed(pair, banned, atom)) {
+        add({start, end}, pair, Origin::kTranslated, atom ? atom->start : -1);
+      }
     }
     if (options_.size() > first) close_span({start, end}, first, table_limit);
   }
 }
 
-void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin) {
+bool TranslationOptions::is_allowed(const PhrasePair& pair, std::uint8_t banned,
+                                    const ForcedSpan* atom) const {
+  int atoms_written = 0;
+  for (WordId word : pair.words) {
+    if (atom && word == atom->words[0]) {
+      ++atoms_written;
+    } else if (flags_of(word) & (banned | kAtomClass)) {
+      return false;
+    }
+  }
+  return atoms_written == (atom ? 1 : 0);
+}
+
+ContentScores TranslationOptions::content_scores(Span span, const PhrasePair& pair) const {
+  if (sentence_.content.empty()) return {};
+  std::uint32_t linked = 0;
+  bool target_negates = false, source_negates = false;
+  float written = 0, omitted = 0, expected = 0;
+  for (std::size_t i = 0; i < pair.words.size(); ++i) {
+    const std::uint8_t flags = flags_of(pair.words[i]);
+    target_negates |= (flags & kNegation) != 0;
+    if (flags & kPunctuation) continue;
+    linked |= pair.links[i];
+    written += 1;
+  }
+  for (int i = span.start; i < span.end; ++i) {
+    const SourceContent& word = sentence_.content[i];
+    if (!(linked >> (i - span.start) & 1)) omitted += word.importance;
+    expected += word.fertility;
+    source_negates |= word.negates;
+  }
+  ContentScores scores{};
+  scores[kOmission - kOmission] = -omitted;
+  scores[kShortfall - kOmission] = -std::max(0.F, expected - written);
+  scores[kLostNegation - kOmission] = source_negates && !target_negates ? -1 : 0;
+  scores[kAddedNegation - kOmission] = target_negates && !sentence_negates_ ? -1 : 0;
+  return scores;
+}
+
+void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, int atom) {
   TranslationOption& option = options_.emplace_back();
   option.span = span;
   option.origin = origin;
   option.pair = pair;
+  option.atom = atom;
+  option.content = origin == Origin::kTranslated ? content_scores(span, pair) : ContentScores{};
   option.score = weights_[kPhrasePenalty] - weights_[kWordPenalty] * pair.words.size();
   if (origin == Origin::kCopied) option.score += weights_[kUnknownWord] * kUnknownWordScore;
   for (std::size_t i = 0; i < pair.scores.size(); ++i) {
     option.score += weights_[kTranslation + i] * pair.scores[i];
+  }
+  for (std::size_t i = 0; i < option.content.size(); ++i) {
+    option.score += weights_[kOmission + i] * option.content[i];
   }
   float reordering_sum = 0;
   for (std::size_t i = 0; i < kOrientations; ++i) {

@@ -6,22 +6,14 @@
 #include "common/ngram_model.h"
 #include "common/search_graph.h"
 #include "decoder/features.h"
+#include "decoder/source_sentence.h"
 
 namespace tilmach {
 
 enum class Origin : std::uint8_t { kTranslated, kCopied, kForced };
 
-struct ForcedSpan {
-  int start, end;
-  std::vector<WordId> words;
-};
-
-struct SourceSentence {
-  std::vector<WordId> words;
-  std::vector<std::vector<WordId>> copies;  // for each word, what to write if it is unknown
-  std::vector<ForcedSpan> forced_spans;
-  std::vector<int> walls;  // positions that no reordering may cross
-};
+// The values of the features from kOmission on, which compare a phrase with its source words.
+using ContentScores = std::array<float, kTranslation - kOmission>;
 
 struct TranslationOption {
   // What the search reads for every hypothesis comes first.
@@ -36,13 +28,17 @@ struct TranslationOption {
   float estimate;  // `score` plus the weighted language model without context
   Origin origin;
   PhrasePair pair;
+  ContentScores content;
+  int atom;  // the position of the atom that a phrase of the table takes in, or -1
 };
 
 class TranslationOptions {
  public:
-  // `table_limit` is how many translations of a source phrase to keep.
+  // `table_limit` is how many translations of a source phrase to keep. `flags` has the WordFlags of
+  // each target word, or is empty.
   TranslationOptions(const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
-                     std::span<const float> weights, std::size_t table_limit);
+                     std::span<const std::uint8_t> flags, std::span<const float> weights,
+                     std::size_t table_limit);
 
   int sentence_length() const { return static_cast<int>(ranges_.size()); }
   int longest_span() const { return longest_span_; }
@@ -50,6 +46,8 @@ class TranslationOptions {
   Label label(const TranslationOption& option) const {
     return static_cast<Label>(&option - options_.data());
   }
+
+  std::uint8_t flags_of(WordId word) const { return word < flags_.size() ? flags_[word] : 0; }
 
   // Best estimate first.
   std::span<const TranslationOption> of(Span span) const {
@@ -85,11 +83,16 @@ class TranslationOptions {
     std::uint32_t first = 0, count = 0;
   };
 
-  void add_table_options(const SourceSentence& sentence, const PhraseTable& table, int start,
-                         int limit, std::size_t table_limit);
-  void add(Span span, const PhrasePair& pair, Origin origin);
+  void add_table_options(const PhraseTable& table, int start, int limit, std::size_t table_limit);
+  bool is_allowed(const PhrasePair& pair, std::uint8_t banned, const ForcedSpan* atom) const;
+  ContentScores content_scores(Span span, const PhrasePair& pair) const;
+  void add(Span span, const PhrasePair& pair, Origin origin, int atom = -1);
   void close_span(Span span, std::size_t first, std::size_t table_limit);
 
+  const SourceSentence& sentence_;
+  std::span<const std::uint8_t> flags_;
+  std::vector<const ForcedSpan*> atoms_;  // at each position, or null
+  bool sentence_negates_;
   const NgramModel& lm_;
   std::span<const float> weights_;
   std::vector<TranslationOption> options_;

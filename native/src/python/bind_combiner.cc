@@ -64,6 +64,8 @@ void bind_networks(nb::module_& module) {
       .def_ro("token", &Arc::token)
       .def_ro("votes", &Arc::votes)
       .def_ro("confidence", &Arc::confidence);
+  module.attr("KEPT_NEGATION_BIT") = kKeptNegationBit;
+  module.attr("ADDED_NEGATION_BIT") = kAddedNegationBit;
   module.attr("EMPTY_ARC") = Arc::kEmpty;
 
   nb::class_<ConfusionNetwork>(module, "ConfusionNetwork")
@@ -94,8 +96,8 @@ void bind_networks(nb::module_& module) {
            nb::keep_alive<1, 2>());
 
   module.def("network_feature_names", &network_feature_names, "lms"_a, "systems"_a);
-  module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "weights"_a,
-             "options"_a, "nbest_size"_a, "deadline"_a, ReleaseGil());
+  module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "importances"_a,
+             "weights"_a, "options"_a, "nbest_size"_a, "deadline"_a, ReleaseGil());
 }
 
 }  // namespace

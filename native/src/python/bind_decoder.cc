@@ -30,12 +30,25 @@ void bind_inputs(nb::module_& module) {
   module.attr("MAX_SOURCE_PHRASE_LENGTH") = PhraseTable::kMaxSourceLength;
 
   nb::class_<ForcedSpan>(module, "ForcedSpan")
-      .def(nb::init<int, int, std::vector<WordId>>(), "start"_a, "end"_a, "words"_a);
+      .def(nb::init<int, int, std::vector<WordId>, bool>(), "start"_a, "end"_a, "words"_a,
+           "is_atom"_a = false);
 
+  nb::enum_<WordFlag>(module, "WordFlag", nb::is_arithmetic())
+      .value("PUNCTUATION", kPunctuation)
+      .value("NEGATION", kNegation)
+      .value("ATOM_CLASS", kAtomClass)
+      .value("FIRST_FREE", kFirstFreeFlag);
+
+  nb::class_<SourceContent>(module, "SourceContent")
+      .def(nb::init<float, float, bool, std::uint8_t>(), "importance"_a, "fertility"_a, "negates"_a,
+           "banned"_a);
+
+  using Zones = std::vector<std::pair<int, int>>;
   nb::class_<SourceSentence>(module, "SourceSentence")
       .def(nb::init<std::vector<WordId>, std::vector<std::vector<WordId>>, std::vector<ForcedSpan>,
-                    std::vector<int>>(),
-           "words"_a, "copies"_a, "forced_spans"_a, "walls"_a);
+                    std::vector<int>, Zones, std::vector<int>, std::vector<SourceContent>>(),
+           "words"_a, "copies"_a, "forced_spans"_a, "walls"_a, "zones"_a = Zones(),
+           "ordered"_a = std::vector<int>(), "content"_a = std::vector<SourceContent>());
 
   const SearchOptions defaults;
   nb::class_<SearchOptions>(module, "SearchOptions")
@@ -82,8 +95,15 @@ void bind_decoder(nb::module_& module) {
   bind_inputs(module);
   bind_results(module);
   module.def("decoder_feature_names", &decoder_feature_names);
-  module.def("decode", &decode, "sentence"_a, "table"_a, "lm"_a, "weights"_a, "options"_a,
-             "nbest_size"_a, "deadline"_a, ReleaseGil());
+  module.def(
+      "decode",
+      [](const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
+         Vector<const std::uint8_t> flags, const std::vector<float>& weights,
+         const SearchOptions& options, std::size_t nbest_size, const Deadline& deadline) {
+        return decode(sentence, table, lm, view(flags), weights, options, nbest_size, deadline);
+      },
+      "sentence"_a, "table"_a, "lm"_a, "flags"_a, "weights"_a, "options"_a, "nbest_size"_a,
+      "deadline"_a, ReleaseGil());
 }
 
 }  // namespace tilmach::python

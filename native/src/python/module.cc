@@ -39,6 +39,8 @@ NB_MODULE(tilmach_native, module) {
           },
           "words"_a);
 
+  module.attr("SKIPPED_WORD") = NgramModel::kSkipped;
+
   module.def(
       "hash_transitions",
       [](Records<const NgramTransition> transitions, Records<NgramContext> contexts,

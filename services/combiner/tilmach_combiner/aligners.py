@@ -24,7 +24,7 @@ class IhmmAligner:
     def __init__(
         self, ballots: Ballots, semantic: Matrix | None, by_prefix: bool, settings: CombinerSettings
     ) -> None:
-        overlap = surface_overlap(ballots.words, by_prefix)
+        overlap = surface_overlap([word.text for word in ballots.words], by_prefix)
         surface = np.exp(settings.surface_sharpness * (overlap - 1))
         share = settings.semantic_share
         self._ballots = ballots.native

@@ -2,23 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import tilmach_native as native
+from tilmach_combiner.content import SourceContent
 from tilmach_combiner.settings import CombinerSettings
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.vocabulary import Ids, Sentences
-from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, NBestList, TargetToken
+from tilmach_common.ngram.trie import unpack
+from tilmach_common.v1.common_pb2 import (
+    ORIGIN_COPIED,
+    ORIGIN_FORCED,
+    AtomClass,
+    NBestList,
+    TargetToken,
+)
+
+
+class Word(NamedTuple):
+    """What makes two tokens the same to the vote."""
+
+    text: str
+    zone: int
+    atom_class: AtomClass.ValueType
 
 
 @dataclass(frozen=True)
 class Ballots:
     """The hypotheses of all systems for one sentence, each with the weight of its vote."""
 
-    words: list[str]  # the distinct words of all hypotheses
+    words: list[Word]  # the distinct words of all hypotheses
     tokens: list[TargetToken]  # of all lists; a word may be several, from different source words
     word_ids: Ids  # of each token
     hypotheses: Sentences  # of tokens
@@ -27,7 +44,12 @@ class Ballots:
     native: native.Ballots
 
     @classmethod
-    def collect(cls, lists: Sequence[NBestList], settings: CombinerSettings) -> "Ballots":
+    def collect(
+        cls,
+        lists: Sequence[NBestList],
+        settings: CombinerSettings,
+        content: SourceContent | None = None,
+    ) -> "Ballots":
         _check(lists, settings)
         names = list(settings.priors)
         tokens: list[TargetToken] = []
@@ -51,12 +73,15 @@ class Ballots:
             raise InvalidInputError("a hypothesis refers to a token that is not in its list")
         pins = np.array(_pins(lists, tokens), np.uint32)
         text = Sentences(text.words + first_token, text.offsets)
-        ids: dict[str, int] = {}
-        words = np.array([ids.setdefault(token.text, len(ids)) for token in tokens], np.uint32)
+        ids: dict[Word, int] = {}
+        keys = [Word(token.text, token.zone, token.atom_class) for token in tokens]
+        words = np.array([ids.setdefault(key, len(ids)) for key in keys], np.uint32)
+        zones = np.array([key.zone for key in keys], np.int32).view(np.uint32)
+        bits = np.array(content.bits(tokens) if content else [0] * len(tokens), np.uint64)
         limits.check_limit("different words in the lists", len(ids), limits.MAX_VOTED_WORDS)
         system_ids = np.array(systems, np.uint32)
         ballots = native.Ballots(
-            tokens=np.column_stack((words, pins)),
+            tokens=np.column_stack((words, pins, zones, *reversed(unpack(bits)))),
             hypotheses=text.words,
             offsets=text.offsets,
             systems=system_ids,
@@ -89,8 +114,12 @@ def _pins(lists: Sequence[NBestList], tokens: Sequence[TargetToken]) -> list[int
     for token in tokens:
         origin = token.origin
         source = token.source_words[0] if origin and token.source_words else 0
-        pinned = origin == ORIGIN_FORCED or (origin == ORIGIN_COPIED and source in copied_by_all)
-        pins.append(source % 2**31 + 1 if pinned else 0)
+        if token.zone:  # a tag's mark shares its word with a neighbour, but is not one term with it
+            pins.append(2**32 - 1 - token.zone % 2**30)
+        elif origin == ORIGIN_FORCED or (origin == ORIGIN_COPIED and source in copied_by_all):
+            pins.append(source % 2**31 + 1)
+        else:
+            pins.append(0)
     return pins
 
 

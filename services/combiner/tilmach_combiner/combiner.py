@@ -1,19 +1,26 @@
 """A trained combiner: n-best lists in, and the translations that they vote for out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, Self
+
+import numpy as np
 
 import tilmach_native as native
 from tilmach_combiner import features
 from tilmach_combiner.aligners import Aligner, IhmmAligner, TerAligner
 from tilmach_combiner.ballots import Ballots
 from tilmach_combiner.confusion_network import Networks
+from tilmach_combiner.content import SourceContent
 from tilmach_combiner.minimum_bayes_risk import WholeHypotheses, choose_backbones
 from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common import limits
+from tilmach_common.model.content import Negations
+from tilmach_common.model.vocabulary import UNKNOWN, Ids
 from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.text.language import Language
 from tilmach_common.v1.combiner_pb2 import Candidates, CombinedSentence
 
 # Within a model. Each language model's folder has the name of its feature.
@@ -45,12 +52,16 @@ class Combiner:
     lms: dict[str, LanguageModel]  # by feature
     semantics: SemanticSimilarity | None  # its target words have the main language model's numbers
     settings: CombinerSettings
+    negates: Callable[[str], bool] = lambda _: False  # whether a target token does
 
     @classmethod
-    def load(cls, model: Path, spaced: bool) -> Self:
-        settings = CombinerSettings.load(model / SETTINGS_FOLDER)
+    def load(cls, model: Path, language: Language) -> Self:
         return cls(
-            spaced, load_lms(model), SemanticSimilarity.load(model / LEXICON_FOLDER), settings
+            spaced=language.spaced,
+            lms=load_lms(model),
+            semantics=SemanticSimilarity.load(model / LEXICON_FOLDER),
+            settings=CombinerSettings.load(model / SETTINGS_FOLDER),
+            negates=Negations.of_model(model).target.test_for(language),
         )
 
     def untuned(self) -> Self:
@@ -78,12 +89,15 @@ class Combiner:
     def search_space(self, candidates: Candidates, deadline: native.Deadline) -> SearchSpace:
         limits.check_limit("source tokens", len(candidates.source), limits.MAX_SENTENCE_TOKENS)
         settings = self.settings
-        ballots = Ballots.collect(candidates.lists, settings)
+        content = None
+        if features.COVERAGE in settings.weights:
+            content = SourceContent(candidates.source, self.negates)
+        ballots = Ballots.collect(candidates.lists, settings, content)
         votes = native.NgramVotes(ballots.native)
         if settings.vote == Vote.SENTENCE:
             return WholeHypotheses.of(ballots, votes)
 
-        ids = {name: lm.vocabulary.ids(ballots.words) for name, lm in self.lms.items()}
+        ids = {name: _lm_ids(ballots, lm) for name, lm in self.lms.items()}
         aligner: Aligner
         if settings.aligner == AlignerName.TER:
             aligner = TerAligner(ballots)
@@ -101,8 +115,19 @@ class Combiner:
             votes,
             networks,
             [native.SentenceLm(lm.automaton, ids[name].tolist()) for name, lm in self.lms.items()],
+            content,
             native.network_feature_names(list(self.lms), ballots.system_names),
         )
+
+
+def _lm_ids(ballots: Ballots, lm: LanguageModel) -> Ids:
+    """A mark that the model lacks, or that is not written, must not break its n-grams."""
+    ids = [
+        lm.vocabulary.target_id(word.text, word.atom_class)
+        or (native.SKIPPED_WORD if word.zone else UNKNOWN)
+        for word in ballots.words
+    ]
+    return np.array(ids, np.uint32)
 
 
 def load_lms(model: Path) -> dict[str, LanguageModel]:

@@ -1,5 +1,6 @@
 """The word-level vote on one sentence: its confusion networks, and the best paths through them."""
 
+from tilmach_combiner.content import SourceContent
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,9 @@ from tilmach_common.rpc.nbest import network_of
 from tilmach_common.v1.combiner_pb2 import CombinedSentence, Path
 from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
 
+import os
+_LEAST_LENGTH, _SLACK, _BONUS, _LEAST_BONUS = map(float, os.environ.get("LL", "0.9 1 2 0.05").split())
+_MOST_RETRIES = 3
 
 @dataclass(frozen=True)
 class Networks:
@@ -20,6 +24,7 @@ class Networks:
     votes: native.NgramVotes
     networks: list[native.ConfusionNetwork]  # one for each backbone
     lms: list[native.SentenceLm]
+    content: SourceContent | None  # what the ballots' bits stand for
     feature_names: Sequence[str]  # in the native order
 
     def search(
@@ -32,21 +37,39 @@ class Networks:
         systems = self.ballots.system_names
         present = {systems[index] for index in self.ballots.systems.tolist()}
         weights = without_absent_systems(weights, systems, present)
-        paths = native.search_networks(
-            self.networks,
-            self.votes,
-            self.lms,
-            [weights[name] for name in self.feature_names],
-            native.NetworkSearchOptions(),
-            nbest_size,
-            deadline,
-        )
+        paths = self._search(weights, nbest_size, deadline)
+        # On unfamiliar text the systems disagree and the language model objects, so the vote would
+        # leave out whole clauses. Words are then made cheaper, until the length is plausible.
+        least = _LEAST_LENGTH * self.content.expected_length - _SLACK if self.content else 0
+        for _ in range(_MOST_RETRIES):
+            length = self._length(paths[0])
+            if length >= least:
+                break
+            weights["words"] += _BONUS * (1 - length / least) + _LEAST_BONUS
+            paths = self._search(weights, nbest_size, deadline)
         result = CombinedSentence(nbest=self._nbest(paths))
         if include_network:
             result.networks.extend(map(self._describe, self.networks))
             result.paths.extend(Path(network=path.network, arcs=path.arcs) for path in paths)
             result.network.CopyFrom(network_of(result, 0))
         return result
+
+    def _search(
+        self, weights: dict[str, float], nbest_size: int, deadline: native.Deadline
+    ) -> list[native.NetworkPath]:
+        return native.search_networks(
+            self.networks,
+            self.votes,
+            self.lms,
+            self.content.importances if self.content else [],
+            [weights.get(name, 0) for name in self.feature_names],
+            native.NetworkSearchOptions(),
+            nbest_size,
+            deadline,
+        )
+
+    def _length(self, path: native.NetworkPath) -> int:
+        return sum(self.ballots.tokens[token].text[-1:].isalnum() for token, _ in path.words)
 
     def _nbest(self, paths: Sequence[native.NetworkPath]) -> NBestList:
         nbest = NBestList(system=COMBINED, feature_names=self.feature_names)

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable
 import tilmach_native as native
 
 LANGUAGE_MODEL, MONOLINGUAL_MODEL = "language_model", "monolingual_model"
+COVERAGE = "coverage"
 
 # Of a path through a network.
 _OF_ARCS = {"log_confidence": 0.3, "empty_arcs": 0.0, "words": -0.6}
+_OF_CONTENT = {COVERAGE: 0.3, "kept_negation": 1.0, "added_negation": -0.5}
 _LANGUAGE_MODELS = {LANGUAGE_MODEL: 0.1, MONOLINGUAL_MODEL: 0.0}
 _VOTES = {"slot_votes": 0.0, **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)}}
 _OF_SYSTEMS = {"backbone": 0.0, **_VOTES}
@@ -16,14 +18,19 @@ _TYPICAL_WORD_COST = 3.0  # to a language model, in nats
 
 def network_weights(priors: dict[str, float], models: Collection[str]) -> dict[str, float]:
     """`models` names the language models that there are."""
-    weights = _OF_ARCS | {
-        name: weight for name, weight in _LANGUAGE_MODELS.items() if name in models
-    }
+    weights = (
+        _OF_ARCS
+        | _OF_CONTENT
+        | {name: weight for name, weight in _LANGUAGE_MODELS.items() if name in models}
+    )
     weights["words"] += _TYPICAL_WORD_COST * weights.get(LANGUAGE_MODEL, 0)
-    return weights | {
+    weights |= {
         f"{system}.{name}": weight * prior
         for system, prior in priors.items()
         for name, weight in _OF_SYSTEMS.items()
+    }
+    return {
+        name: weights[name] for name in native.network_feature_names(list(models), list(priors))
     }
 
 

@@ -27,7 +27,7 @@ class CombinerService:
 
     def __init__(self, model: Path) -> None:
         self._manifest = Manifest.load(model, FOLDER)
-        self._combiner = Combiner.load(model, get_language(self._manifest.target_language).spaced)
+        self._combiner = Combiner.load(model, get_language(self._manifest.target_language))
         self._rescorings = []
         if self._manifest.files(RESCORING_FOLDER):
             self._rescorings = RescoringSettings.load(model / RESCORING_FOLDER).messages()

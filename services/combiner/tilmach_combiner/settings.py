@@ -43,7 +43,7 @@ class CombinerSettings(StoredSettings):
     """How a model votes. A stored file may leave a field out, so the defaults must not change."""
 
     priors: dict[str, float]  # each system's share of the vote
-    weights: dict[str, float]  # a feature that is not named is not computed
+    weights: dict[str, float]  # a feature without one is off
     vote: Vote = Vote.WORD
     aligner: AlignerName = AlignerName.IHMM
     # A hypothesis's posterior is proportional to exp(scale * score).

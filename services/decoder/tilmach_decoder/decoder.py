@@ -1,22 +1,28 @@
 """One phrase-based system: its files, and the translation of one sentence."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypedDict
+
+import numpy as np
 
 import tilmach_native as native
 from tilmach_common.errors import ModelError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.storage import StoredSettings
 from tilmach_common.model.system import PHRASE_BASED
-from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary
+from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary, class_token
 from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.rpc.decoder_input import copied_atom, zone_marks
 from tilmach_common.rpc.nbest import check_source
-from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_common.text.language import Language
+from tilmach_common.text.negation import Negation
+from tilmach_common.v1.common_pb2 import ORIGIN_FORCED, NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_decoder import features
 from tilmach_decoder.phrase_table import PhraseTable
+from tilmach_decoder.word_flags import Flags, flag_words, source_content
 
 # Within a model. The systems share one language model, and so its vocabulary and its pages.
 LANGUAGE_MODEL_FOLDER = "decoder/language_model"
@@ -56,7 +62,7 @@ class SearchSettings(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class DecoderSettings(StoredSettings):
-    """A system's weights, by feature name, and its search options."""
+    """A system's search options, and its weights by name. A feature without one is off."""
 
     weights: dict[str, float]
     search: SearchSettings
@@ -78,6 +84,7 @@ class Decoder:
     table: native.PhraseTable
     lm: LanguageModel
     settings: DecoderSettings
+    flags: Flags = field(default_factory=lambda: np.zeros(0, np.uint8))  # of each target word
 
     @classmethod
     def load(cls, model: Path, system: str, settings: DecoderSettings | None = None) -> "Decoder":
@@ -94,43 +101,78 @@ class Decoder:
         search = self.settings.search | {"distinct": False}
         return replace(self, settings=replace(self.settings, search=search))
 
+    def for_text(self, language: Language, negation: Negation) -> "Decoder":
+        """Enables the content features, and the bans on inventing atoms."""
+        return replace(self, flags=flag_words(self.lm.vocabulary, language, negation))
+
     def translate(
         self, sentence: SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> NBestList:
         check_source(sentence)
-        spelling = Spelling(self.lm.vocabulary)
-        tokens = sentence.tokens
+        spelling, tokens = Spelling(self.lm.vocabulary), list(sentence.tokens)
+        forced, written = self._forced_spans(sentence, spelling)
         source = native.SourceSentence(
             words=[self.source_vocabulary.source_id(token) for token in tokens],
             copies=[[spelling.id(token.surface)] if token.surface else [] for token in tokens],
-            forced_spans=[
-                native.ForcedSpan(span.start, span.end, list(map(spelling.id, span.target_tokens)))
-                for span in sentence.forced_spans
-            ],
+            forced_spans=forced,
             walls=[i for i, token in enumerate(tokens) if token.ends_sentence],
+            zones=[(zone.opening, zone.closing) for zone in sentence.zones],
+            ordered=sentence.ordered_tokens[:],
+            content=source_content(tokens),
         )
         found = self.search(source, nbest_size, deadline)
 
         nbest = NBestList(system=self.system, feature_names=self.settings.feature_names)
         word_indexes = [token.word_index for token in tokens]
         for token in found.tokens:
-            nbest.tokens.add(
-                text=spelling.token(token.word),
-                source_words=sorted({word_indexes[i] for i in token.source_positions}),
-                origin=token.origin.value,  # the native values are the contract's
-            )
+            positions, origin = token.source_positions, token.origin.value  # as in the contract
+            if origin == ORIGIN_FORCED and positions[0] in written:
+                nbest.tokens.append(written[positions[0]])
+            else:
+                nbest.tokens.add(
+                    text=spelling.token(token.word),
+                    source_words=sorted({word_indexes[i] for i in positions}),
+                    origin=origin,
+                )
         for each in found.translations:
             nbest.hypotheses.add(tokens=each.tokens, features=each.features, score=each.score)
         return nbest
 
+    def _forced_spans(
+        self, sentence: SourceSentence, spelling: "Spelling"
+    ) -> tuple[list[native.ForcedSpan], dict[int, TargetToken]]:
+        """Also returns each atom's and mark's token by position, since its id is not its text."""
+        spans, written = [], zone_marks(sentence)
+        for place, mark in written.items():
+            known = self.lm.vocabulary.id(mark.text)
+            spans.append(native.ForcedSpan(place, place + 1, [known or native.SKIPPED_WORD]))
+        for span in sentence.forced_spans:
+            atom = copied_atom(sentence, span)
+            stand_in = self.lm.vocabulary.id(class_token(atom.atom_class)) if atom else UNKNOWN
+            if atom:
+                written[span.start] = atom
+            if stand_in == UNKNOWN:
+                words = list(map(spelling.id, span.target_tokens))
+                spans.append(native.ForcedSpan(span.start, span.end, words))
+            else:
+                spans.append(native.ForcedSpan(span.start, span.end, [stand_in], is_atom=True))
+        return spans, written
+
     def search(
         self, source: native.SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> native.NBestList:
-        weights = [self.settings.weights[name] for name in self.settings.feature_names]
+        weights = [self.settings.weights.get(name, 0) for name in self.settings.feature_names]
         options = self.settings.search_options()
         try:
             return native.decode(
-                source, self.table, self.lm.automaton, weights, options, nbest_size, deadline
+                source,
+                self.table,
+                self.lm.automaton,
+                self.flags,
+                weights,
+                options,
+                nbest_size,
+                deadline,
             )
         except native.DamagedModel as error:
             raise ModelError(f"the {self.system} system is damaged: {error}") from None

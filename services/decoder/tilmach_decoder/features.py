@@ -15,6 +15,8 @@ _USUAL_SCORES = (
 )
 REORDERING = tuple(name for name in _BUILT_IN if name.startswith("reordering_"))
 
+CONTENT = ("omission", "shortfall", "lost_negation", "added_negation")  # which Moses lacks
+
 # Where tuning starts: Moses's defaults, with rarity like the other translation scores.
 DEFAULT_WEIGHTS = {
     UNKNOWN_WORD: 1.0,
@@ -23,6 +25,7 @@ DEFAULT_WEIGHTS = {
     "distortion": 0.3,
     "language_model": 0.5,
     **dict.fromkeys(REORDERING, 0.3),
+    **dict.fromkeys(CONTENT, 0.3),
     **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
 }
 

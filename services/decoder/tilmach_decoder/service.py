@@ -5,7 +5,9 @@ from pathlib import Path
 import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.errors import UnsupportedError, check_status
+from tilmach_common.model.content import Negations
 from tilmach_common.rpc.batches import run_batch
+from tilmach_common.text.languages import get_language
 from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.decoder_pb2 import (
     DESCRIPTOR,
@@ -27,7 +29,9 @@ class DecoderService:
     def __init__(self, model: Path, system: str) -> None:
         self._manifest = load_manifest(model, system)
         self._system = self._manifest.system(system)
-        self._decoder = Decoder.load(model, system)
+        self._decoder = Decoder.load(model, system).for_text(
+            get_language(self._manifest.target_language), Negations.of_model(model).target
+        )
 
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:
         self._manifest.check_ref(request.model)

@@ -3,6 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -19,6 +21,8 @@ from tilmach_segmenter.unsupervised import MorfessorAnalyser
 _STEMS, _LEXICON = "stems.json", "lexicon.json"
 _LEAST_ODDS = 0.1  # of a reading, against the likeliest
 _MOST_READINGS = 3
+_LEAST_SUFFIX_SHARE = 0.0005  # of the corpus's words; a rarer morph may be half of a name
+_FUNCTION_WORDS = 300
 _MOST_RELATIVES = 200  # the commonest words of a stem
 
 AnalyserName = Literal["ranker", "morfessor", "crf"]
@@ -58,6 +62,7 @@ class Morphology:
         self._restorer = StemRestorer(language, read_if_present(folder / _STEMS))
         # The corpus's words, commonest first, each with its count and its readings.
         self._lexicon: dict[str, list[Any]] = read_if_present(folder / _LEXICON)
+        self.has_lexicon = bool(self._lexicon)
         self._families: dict[str, list[str]] = defaultdict(list)
         for word, (_, (stem, _, _), *_) in self._lexicon.items():
             self._families[stem].append(word)
@@ -84,6 +89,24 @@ class Morphology:
         if word in self._lexicon:
             return [Reading(stem, tuple(morphs), p) for stem, morphs, p in self._lexicon[word][1:]]
         return _readings(_likely(self._analyser.analyses(word)), self._restorer)
+
+    def is_attested(self, reading: Reading) -> bool:
+        """Whether the corpus has this stem, and has each of these suffixes on many words."""
+        return reading.stem in self._families and all(
+            self._suffix_counts[morph] >= _LEAST_SUFFIX_SHARE * len(self._lexicon)
+            for morph in reading.morphs[1:]
+        )
+
+    def is_common(self, word: str) -> bool:
+        return word in self._commonest
+
+    @cached_property
+    def _suffix_counts(self) -> Counter[str]:
+        return Counter(morph for _, best, *_ in self._lexicon.values() for morph in best[1][1:])
+
+    @cached_property
+    def _commonest(self) -> frozenset[str]:
+        return frozenset(islice(self._lexicon, _FUNCTION_WORDS))
 
     def stand_in(self, word: str, stem: str) -> str | None:
         """For a word that the corpus lacks, a common and similar word of the same stem."""

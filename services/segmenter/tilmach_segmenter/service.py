@@ -7,14 +7,13 @@ from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, check_status
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.rpc.batches import run_batch
-from tilmach_common.text.languages import get_language
 from tilmach_common.v1.segmenter_pb2 import (
     DESCRIPTOR,
     SegmentedText,
     SegmentRequest,
     SegmentResponse,
 )
-from tilmach_segmenter.segmenter import FOLDER, Segmenter
+from tilmach_segmenter.segmenter import Segmenter
 
 CONTRACT = DESCRIPTOR.services_by_name["Segmenter"]
 
@@ -23,8 +22,8 @@ class SegmenterService:
     """Answers the calls of segmenter.proto with one model."""
 
     def __init__(self, model: Path) -> None:
-        self._manifest = Manifest.load(model, FOLDER)
-        self._segmenter = Segmenter(model / FOLDER, get_language(self._manifest.source_language))
+        self._manifest = Manifest.load(model)
+        self._segmenter = Segmenter.of_model(model)
 
     async def segment(self, request: SegmentRequest, timeout: float) -> SegmentResponse:
         self._manifest.check_ref(request.model)

@@ -9,7 +9,7 @@ from tilmach_common.model.storage import write_json
 from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import main_scripts, script_of
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
-from tilmach_segmenter import segmenter
+from tilmach_segmenter import analysis
 from tilmach_segmenter.context import ContextModel, Reading
 from tilmach_segmenter.morphology import AnalyserName, Morphology, open_analyser
 from tilmach_segmenter.morphology_file import Analysis
@@ -35,13 +35,13 @@ def train_segmenter(
         {
             word: count
             for word, count in counts.items()
-            if len(word) <= segmenter.LONGEST_WORD and script_of(word) in scripts and is_word(word)
+            if len(word) <= analysis.LONGEST_WORD and script_of(word) in scripts and is_word(word)
         }
     )
-    write_json(folder / segmenter.WORDS, sorted(words), indent=0)
+    write_json(folder / analysis.WORDS, sorted(words), indent=0)
     name: AnalyserName = "ranker" if gold else "morfessor"
     corpus_weight = _train_unsupervised(words, judge, folder)
-    segmenter.SegmenterSettings(name, scripts, corpus_weight).save(folder)
+    analysis.SegmenterSettings(name, scripts, corpus_weight).save(folder)
     if gold:
         RankingAnalyser.train(gold, words, language, folder)
     analyser = open_analyser(name, folder, words, language)
@@ -52,7 +52,7 @@ def train_segmenter(
         lambda word: morphology.readings(word) if word in words else [Reading(word, (word,), 1.0)]
     )
     context = ContextModel.estimate(list(map(readings, sentence)) for sentence in sentences)
-    write_json(folder / segmenter.CONTEXT, context.links, indent=0)
+    write_json(folder / analysis.CONTEXT, context.links, indent=0)
 
 
 def _train_unsupervised(words: Counter[str], judge: Judge, folder: Path) -> float:

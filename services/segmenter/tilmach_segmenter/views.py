@@ -13,8 +13,8 @@ class AnalysedWord(NamedTuple):
     stem: str
     morphs: Analysis
     subwords: Analysis  # as the unsupervised analyser cuts it
-    is_name: bool = False  # in a foreign script, with a capital or a suffix
     stand_in: "AnalysedWord | None" = None  # a word of the corpus, if this is not one
+    unknown: bool = False  # whether the corpus lacks it and its other forms
 
 
 SUBWORD = "subword"  # differs from "morpheme" only in a model with gold morphology

@@ -64,16 +64,33 @@ class _Beams:
 
 @torch.inference_mode()
 def beam_search(
-    network: Network, sources: Sequence[Ids], max_lengths: Sequence[int], width: int
+    network: Network,
+    sources: Sequence[Ids],
+    max_lengths: Sequence[int],
+    width: int,
+    *,
+    in_order: Sequence[bool] = (),
+    banned: Tensor | None = None,
 ) -> list[list[Found]]:
-    """Up to `width` translations of each source. Each has every placeholder of its source once."""
+    """Up to `width` translations of each source. Each has every placeholder of its source once.
+
+    `in_order` says of each source whether its placeholders must keep their order, and `banned`, of
+    shape [batch, vocabulary], which tokens it may not write.
+    """
     memory, device = network.encode(sources), network.bias.device
     found: list[list[Found]] = [[] for _ in sources]
     live = torch.arange(len(sources), device=device)  # the sources that are not done
     limits, room = torch.tensor(max_lengths, device=device), torch.full_like(live, width)
     beams, state = _start(sources, memory.present), State()
+    banned = banned.to(device) if banned is not None and banned.any() else None
+    due = _due_placeholders(sources, in_order).to(device) if any(in_order) else None
     while len(live):
         scores, attention, state = network.step(beams.tokens[..., -1], state, memory)
+        if banned is not None:
+            scores.masked_fill_(banned[live, None], -math.inf)
+        if due is not None:
+            allowed = due[live[:, None], beams.owed.sum(dim=-1).clamp(0, due.shape[1] - 1)]
+            scores[..., _PLACEHOLDERS].masked_fill_(~allowed, -math.inf)
         _forbid(scores, beams, beams.tokens.shape[-1] > limits[live, None])
         totals = (scores + beams.scores[..., None]).flatten(1)
         best, places = totals.topk(min(int(room.max()), totals.shape[1]))
@@ -98,6 +115,16 @@ def beam_search(
             live, room = live[going], room[going]
             beams, memory = beams.select(going), memory.select(going)
     return found
+
+
+def _due_placeholders(sources: Sequence[Ids], in_order: Sequence[bool]) -> Tensor:
+    """[batch, placeholders still owed, placeholder]: whether that one may be written next."""
+    rows = [[index for index in ids if index in PLACEHOLDERS] for ids in sources]
+    due = torch.ones(len(rows), 1 + max(map(len, rows)), len(PLACEHOLDERS), dtype=torch.bool)
+    for row, placeholders, ordered in zip(due, rows, in_order, strict=True):
+        for owed, index in enumerate(reversed(placeholders) if ordered else (), 1):
+            row[owed] = torch.tensor(PLACEHOLDERS) == index
+    return due
 
 
 def _start(sources: Sequence[Ids], present: Tensor) -> _Beams:

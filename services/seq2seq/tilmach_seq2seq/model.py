@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -11,11 +12,19 @@ import safetensors.torch
 import torch
 
 from tilmach_common.neural.training import default_device, serialise
-from tilmach_common.v1.common_pb2 import NBestList
-from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.rpc.decoder_input import zone_marks
+from tilmach_common.rpc.nbest import hypothesis_tokens
+from tilmach_common.text.restrictions import (
+    Restricted,
+    banned_marks,
+    may_become_literal,
+    restriction_of,
+)
+from tilmach_common.v1.common_pb2 import NBestList, TargetToken
+from tilmach_common.v1.decoder_pb2 import SourceSentence, Zone
 from tilmach_seq2seq.beam_search import Found, beam_search
 from tilmach_seq2seq.network import Ids, Network
-from tilmach_seq2seq.placeholders import Source
+from tilmach_seq2seq.placeholders import Source, Zones
 from tilmach_seq2seq.settings import NetworkSettings, SearchSettings
 from tilmach_seq2seq.subwords import PLACEHOLDERS, Subwords
 
@@ -33,6 +42,14 @@ class Request(NamedTuple):
     sentence: SourceSentence
     nbest_size: int = 1
     include_attention: bool = False
+
+
+class Piece(NamedTuple):
+    """What one search translates: a source, or part of a long one."""
+
+    ids: Ids
+    in_order: bool  # whether its placeholders must keep their order
+    banned: int  # the Restricted kinds of word that it may not write
 
 
 @dataclass(frozen=True)
@@ -61,9 +78,49 @@ class Seq2seq:
         (folder / _WEIGHTS).write_bytes(serialise(self.network.state_dict()))
 
     def translate(self, requests: Sequence[Request]) -> list[NBestList]:
-        sources = [Source.of(request.sentence, self.source_subwords) for request in requests]
-        pieces = [list(_pieces(source, self.settings.longest_source)) for source in sources]
-        found = iter(self._search([ids for own in pieces for ids in own]))
+        """Attention knows no zones, so each zone is translated first, and then is a placeholder."""
+        zones = self._translate_zones([request.sentence for request in requests])
+        sources = [
+            Source.of(request.sentence, self.source_subwords, zones=translated)
+            for request, translated in zip(requests, zones, strict=True)
+        ]
+        return self._translate(requests, sources)
+
+    def _translate_zones(self, sentences: Sequence[SourceSentence]) -> list[Zones]:
+        done: list[dict[int, tuple[int, list[TargetToken]]]] = [{} for _ in sentences]
+        marks = list(map(zone_marks, sentences))
+        waiting = [(i, zone) for i, sentence in enumerate(sentences) for zone in sentence.zones]
+        while waiting:
+            ready = [
+                (i, zone)
+                for i, zone in waiting
+                if all(z.opening in done[i] for z in sentences[i].zones if _inside(z, zone))
+            ]
+            sources = [
+                Source.of(
+                    sentences[i],
+                    self.source_subwords,
+                    part=range(zone.opening + 1, zone.closing),
+                    zones=done[i],
+                )
+                for i, zone in ready
+            ]
+            lists = self._translate([Request(sentences[i]) for i, _ in ready], sources)
+            for (i, zone), nbest in zip(ready, lists, strict=True):
+                whole = [marks[i][zone.opening], *hypothesis_tokens(nbest), marks[i][zone.closing]]
+                done[i][zone.opening] = zone.closing + 1, whole
+            waiting = [(i, zone) for i, zone in waiting if zone.opening not in done[i]]
+        return list(done)
+
+    def _translate(self, requests: Sequence[Request], sources: Sequence[Source]) -> list[NBestList]:
+        pieces = [
+            [
+                Piece(ids, source.in_order, _banned(source))
+                for ids in _pieces(source, self.settings.longest_source)
+            ]
+            for source in sources
+        ]
+        found = iter(self._search([piece for own in pieces for piece in own]))
         return [
             self._nbest(request, source, _joined(list(islice(found, len(own)))))
             for request, source, own in zip(requests, sources, pieces, strict=True)
@@ -86,8 +143,9 @@ class Seq2seq:
         lengths = (len(source.encode_target(t, self.target_subwords)[0]) + 1 for t in translations)
         return list(map(self.search.score, self.score(sentence, translations), lengths))
 
-    def _search(self, sources: Sequence[Ids]) -> list[list[Found]]:
-        """Each source's translations, best first."""
+    def _search(self, pieces: Sequence[Piece]) -> list[list[Found]]:
+        """Each piece's translations, best first."""
+        sources = [piece.ids for piece in pieces]
         found = {
             index: [Found(list(ids), 0.0, torch.eye(len(ids)))]
             for index, ids in enumerate(sources)
@@ -100,8 +158,24 @@ class Seq2seq:
         while indexes := list(islice(rest, size)):
             batch = [sources[index] for index in indexes]
             limits = [math.ceil(ratio * len(ids)) + _SPARE_TOKENS for ids in batch]
-            found.update(zip(indexes, beam_search(self.network, batch, limits, width), strict=True))
+            banned = torch.tensor([pieces[index].banned for index in indexes])
+            results = beam_search(
+                self.network,
+                batch,
+                limits,
+                width,
+                in_order=[pieces[index].in_order for index in indexes],
+                banned=(banned[:, None] & self._restrictions) != 0,
+            )
+            found.update(zip(indexes, results, strict=True))
         return [sorted(found[i], key=self._score, reverse=True) for i in range(len(sources))]
+
+    @cached_property
+    def _restrictions(self) -> torch.Tensor:
+        """Of each target subword."""
+        spelt = range(PLACEHOLDERS.stop, len(self.target_subwords))
+        kinds = (restriction_of(self.target_subwords.spell(index)[0]) for index in spelt)
+        return torch.tensor([0] * PLACEHOLDERS.stop + list(map(int, kinds)))
 
     def _score(self, found: Found) -> float:
         return self.search.score(found.log_probability, len(found.ids) + 1)
@@ -132,6 +206,15 @@ class Seq2seq:
         for token in indexes:
             nbest.tokens.add().MergeFromString(token)
         return nbest
+
+
+def _inside(zone: Zone, other: Zone) -> bool:
+    return other.opening < zone.opening < other.closing
+
+
+def _banned(source: Source) -> int:
+    marks = banned_marks(source.tokens)
+    return marks if any(map(may_become_literal, source.tokens)) else int(marks | Restricted.LITERAL)
 
 
 def _pieces(source: Source, longest: int) -> Iterator[Ids]:

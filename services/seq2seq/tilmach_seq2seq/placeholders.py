@@ -1,13 +1,17 @@
 """Numbers a sentence. What is forced or cannot be spelt goes through as a placeholder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from tilmach_common.model.vocabulary import UNKNOWN, source_key
+from tilmach_common.rpc.decoder_input import copied_atom
 from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, SourceToken, TargetToken
-from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_seq2seq.subwords import PLACEHOLDERS, Subwords
+
+# By the position of its opening mark: where a zone ends, and its whole translation.
+Zones = Mapping[int, tuple[int, list[TargetToken]]]
 
 
 @dataclass(frozen=True)
@@ -18,12 +22,26 @@ class Source:
     ids: list[int]
     positions: list[int]  # of the token behind each id
     contents: dict[int, list[TargetToken]]  # of each placeholder, by its place among the ids
+    in_order: bool = False  # whether the placeholders must be written in their order
 
     @classmethod
-    def of(cls, sentence: SourceSentence, subwords: Subwords, first: int = 0) -> "Source":
-        """Placeholders take their numbers in turn, from the `first`."""
-        source = cls(sentence.tokens, [], [], {})
-        for position, ids, content in _units(sentence, subwords):
+    def of(
+        cls,
+        sentence: SourceSentence,
+        subwords: Subwords,
+        *,
+        first: int = 0,
+        part: range | None = None,
+        zones: Zones | None = None,
+    ) -> "Source":
+        """Reads a `part` of the sentence, in which each translated zone is one placeholder.
+
+        Placeholders take their numbers in turn, from the `first`.
+        """
+        part = range(len(sentence.tokens)) if part is None else part
+        in_order = sum(place in part for place in sentence.ordered_tokens) > 1
+        source = cls(sentence.tokens, [], [], {}, in_order)
+        for position, ids, content in _units(sentence, subwords, part, zones or {}):
             last = source.contents.get(len(source.ids) - 1)
             if content and last and content[0].origin == last[0].origin == ORIGIN_COPIED:
                 last += content  # a run of foreign words keeps its order
@@ -74,29 +92,41 @@ class Source:
 
 
 def _units(
-    sentence: SourceSentence, subwords: Subwords
+    sentence: SourceSentence, subwords: Subwords, part: range, zones: Zones
 ) -> Iterator[tuple[int, Sequence[int], list[TargetToken]]]:
     """Yields each token's position with either its ids or the text that it must become."""
-    tokens, spans = sentence.tokens, {span.start: span for span in sentence.forced_spans}
+    tokens = sentence.tokens
+    given = {span.start: (span.end, _forced(sentence, span)) for span in sentence.forced_spans}
+    given |= zones
+    steps: list[tuple[int, list[TargetToken] | None]] = []
+    position = part.start
+    while position < part.stop:
+        end, content = given.get(position, (position + 1, None))
+        steps.append((position, content))
+        position = end
     # With no word to go by, a network would make a sentence up.
-    free = (token for place, token in enumerate(tokens) if place not in spans)
-    has_words = any(letter.isalnum() for token in free for letter in token.text)
-    position = 0
-    while position < len(tokens):
-        token, span = tokens[position], spans.get(position)
-        if span:
-            words = sorted({each.word_index for each in tokens[span.start : span.end]})
-            forced = (
-                TargetToken(text=text, source_words=words, origin=ORIGIN_FORCED)
-                for text in span.target_tokens
-            )
-            yield position, (), list(forced)
-        elif has_words and (ids := subwords.encode(source_key(token))):
+    has_words = any(
+        c.isalnum() for at, content in steps if content is None for c in tokens[at].text
+    )
+    for position, content in steps:
+        token = tokens[position]
+        if content is not None:
+            yield position, (), content
+        elif has_words and token.text and (ids := subwords.encode(source_key(token))):
             yield position, ids, []
         elif token.surface:
             words = [token.word_index]
             copy = TargetToken(text=token.surface, source_words=words, origin=ORIGIN_COPIED)
             yield position, (), [copy]
-        else:
+        elif token.text:
             yield position, (UNKNOWN,), []
-        position = span.end if span else position + 1
+
+
+def _forced(sentence: SourceSentence, span: ForcedSpan) -> list[TargetToken]:
+    if atom := copied_atom(sentence, span):
+        return [atom]
+    words = sorted({token.word_index for token in sentence.tokens[span.start : span.end]})
+    return [
+        TargetToken(text=text, source_words=words, origin=ORIGIN_FORCED)
+        for text in span.target_tokens
+    ]

@@ -87,14 +87,13 @@ class OutsideVote:
         lms: dict[str, LanguageModel] = {}
         lexicon = None
         if model:
-            manifest = Manifest.load(model, combiner.FOLDER, segmenter.FOLDER)
+            manifest = Manifest.load(model, combiner.FOLDER)
             if target and get_language(target).tag != manifest.target_language:
                 raise InvalidInputError(f"{model} translates into {manifest.target_language}")
             target, lms = manifest.target_language, combiner.load_lms(model)
             if test.sources is not None:
                 lexicon = SemanticSimilarity.load(model / combiner.LEXICON_FOLDER)
-                language = get_language(manifest.source_language)
-                self._segmenter = segmenter.Segmenter(model / segmenter.FOLDER, language)
+                self._segmenter = segmenter.Segmenter.of_model(model)
                 self._base = manifest.base_granularity
         self._language = get_language(target) if target else test.likely_language()
         if monolingual:

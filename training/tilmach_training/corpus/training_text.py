@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tilmach_common.model.aligned_corpus import AlignedCorpus, Alignment
-from tilmach_common.model.vocabulary import Ids, Sentences, Vocabulary, offsets_of, source_key
+from tilmach_common.model.vocabulary import Ids, Sentences, Vocabulary, offsets_of, table_key
 from tilmach_common.ngram import kneser_ney
 from tilmach_common.ngram.language_model import BackoffModel
 from tilmach_common.text.language import Language
@@ -57,7 +57,7 @@ def source_texts(
     for sentence in sentences:
         for name, (vocabulary, words, lengths) in parts.items():
             tokens = sentence.views[name].tokens
-            words.extend([vocabulary.add(source_key(token)) for token in tokens])
+            words.extend([vocabulary.add(table_key(token)) for token in tokens])
             lengths.append(len(tokens))
     return {
         name: (vocabulary, Sentences(np.array(words, np.uint32), offsets_of(lengths)))

@@ -35,13 +35,13 @@ class Case:
 
 def analyse(model: Path, system: System, pairs: Sequence[Pair]) -> Findings:
     """On evenly spaced sentences, since each is searched several times."""
-    manifest = Manifest.load(model, NETWORK_FOLDER, SEARCH_FOLDER, segmenter.FOLDER)
-    splitter = segmenter.Segmenter(model / segmenter.FOLDER, get_language(manifest.source_language))
+    manifest = Manifest.load(model, NETWORK_FOLDER, SEARCH_FOLDER)
+    splitter = segmenter.Segmenter.of_model(model)
     target, cases = get_language(manifest.target_language), []
     for pair in pairs[:: -(-len(pairs) // _MOST_SENTENCES)]:
         sentences = splitter.segment_text(pair.source, [system.reads]).sentences
         if len(sentences) == 1:
-            source = decoder_input(sentences[0].views[system.reads])
+            source = decoder_input(sentences[0].views[system.reads].tokens)
             cases.append(Case(pair.line, source, target.tokens(target.target_words(pair.target))))
     seq2seq = Seq2seq.load(model / NETWORK_FOLDER, SearchSettings.load(model / SEARCH_FOLDER))
     shown = sorted(cases, key=lambda c: abs(len(c.source.tokens) - _HEAT_MAP_TOKENS))[:_HEAT_MAPS]

@@ -26,7 +26,7 @@ from tilmach_seq2seq.settings import (
 from tilmach_seq2seq.training import Example, train_seq2seq
 from tilmach_training.alignment.term_pairs import term_pairs
 from tilmach_training.corpus.cleaning import CleanPair
-from tilmach_training.steps.context import DEV_SCORE, TrainingContext
+from tilmach_training.steps.context import DEV_SCORE, SEGMENTER_PARTS, TrainingContext
 from tilmach_training.steps.neural_run import shown_run
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.tuning.dev_set import DevSet
@@ -48,7 +48,7 @@ class AttentionVoter:
         trained_with = (Given.CORPUS, Given.SEQ2SEQ_OPTIONS, segmenter.FOLDER)
         return [
             Step(NETWORK_FOLDER, trained_with, self._train),
-            Step(SEARCH_FOLDER, [Given.CORPUS, NETWORK_FOLDER], self._tune),
+            Step(SEARCH_FOLDER, [Given.CORPUS, *SEGMENTER_PARTS, NETWORK_FOLDER], self._tune),
         ]
 
     def translate(self, sentences: DevSet, *, keep_repeats: bool) -> list[NBestList]:
@@ -83,11 +83,11 @@ class AttentionVoter:
     def _examples(self, pairs: Sequence[CleanPair], progress: StepProgress) -> list[Example]:
         granularity, language = self.system.reads, self._context.inputs.target
         sentences = (
-            self._context.segmenter.segment_line(pair.raw.source, [granularity])
+            self._context.corpus_segmenter.segment_line(pair.raw.source, [granularity])
             for pair in progress.track(pairs)
         )
-        sources = [decoder_input(sentence.views[granularity]) for sentence in sentences]
-        words = [pair.target_words for pair in pairs]
+        sources = [decoder_input(sentence.views[granularity].tokens) for sentence in sentences]
+        words = [self._context.target_words(pair, as_classes=False) for pair in pairs]
         terms = term_pairs(sources, words, language)
         return list(map(Example, sources, map(language.tokens, words), terms))
 

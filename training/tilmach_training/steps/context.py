@@ -6,13 +6,19 @@ from pathlib import Path
 from typing import Protocol
 
 from tilmach_common.console import StepProgress, step
+from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negations, StemStatistics
 from tilmach_common.model.rescoring import Scores
 from tilmach_common.model.system import System
-from tilmach_common.model.vocabulary import Sentences, Vocabulary
+from tilmach_common.model.target_style import TargetStyle
+from tilmach_common.model.vocabulary import Sentences, Vocabulary, class_token
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
+from tilmach_decoder import decoder
 from tilmach_formats.corpus import Pair
 from tilmach_segmenter import segmenter
+from tilmach_segmenter.segmenter import Segmenter
+from tilmach_training.corpus import atom_classes
+from tilmach_training.corpus.cleaning import CleanPair
 from tilmach_training.corpus.training_text import TargetText, source_texts
 from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.step import Step
@@ -21,6 +27,8 @@ from tilmach_training.tuning.dev_set import DevSet
 from tilmach_training.tuning.tuner import Tuner
 
 DEV_SCORE = "dev_bleu.json"  # in each folder of tuned settings
+STEM = "stem"
+SEGMENTER_PARTS = (segmenter.FOLDER, decoder.LANGUAGE_MODEL_FOLDER, STEMS_FOLDER, NEGATION_FOLDER)
 
 
 class Scorer(Protocol):
@@ -51,19 +59,65 @@ class TrainingContext:
         self._granularities = dict.fromkeys(system.reads for system in systems)
 
     @cached_property
-    def target(self) -> TargetText:
-        return TargetText.of((pair.target_words for pair in self.inputs.train), self.inputs.target)
+    def aligned_granularities(self) -> list[str]:
+        return list(dict.fromkeys((*self.inputs.granularities, STEM)))
 
     @cached_property
-    def segmenter(self) -> segmenter.Segmenter:
-        return segmenter.Segmenter(self.model / segmenter.FOLDER, self.inputs.source)
+    def corpus_segmenter(self) -> Segmenter:
+        """Without the parts that are learnt from its output."""
+        return Segmenter(self.model / segmenter.FOLDER, self.inputs.source)
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        """As the finished model has it. A step that uses it declares SEGMENTER_PARTS."""
+        return Segmenter(
+            self.model / segmenter.FOLDER,
+            self.inputs.source,
+            style=TargetStyle.load(self.model, self.inputs.target),
+            stems=StemStatistics.load(self.model / STEMS_FOLDER),
+            negation=self.negations.source,
+        )
+
+    @cached_property
+    def negations(self) -> Negations:
+        return Negations.load(self.model / NEGATION_FOLDER)
+
+    def target_words(self, pair: CleanPair, *, as_classes: bool) -> Sequence[str]:
+        """Each atom that the target copies from the source is one word: itself, or its class."""
+        words = self.corpus_segmenter.lines.split(pair.raw.source).words
+        atoms = [word for word in words if word.atom_class]
+        if not atoms:
+            return pair.target_words
+        parts = atom_classes.target_words(pair.raw.target, atoms, self.inputs.target)
+        return [
+            part
+            if isinstance(part, str)
+            else class_token(part.atom_class)
+            if as_classes
+            else part.surface
+            for part in parts
+        ]
+
+    @cached_property
+    def target_sentences(self) -> list[Sequence[str]]:
+        with step("Finding the atoms") as progress:
+            pairs = progress.track(self.inputs.train)
+            return [self.target_words(pair, as_classes=True) for pair in pairs]
+
+    @cached_property
+    def target(self) -> TargetText:
+        return TargetText.of(self.target_sentences, self.inputs.target)
 
     @cached_property
     def sources(self) -> dict[str, tuple[Vocabulary, Sentences]]:
-        """The training sources in each granularity."""
+        """The training sources in each granularity that is aligned."""
+        granularities = self.aligned_granularities
         with step("Segmenting the corpus") as progress:
-            lines = (pair.raw.source for pair in progress.track(self.inputs.train))
-            return source_texts(map(self._segment, lines), self.inputs.granularities)
+            sentences = (
+                self.corpus_segmenter.segment_line(pair.raw.source, granularities)
+                for pair in progress.track(self.inputs.train)
+            )
+            return source_texts(sentences, granularities)
 
     @cached_property
     def dev(self) -> DevSet:

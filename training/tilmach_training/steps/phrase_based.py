@@ -14,8 +14,7 @@ from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_decoder import decoder
 from tilmach_decoder.features import DEFAULT_WEIGHTS
 from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
-from tilmach_segmenter import segmenter
-from tilmach_training.steps.context import DEV_SCORE, TrainingContext
+from tilmach_training.steps.context import DEV_SCORE, SEGMENTER_PARTS, TrainingContext
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.tuning.dev_set import DevSet
@@ -34,14 +33,14 @@ class PhraseBasedVoter:
 
     def steps(self) -> list[Step]:
         table = decoder.table_folder(self.system.name)
-        tuned_with = (Given.CORPUS, segmenter.FOLDER, decoder.LANGUAGE_MODEL_FOLDER, table)
+        tuned_with = (Given.CORPUS, *SEGMENTER_PARTS, table)
         return [
             Step(table, [alignment_folder(self.system.reads)], self._score_phrases),
             Step(self.settings_folder, tuned_with, self._tune),
         ]
 
     def translate(self, sentences: DevSet, *, keep_repeats: bool) -> list[NBestList]:
-        tuned = decoder.Decoder.load(self._context.model, self.system.name)
+        tuned = self._load()
         if keep_repeats:
             tuned = tuned.keeping_repeats()
         return list(sentences.decode(tuned, self.system.reads, VOTING_NBEST_SIZE))
@@ -50,6 +49,11 @@ class PhraseBasedVoter:
         self, sentences: DevSet, lists: Sequence[NBestList], progress: StepProgress
     ) -> list[Scores]:
         raise UnsupportedError("a phrase-based system cannot score given translations")
+
+    def _load(self, settings: decoder.DecoderSettings | None = None) -> decoder.Decoder:
+        context = self._context
+        loaded = decoder.Decoder.load(context.model, self.system.name, settings)
+        return loaded.for_text(context.inputs.target, context.negations.target)
 
     def _score_phrases(self, folder: Path) -> None:
         vocabulary, _ = self._context.sources[self.system.reads]
@@ -61,7 +65,7 @@ class PhraseBasedVoter:
 
     def _tune(self, folder: Path) -> None:
         start = decoder.DecoderSettings(DEFAULT_WEIGHTS, SEARCH)
-        untuned = decoder.Decoder.load(self._context.model, self.system.name, start)
+        untuned = self._load(start)
         with step(f"Tuning the {self.system.name} system") as progress:
             tuned = self._context.dev.tune_decoder(untuned, self.system.reads, progress)
         replace(start, weights=tuned.weights).save(folder)

@@ -11,6 +11,7 @@ from tilmach_common.model.system import System
 from tilmach_decoder.phrase_scoring import TableSettings
 from tilmach_training.corpus.training_text import LM_ORDER
 from tilmach_training.steps.base_model import DEV_DIGEST, dev_digest
+from tilmach_training.steps.content import content_steps
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
 from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.shared import shared_steps
@@ -49,7 +50,7 @@ class Training:
         return self._manifest()
 
     def steps(self) -> list[Step]:
-        steps = shared_steps(self.context)
+        steps = shared_steps(self.context) + content_steps(self.context)
         scorers: dict[str, Scorer] = {}
         for voter in self._voters:
             steps += voter.steps()

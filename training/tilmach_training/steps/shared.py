@@ -7,11 +7,14 @@ from pathlib import Path
 from tilmach_common.console import step
 from tilmach_common.model import memory
 from tilmach_common.model.aligned_corpus import AlignedCorpus, Alignment
+from tilmach_common.model.storage import write_json
 from tilmach_decoder import decoder
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.training import train_segmenter
 from tilmach_training.alignment.lexical_fit import LexicalFit
 from tilmach_training.alignment.word_alignment import align
+from tilmach_training.corpus.atom_classes import translated_atoms
+from tilmach_training.corpus.training_text import TargetText
 from tilmach_training.steps.context import TrainingContext
 from tilmach_training.steps.step import Given, Step
 
@@ -26,14 +29,18 @@ def shared_steps(context: TrainingContext) -> list[Step]:
             partial(_align, context, granularity),
             kept=False,
         )
-        for granularity in context.inputs.granularities
+        for granularity in context.aligned_granularities
     )
     return [
         Step(memory.FOLDER, [Given.MEMORY], partial(_save_memory, context)),
         Step(
             segmenter.FOLDER, [Given.CORPUS, Given.MORPHOLOGY], partial(_train_segmenter, context)
         ),
-        Step(decoder.LANGUAGE_MODEL_FOLDER, [Given.CORPUS], partial(_estimate_ngrams, context)),
+        Step(
+            decoder.LANGUAGE_MODEL_FOLDER,
+            [Given.CORPUS, segmenter.FOLDER],
+            partial(_estimate_ngrams, context),
+        ),
         *alignments,
     ]
 
@@ -57,13 +64,18 @@ def _train_segmenter(context: TrainingContext, folder: Path) -> None:
     inputs = context.inputs
     with step("Training the segmenter"):
         sentences = [list(map(sys.intern, pair.key.split())) for pair in inputs.train]
-        judge = LexicalFit(sentences, context.target.tokens)
+        target = TargetText.of((pair.target_words for pair in inputs.train), inputs.target)
+        judge = LexicalFit(sentences, target.tokens)
         train_segmenter(sentences, inputs.morphology, judge, inputs.source, folder)
+        lines = segmenter.Segmenter(folder, inputs.source).lines
+        pairs = ((lines.split(pair.raw.source).words, pair.raw.target) for pair in inputs.train)
+        write_json(folder / segmenter.TRANSLATED, translated_atoms(pairs), indent=0)
 
 
 def _estimate_ngrams(context: TrainingContext, folder: Path) -> None:
+    target = context.target
     with step("Estimating the language model"):
-        context.target.language_model().save(folder, context.target.vocabulary)
+        target.language_model().save(folder, target.vocabulary)
 
 
 def _align(context: TrainingContext, granularity: str, folder: Path) -> None:

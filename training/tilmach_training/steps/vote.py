@@ -13,6 +13,7 @@ from tilmach_common.model.lexicon import Lexicon
 from tilmach_common.model.storage import read_typed, write_json
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_decoder import decoder
+from tilmach_segmenter import segmenter
 from tilmach_training.corpus.training_text import TargetText
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
@@ -44,7 +45,7 @@ class VoteSteps:
         inputs = self._context.inputs
         lms = [Step(combiner.LANGUAGE_MODEL_FOLDER, [decoder.LANGUAGE_MODEL_FOLDER], self._copy_lm)]
         if inputs.monolingual or inputs.inherits(combiner.MONOLINGUAL_MODEL_FOLDER):
-            text = [Given.CORPUS, Given.MONOLINGUAL_TEXT]
+            text = (Given.CORPUS, Given.MONOLINGUAL_TEXT, segmenter.FOLDER)
             lms.append(Step(combiner.MONOLINGUAL_MODEL_FOLDER, text, self._estimate_larger_lm))
         # Unless the lexicon's granularity is fixed, the vote tries each, and then one is kept.
         if fixed := inputs.vote.base_granularity:
@@ -85,6 +86,7 @@ class VoteSteps:
             decode=decode,
             lms=combiner.load_lms(self._model),
             semantics=self._semantics,
+            negates=self._context.negations.target.test_for(self._context.inputs.target),
         )
 
     def _semantics(self, granularity: str) -> SemanticSimilarity:
@@ -106,10 +108,9 @@ class VoteSteps:
         shutil.copytree(self._model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
 
     def _estimate_larger_lm(self, folder: Path) -> None:
-        inputs = self._context.inputs
+        inputs, targets = self._context.inputs, self._context.target_sentences
         with step("Estimating the larger language model"):
-            targets = [pair.target_words for pair in inputs.train]
-            text = TargetText.of(targets + inputs.monolingual, inputs.target)
+            text = TargetText.of([*targets, *inputs.monolingual], inputs.target)
             text.language_model().save(folder, text.vocabulary)
 
     def _tune(self, folder: Path) -> None:

@@ -15,7 +15,8 @@ from tilmach_decoder.features import UNKNOWN_WORD
 from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 # A small dev set can make jumps pay, and then copied words and symbols come out shuffled.
-_FLOORS = {"distortion": 0.01}
+# Nor may BLEU on one domain make it free to lose content.
+_FLOORS = {"distortion": 0.01, "omission": 0.1, "shortfall": 1.0, "lost_negation": 3.0, "added_negation": 0.2}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class DevSet:
     tuner: Tuner
 
     def inputs(self, granularity: str) -> list[SourceSentence]:
-        return [decoder_input(sentence.views[granularity]) for sentence in self.sentences]
+        return [decoder_input(sentence.views[granularity].tokens) for sentence in self.sentences]
 
     def decode(self, decoder: Decoder, granularity: str, nbest_size: int) -> Iterator[NBestList]:
         inputs = self.inputs(granularity)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tilmach_common.console import StepProgress
-from tilmach_common.rpc.nbest import hypothesis_words
+from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.language import Language
+from tilmach_common.text.writing import text_of
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_training.evaluation.metrics import bleu_metric
 from tilmach_training.tuning.candidate_pool import CandidatePool
@@ -40,7 +41,7 @@ class Tuner:
     sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
 
     def bleu(self, lists: Iterable[NBestList]) -> float:
-        texts = [self.language.join(hypothesis_words(nbest)) for nbest in lists]
+        texts = [text_of(hypothesis_tokens(nbest), self.language) for nbest in lists]
         return bleu_metric(self.language.tag, self.references).corpus_score(texts, None).score
 
     def tune(
@@ -52,19 +53,24 @@ class Tuner:
         fixed: Collection[str] = (),
         floors: Weights | None = None,
     ) -> Tuned:
-        """`search` translates the dev set. Returns the round that really scored best."""
+        """Returns the round that really scored best.
+
+        `search` translates the dev set, and gives feature values in the order of `weights`.
+        """
         metric = bleu_metric(self.language.tag, self.references)
         pool = CandidatePool(self.references, metric.tokenizer)
         free = np.array([name not in fixed for name in weights])
         vector = np.array(list(weights.values()))
         least = np.array([(floors or {}).get(name, -np.inf) for name in weights])
+        vector = np.maximum(vector, least)
+        weights = dict(zip(weights, vector.tolist(), strict=True))
         # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
         norm = np.abs(vector[free]).sum()
         best, last_gain = Tuned(weights, -1.0), 0
         for done in range(1, self.rounds + 1):
             texts, added = [], 0
             for sentence, nbest in enumerate(search(weights)):
-                texts.append(self.language.join(hypothesis_words(nbest)))
+                texts.append(text_of(hypothesis_tokens(nbest), self.language))
                 added += pool.add(sentence, nbest)
             bleu = metric.corpus_score(texts, None).score
             if bleu > best.bleu + _LEAST_GAIN:

@@ -29,6 +29,7 @@ class VoteTrials:
         decode: Callable[[str, bool], list[NBestList]],
         lms: dict[str, LanguageModel],
         semantics: Callable[[str], SemanticSimilarity],
+        negates: Callable[[str], bool],
     ) -> None:
         """`decode` gives a system's lists for the sentences, with or without repeats."""
         self.lms = lms
@@ -36,6 +37,7 @@ class VoteTrials:
         self._decode = cache(decode)
         self._systems = systems
         self._semantics = cache(semantics)
+        self._negates = negates
 
     def choose(
         self, choices: Sequence[VoteChoice], progress: StepProgress
@@ -57,7 +59,9 @@ class VoteTrials:
         priors = equal_priors(self._systems)
         settings = CombinerSettings(priors, {}, choice.vote, choice.aligner)
         semantics = self._semantics(choice.base_granularity)
-        return Combiner(self._set.tuner.language.spaced, self.lms, semantics, settings).untuned()
+        return Combiner(
+            self._set.tuner.language.spaced, self.lms, semantics, settings, self._negates
+        ).untuned()
 
     def candidates(self, choice: VoteChoice) -> list[Candidates]:
         lists = self.lists(choice.keep_repeats).values()

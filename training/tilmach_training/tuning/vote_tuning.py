@@ -12,6 +12,7 @@ from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 _FOLDS = 2
+_FLOORS = {"coverage": 0.1, "kept_negation": 3.0}  # BLEU alone would make it cheap to lose content
 _FOLD_ROUNDS, _FOLD_NBEST_SIZE = 3, 25  # enough to compare by
 _RUN = 20  # neighbouring sentences are alike, so they go to one fold
 
@@ -51,6 +52,7 @@ class VoteTuning:
             lambda weights: self._search(sentences, weights, tuner.nbest_size),
             self._start,
             progress,
+            floors=_FLOORS,
         )
 
     def _search(self, sentences: Sequence[int], weights: Weights, size: int) -> Iterator[NBestList]:

@@ -1,0 +1,120 @@
+"""Finds the numbers, placeholders and codes of a line by their spelling.
+
+The rule is general: whatever mixes letters with digits or symbols is a code, unless it reads as
+ordinary words with punctuation between them.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import regex
+
+from tilmach_common.text.words import ADDRESS, NUMBER, PLACEHOLDER
+from tilmach_common.v1.common_pb2 import (
+    ATOM_CLASS_CODE,
+    ATOM_CLASS_NAME,
+    ATOM_CLASS_NUMBER,
+    ATOM_CLASS_PLACEHOLDER,
+    AtomClass,
+)
+
+# Every repeat is bounded or possessive, so that matching stays linear in the line.
+_PRINTF_FORMAT = r"[-+#'0]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,2}|\*))?(?:[A-Za-z]\w{0,63}+|@)"
+_PLACEHOLDER = "|".join(
+    (
+        r"\{\{[^{}\n]{0,120}\}\}|\{%[^{}\n]{0,200}%\}|<[%?][^<>\n]{0,200}[%?]>",
+        r"[$#%@]?\{[ -z|~]{0,80}\}|\$\(\w{1,64}\)|%<\w{1,64}>[a-z]|%[A-Z_]{2,64}%",
+        rf"(?a:%(?:\d{{1,2}}\$|\(\w{{1,64}}\))?{_PRINTF_FORMAT})",
+        PLACEHOLDER,
+    )
+)
+_ALPHANUMERIC = r"[\p{Latin}\d][\p{Latin}\d\p{M}]*+"
+_PART = rf"(?:{ADDRESS}|{_PLACEHOLDER}|{NUMBER}|{_ALPHANUMERIC})"
+_JOINT = r"(?:[-._/\\:=+@#$%^&*|~<>]{1,3}|\?(?=\w{1,32}=))"
+_ARGUMENTS = r"(?:\([!-'*-~]{0,80}(?:[,;] [!-'*-~]{1,40}){0,8}\)|\[[!-Z^-~]{0,80}\])"
+# A sign, an option's dashes, the start of a path, or a sigil.
+_PREFIX = (
+    r"(?:(?<![\w)\]»”.])"
+    r"(?:[-−–+](?=\.?\d)\.?|--?(?=[a-z])|[~.*]{0,2}[/\\]|\*?\.|[#@$%\\]|_{1,2}|:(?=[a-z])))"
+)
+_SUFFIX = r"(?:(?:\+\+|[+#]|[/\\]|_{1,2}|\*)(?!\w))"
+_UNIT = (
+    r"(?:[ \u00a0\u202f]?(?:°[CFСK]?|[kMGTmcµn](?:m|g|l|s|Wh?|V|A|Hz|i?B|Pa)|px|pt|dpi|Hz)"
+    r"(?:/[a-z]{1,3})?(?![\p{Latin}\d]))"
+)
+_LETTERS = r"[[\w]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
+_CANDIDATE = regex.compile(
+    "|".join(
+        (
+            r"(?P<code>`[^`\n]{1,200}`|\[[A-Z\d_]{1,32}\]|&lt;/?\w{1,32}&gt;)",
+            # In any script: a file name, an identifier with an underscore, and a code such as А4.
+            r"(?<!\w)(?=[!-~]{0,80}+[\p{L}--\p{Latin}])(?P<code>(?:[A-Z]:|[.~]{0,2})"
+            rf"(?:[/\\]?(?:{_LETTERS}|-){{1,80}}+){{1,16}}+"
+            r"\.[a-z][a-z\d]{1,4}(?![\p{Latin}\d]))",
+            rf"(?<!\w)(?P<code>[{_LETTERS}--[\p{{Latin}}\d_]]{{1,80}}+(?:_{_LETTERS}{{1,80}}+)+)",
+            r"(?<!\w)(?P<code>[\p{Lu}--\p{Latin}]{1,2}-?\d++(?!\w))",
+            r"(?<!\w)(?P<company>(?:(?=\p{Latin})\p{Lu}[\w&-]{0,30}+\.?,? ){1,5}"
+            r"(?:Ltd|Inc|Corp|LLC|GmbH|PLC)\b\.?)",
+            rf"{_PREFIX}?{_PART}(?:{_JOINT}?{_PART}|(?<=\p{{L}}|\p{{L}}\d){_ARGUMENTS})*+"
+            rf"(?:(?<=\d){_UNIT}|[²³](?<!\p{{L}}{{3}}.)|{_SUFFIX})?",
+        )
+    ),
+    regex.V1,
+)
+_NUMBER = regex.compile(NUMBER, regex.V1)
+_WHOLE_NUMBER = regex.compile(rf"[-−–+%#$]?\.?{NUMBER}{_UNIT}?[²³+]?", regex.V1)
+_HAS_PLACEHOLDER = regex.compile(_PLACEHOLDER, regex.V1)
+_IS_ADDRESS = regex.compile(ADDRESS, regex.V1)
+_POSITIONAL = regex.compile(rf"%%|(?P<positional>(?a:%{_PRINTF_FORMAT})|\{{(?:[!:][^{{}}]*)?\}})")
+_WORDS_AND_PUNCTUATION = regex.compile(
+    r"(?:(?P<part>[\p{L}\p{M}]++|\d++)(?:--?|[/:]|\.\.\.|\.(?=\p{Lu}\p{Ll})|\(e?s\)$|$))++"
+)
+_ABBREVIATION = regex.compile(r"(?:\p{Ll}\.)+\p{Ll}")  # e.g.
+
+
+class Code(NamedTuple):
+    """A stretch of a line that must not be translated."""
+
+    start: int
+    end: int
+    atom_class: AtomClass.ValueType
+
+
+def find_codes(line: str, is_word: Callable[[str], bool]) -> Iterator[Code]:
+    """`is_word` says whether Latin letters spell a word of the source language."""
+    for match in _CANDIDATE.finditer(line):
+        text = match[0]
+        if text.isalpha():
+            continue
+        if match["company"]:
+            yield Code(*match.span(), ATOM_CLASS_NAME)
+        elif _WHOLE_NUMBER.fullmatch(text):
+            yield Code(*match.span(), ATOM_CLASS_NUMBER)
+        elif _HAS_PLACEHOLDER.search(text) and not _IS_ADDRESS.match(text):
+            yield Code(*match.span(), ATOM_CLASS_PLACEHOLDER)
+        elif match["code"] or not _is_prose(text, is_word):
+            yield Code(*match.span(), ATOM_CLASS_CODE)
+        else:
+            numbers = _NUMBER.finditer(line, match.start(), match.end())
+            yield from (Code(*number.span(), ATOM_CLASS_NUMBER) for number in numbers)
+
+
+def is_positional(atom: str) -> bool:
+    """Whether it has a placeholder that a program fills in by its place, such as %s or {}."""
+    return any(match["positional"] for match in _POSITIONAL.finditer(atom))
+
+
+def _is_prose(text: str, is_word: Callable[[str], bool]) -> bool:
+    """As are right-click, and/or, 10-year, file(s) and e.g., but not USB-C, km/h or etc/fstab."""
+    if _ABBREVIATION.fullmatch(text):
+        return any(map(is_word, text.split(".")))
+    match = _WORDS_AND_PUNCTUATION.fullmatch(text)
+    if not match or not (text[-1].isalnum() or text.endswith(")")):
+        return False
+    words = [part for part in match.captures("part") if not part.isdigit()]
+    if len(match.captures("part")) == 1 and not text.endswith(")"):
+        return True  # one word, with combining marks
+    known = [len(word) > 1 and is_word(word) for word in words]
+    if text.replace("-", "").isalpha():
+        return not text.isupper() and any(known)
+    return all(known) and not text.isupper()

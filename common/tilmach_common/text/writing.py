@@ -1,0 +1,89 @@
+"""Turns a translation's tokens into text, leaving its atoms and marks exactly as they are."""
+
+from collections.abc import Sequence
+
+import regex
+
+from tilmach_common.text.language import Language
+from tilmach_common.text.paired_marks import (
+    APOSTROPHES,
+    BRACKET_MARKS,
+    BRACKETS,
+    CLOSING_MARKS,
+    QUOTE_MARKS,
+    QUOTES,
+)
+from tilmach_common.v1.common_pb2 import TargetToken
+
+Span = tuple[int, int]
+
+MARKED_SUFFIX = regex.compile(r"['’:-]\p{Ll}+")  # as in PDF'yi and CNN-д
+
+_MARKS = (QUOTE_MARKS | BRACKET_MARKS) - APOSTROPHES
+_CLOSERS = BRACKETS | QUOTES
+_BEFORE_SPEECH = ("：", ":")
+
+
+def write(tokens: Sequence[TargetToken], language: Language) -> tuple[str, list[Span]]:
+    """Returns the text, and each token's span in it, which is empty if the token is not written."""
+    texts, owed = _with_added_marks_paired(tokens)
+    shown = [place for place, text in enumerate(texts) if text]
+    stand_ins = [texts[place] for place in shown]
+    if language.spaced:
+        stand_ins = [_stand_in(tokens[place]) for place in shown]
+    joined, cursor = language.join(stand_ins), 0
+    text, spans = "", [(0, 0)] * len(tokens)
+    written = dict(zip(shown, stand_ins, strict=True))
+    for place in range(len(tokens)):
+        if place in written:
+            spaced = joined.startswith(" ", cursor)
+            cursor += spaced + len(written[place])
+            if spaced and not MARKED_SUFFIX.fullmatch(texts[place]):
+                text += " "
+        spans[place] = len(text), len(text) + len(texts[place])
+        text += texts[place]
+    return text + owed, spans
+
+
+def text_of(tokens: Sequence[TargetToken], language: Language) -> str:
+    return write(tokens, language)[0]
+
+
+def _stand_in(token: TargetToken) -> str:
+    """What the language's rules for spaces should take a token for."""
+    text = token.text
+    if token.zone:
+        return "(" if token.zone > 0 else ")"
+    if token.origin and text in _MARKS - {'"'}:
+        return ")" if text in CLOSING_MARKS else "("
+    is_punctuation = not token.origin and not any(map(str.isalnum, text))
+    return text if is_punctuation or text.isalpha() else "x"
+
+
+def _with_added_marks_paired(tokens: Sequence[TargetToken]) -> tuple[list[str], str]:
+    """Blanks each quotation mark or bracket that a phrase brought in without its partner.
+
+    Speech that opens after a colon runs to the end, so its closing mark is returned, to be added.
+    """
+    texts = [token.text for token in tokens]
+    if _MARKS.isdisjoint(texts):
+        return texts, ""
+    waiting: list[list[int]] = [[]]  # in each zone that is open
+    unpaired = []
+    for place, token in enumerate(tokens):
+        if token.zone > 0:
+            waiting.append([])
+        elif token.zone < 0 and len(waiting) > 1:
+            unpaired += waiting.pop()
+        elif not token.origin and token.text in _MARKS:
+            if waiting[-1] and token.text in _CLOSERS.get(texts[waiting[-1][-1]], ""):
+                waiting[-1].pop()
+            else:
+                (waiting[-1] if token.text not in CLOSING_MARKS else unpaired).append(place)
+    speech = [
+        p for p in waiting[0][-1:] if p and texts[p - 1] in _BEFORE_SPEECH and texts[p] in QUOTES
+    ]
+    owed = "".join(QUOTES[texts[place]][0] for place in speech)
+    for place in {*unpaired, *waiting[0]} - {*speech}:
+        texts[place] = ""
+    return texts, owed

@@ -1,0 +1,146 @@
+"""Takes the frame out of a text: all that must stay where it is, and so never reaches a decoder.
+
+That is indents, list markers, tabs, ICU and Markdown syntax, and the signs of access keys.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import regex
+
+from tilmach_formats.markup import access_keys, icu
+from tilmach_formats.markup.icu import Part
+from tilmach_formats.markup.layout import (
+    Kind,
+    Layout,
+    Line,
+    Piece,
+    raw_of,
+    split_pieces,
+    text_of,
+)
+
+_NUMBERING = r"\d{1,3}(?:\.\d{1,3}){0,5}|[IVX]{1,5}|[ivx]{1,5}"
+_MARKER = (
+    rf"(?:{_NUMBERING}|\p{{Ll}}|[A-H])\)|(?:{_NUMBERING}|\p{{Ll}})\.|\((?:{_NUMBERING}|\p{{L}})\)"
+    r"|\[(?:[ xX]|\d{1,3})\]|\d{1,2}(?:\.\d{1,2}){1,5}|[A-H]\.(?!\s+\p{Lu}\.)|#{1,6}|>+|[-–—*+]"
+)
+_BULLET = r"[\p{So}•◦‣·・①-⑳]\ufe0f?|\d{1,3}、|（\d{1,3}）"  # these need no space after them
+_MARKERS = regex.compile(
+    rf"(?:[\s\p{{Cf}}]*+(?:(?:{_MARKER})\s++|(?![♪♫°℃№©®])(?:{_BULLET})\s*+|"
+    r"[-–—](?=[\p{L}--\p{Ll}])))"
+    r"{1,4}(?=\S)",
+    regex.V1,
+)
+_CELL_BREAK = regex.compile(
+    r"[\t\r\v\f\x1c-\x1e\x85\u2028\u2029][\s|]*+| \|(?: |$)|^\| |(?<![\\:])\\N"
+)
+# Pairs that are written without tags: Markdown's, subtitles' styles, and music.
+_INLINE_PAIR = regex.compile(
+    r"(?<![\w*~])(?P<open>(?P<run>\*{1,3}+|__(?![a-z]+__)|~~))(?=[^\s*.]).{1,500}?"
+    r"(?<=[^\s*])(?P<close>(?P=run))(?!\*)"
+    r"|(?<!\w)(?P<open>_)(?=\p{L})[^_]{1,500}+(?<=\S)(?P<close>_)(?!\w)"
+    r"|(?P<open>!?\[)[^\[\]]{1,500}+"
+    r"(?P<close>\]\((?:[^()\s]|\([^()\s]*+\)){0,2000}+(?: \"[^\"]*+\")?\))"
+    r"|(?P<open>\{\\(?P<style>[ibus])1\}).{0,500}?(?P<close>\{\\(?P=style)0\})"
+    r"|(?P<open>[♪♫] ?)[^♪♫]{1,500}?(?P<close> ?[♪♫])"
+)
+_STYLE_CODE = regex.compile(r"\{\\[^{}]{1,100}\}")
+_MAY_HAVE_FRAME = regex.compile(
+    r"[\t\r\v\f\x1c-\x1e\x85\u2028\u2029*_~♪♫|\\]|\]\("
+    rf"|{access_keys.SIGN.pattern}|{icu.ARGUMENT.pattern}"
+)
+_DEEPEST_PAIRS = 3
+
+
+def has_frame(line: Line) -> bool:
+    """Whether it may have more than white space at its ends."""
+    return bool(_MAY_HAVE_FRAME.search(line.text) or _MARKERS.match(line.text))
+
+
+def take_frame(
+    layout: Layout, *, target: str, is_word: Callable[[str], bool], whole: Collection[str] = ()
+) -> Layout:
+    """Returns a layout whose lines are only the text to translate.
+
+    `is_word` knows the source language. Lines whose text is in `whole` lose only their indents.
+    """
+    lines: list[Line] = []
+    frame = ""
+    for line in layout.lines:
+        frame += line.before
+        is_framed = has_frame(line) and line.text not in whole
+        if not is_framed and line.text == line.text.strip():
+            lines.append(replace(line, before=frame) if frame != line.before else line)
+            frame = ""
+        elif line.marks or line.text.strip(" \t\r\u200b\ufeff"):
+            for part in _parts(line.pieces, target) if is_framed else _trimmed(line.pieces):
+                if isinstance(part, str):
+                    frame += part
+                else:
+                    lines.append(_cell(frame, part, is_word) if is_framed else Line.of(frame, part))
+                    frame = ""
+    return replace(layout, lines=lines, after=frame + layout.after)
+
+
+def _parts(pieces: Sequence[Piece], target: str) -> Iterator[Part]:
+    for message in icu.expand(pieces, target):
+        for cell in [message] if isinstance(message, str) else _cells(message):
+            yield from (
+                [cell] if isinstance(cell, str) else _trimmed(_with_pairs(cell), markers=True)
+            )
+
+
+def _cells(pieces: Sequence[Piece]) -> Iterator[Part]:
+    breaks = [match.span() for match in _CELL_BREAK.finditer(text_of(pieces))]
+    for index, part in enumerate(split_pieces(pieces, [end for span in breaks for end in span])):
+        yield raw_of(part) if index % 2 else part
+
+
+def _trimmed(pieces: Sequence[Piece], *, markers: bool = False) -> Iterator[Part]:
+    text = text_of(pieces)
+    marker = _MARKERS.match(text) if markers else None
+    start = marker.end() if marker else len(text) - len(text.lstrip())
+    end = max(start, len(text.rstrip()))
+    before, body, after = split_pieces(pieces, [start, end])
+    if start == end:
+        yield raw_of(pieces)
+        return
+    # A tag at an end stays with the text, where it can be paired.
+    while before and before[-1].kind != Kind.TEXT:
+        body.insert(0, before.pop())
+    while after and after[0].kind != Kind.TEXT:
+        body.append(after.pop(0))
+    yield from (raw_of(before), body, raw_of(after))
+
+
+def _cell(before: str, pieces: Sequence[Piece], is_word: Callable[[str], bool]) -> Line:
+    return Line.of(before, *access_keys.take_access_key(pieces, is_word))
+
+
+def _with_pairs(pieces: Sequence[Piece]) -> Sequence[Piece]:
+    """Turns the marks of each pair into tags."""
+    for _ in range(_DEEPEST_PAIRS):
+        marks = [
+            (match.span(end), kind, match["open"])
+            for match in _INLINE_PAIR.finditer(text_of(pieces))
+            for end, kind in (("open", Kind.OPEN), ("close", Kind.CLOSE))
+        ]
+        if not marks:
+            break
+        pieces = _as_tags(pieces, marks)
+    codes = _STYLE_CODE.finditer(text_of(pieces))
+    return _as_tags(pieces, [(code.span(), Kind.EMPTY, "") for code in codes])
+
+
+def _as_tags(
+    pieces: Sequence[Piece], marks: Iterable[tuple[tuple[int, int], Kind, str]]
+) -> list[Piece]:
+    marks = list(marks)
+    parts = split_pieces(pieces, [end for span, *_ in marks for end in span])
+    result = parts[0]
+    for (_, kind, name), own, following in zip(marks, parts[1::2], parts[2::2], strict=True):
+        is_text = all(piece.kind == Kind.TEXT for piece in own)
+        result += [Piece(kind, own[0].start, raw_of(own), "", name)] if own and is_text else own
+        result += following
+    return result

@@ -1,0 +1,194 @@
+"""The stage that picks the best translation that passes the checker, and warns of what is left."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+import regex
+
+from tilmach_common.rpc.nbest import hypothesis_tokens
+from tilmach_common.text.language import Language
+from tilmach_common.text.negation import Negation
+from tilmach_common.text.writing import Span, write
+from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.v1.common_pb2 import (
+    ATOM_CLASS_NUMBER,
+    ORIGIN_COPIED,
+    TOKEN_KIND_PROTECTED,
+    TOKEN_KIND_WORD,
+    NBestList,
+    SourceToken,
+    TargetToken,
+)
+from tilmach_gateway.translate.checker import Checker, Fault, Finding
+from tilmach_gateway.translate.segment import Candidate, Segment
+
+_MOST_TRIED = 30  # of one list
+_CONTENT_WORD = 0.5  # importance
+_NEVER_OMITTED = 0.7  # importance
+_NUMERAL = regex.compile(r"[零一二两三四五六七八九十百千万亿萬億]")
+
+
+class Reviewer:
+    """Reviews the segments of one language pair. `negation` is the target language's."""
+
+    def __init__(self, target: Language, negation: Negation) -> None:
+        self._target, self._negates = target, negation.test_for(target)
+
+    def review(self, segment: Segment, *, count: int, include_systems: bool) -> None:
+        """Turns the segment's n-best lists into `count` translations at most."""
+        review = _Review(segment, self._target)
+        segment.translations = list(islice(review.passing(segment.ranking), count))
+        findings: Sequence[Finding] = ()
+        if not segment.translations:
+            rescued = chain.from_iterable(map(review.passing, segment.lists.values()))
+            segment.translations = [next(rescued, None) or review.last_resort(segment.ranking)]
+            findings = review.check(segment.translations[0])
+        best = segment.translations[0]
+        if best.tokens != hypothesis_tokens(segment.ranking):
+            segment.network = None  # it shows another path
+        for name, nbest in segment.lists.items() if include_systems else ():
+            segment.by_system[name] = next(review.passing(nbest), None) or review.last_resort(nbest)
+        segment.lists, segment.ranking = {}, NBestList()  # they hold on to whole replies
+        if not segment.match:
+            segment.warnings += map(review.warning, findings)
+            segment.warnings += _word_warnings(segment, best)
+            segment.warnings += self._negation_warnings(segment, best)
+
+    def _negation_warnings(self, segment: Segment, best: Candidate) -> Iterator[api.Warning]:
+        forced = {word for use in segment.forced for word in use.words}
+        tokens = segment.views["word"].tokens
+        negative = [t for t in tokens if t.negates and t.word_index not in forced]
+        is_negative = any(not t.origin and self._negates(t.text) for t in best.tokens)
+        if is_negative and not self._target.spaced:  # a character may be part of another word
+            is_negative = any(map(self._negates, self._target.target_words(best.text)))
+        if negative and not is_negative:
+            message = "the source negates here, but the translation does not"
+            yield _about(negative[0], api.WARNING_KIND_LOST_NEGATION, message)
+        elif is_negative and not any(token.negates for token in tokens):
+            message = "the translation negates, but the source does not seem to"
+            yield _about(segment, api.WARNING_KIND_ADDED_NEGATION, message)
+
+
+class _Review:
+    """Checks the candidates of one segment."""
+
+    def __init__(self, segment: Segment, target: Language) -> None:
+        self._segment, self._target = segment, target
+        words = segment.words
+        forced = {word for use in segment.forced for word in use.words}
+        free = [word for word in words if word.word_index not in forced]
+        self._required: list[tuple[str, Span, api.WarningKind.ValueType]] = [
+            (word.surface, (word.start, word.end), _kind_if_missing(word))
+            for word in free
+            if word.kind == TOKEN_KIND_PROTECTED
+        ]
+        for use in segment.forced:
+            kind = (
+                api.WARNING_KIND_TERM_NOT_USED if use in segment.terms else api.WARNING_KIND_NUMBER
+            )
+            span = words[use.words[0]].start, words[use.words[-1]].end
+            self._required.append((target.join(use.target_tokens), span, kind))
+        translatable = [word for word in free if word.kind == TOKEN_KIND_WORD]
+        needs_words = bool(translatable) and (
+            not self._required or any(word.importance >= _CONTENT_WORD for word in translatable)
+        )
+        texts = [text for text, *_ in self._required]
+        self._checker = Checker(segment.text, texts, needs_words=needs_words)
+
+    def passing(self, nbest: NBestList) -> Iterator[Candidate]:
+        candidates = (self._write(nbest, rank) for rank in range(len(nbest.hypotheses)))
+        limit = max(_MOST_TRIED, len(nbest.hypotheses) if nbest is self._segment.ranking else 0)
+        return (c for c in islice(candidates, limit) if not self.check(c))
+
+    def check(self, candidate: Candidate) -> list[Finding]:
+        findings = self._checker.check(candidate.text)
+        if self._has_empty_zone(candidate.tokens):
+            findings.append(Finding(Fault.NO_WORDS))
+        return findings
+
+    def last_resort(self, nbest: NBestList) -> Candidate:
+        """The source as it is loses nothing, and each of its words gets a warning."""
+        best = self._write(nbest, 0)
+        if all(finding.fault == Fault.UNPAIRED for finding in self.check(best)):
+            return best
+        segment, tokens, spans = self._segment, [], []
+        for word in segment.words:
+            start, end = word.start - segment.start, word.end - segment.start
+            copy = TargetToken(text=segment.text[start:end], source_words=[word.word_index])
+            copy.origin = ORIGIN_COPIED
+            tokens.append(copy)
+            spans.append((start, end))
+        return Candidate(segment.text, tokens, spans)
+
+    def warning(self, finding: Finding) -> api.Warning:
+        kind = api.WARNING_KIND_STRUCTURE
+        start, end = self._segment.start, self._segment.end
+        if finding.required is not None:
+            _, (start, end), kind = self._required[finding.required]
+        elif finding.fault == Fault.NEW_NUMBER:
+            kind = api.WARNING_KIND_NUMBER
+        return api.Warning(kind=kind, message=finding.fault.value, start=start, end=end)
+
+    def _write(self, nbest: NBestList, rank: int) -> Candidate:
+        # Copies, which let go of the reply that the list is part of.
+        tokens = list(NBestList(tokens=hypothesis_tokens(nbest, rank)).tokens)
+        text, spans = write(tokens, self._target)
+        return Candidate(text, tokens, spans, nbest.hypotheses[rank].score)
+
+    def _has_empty_zone(self, tokens: Sequence[TargetToken]) -> bool:
+        """Whether a pair of marks or tags holds a word in the source, and none here."""
+        opened: list[int] = []
+        for place, token in enumerate(tokens):
+            if token.zone > 0:
+                opened.append(place)
+            elif token.zone < 0 and opened:
+                first = opened.pop()
+                inside = self._segment.words[
+                    tokens[first].source_words[0] : token.source_words[0] + 1
+                ]
+                has_words = any(word.kind == TOKEN_KIND_WORD for word in inside)
+                if has_words and not any(_is_word(t) for t in tokens[first:place]):
+                    return True
+        return False
+
+
+def _word_warnings(segment: Segment, best: Candidate) -> Iterator[api.Warning]:
+    copied = {
+        w for token in best.tokens if token.origin == ORIGIN_COPIED for w in token.source_words
+    }
+    linked = {word for token in best.tokens if _is_word(token) for word in token.source_words}
+    forced = {word for use in segment.forced for word in use.words}
+    for index, word in enumerate(segment.words):
+        if index in forced:
+            continue
+        if word.kind == TOKEN_KIND_PROTECTED:
+            if word.unknown:
+                message = "the model does not know this word, so it is copied as a name"
+                yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
+        elif index in copied and word.kind == TOKEN_KIND_WORD:
+            message = "the model could not translate this word, so it is copied"
+            yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
+        elif word.unknown:
+            message = "the model does not know this word, and guessed from its parts"
+            yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
+        elif word.importance >= _NEVER_OMITTED and index not in linked:
+            yield _about(word, api.WARNING_KIND_OMITTED_WORD, "this word may be left out")
+    for token, (_, end) in zip(best.tokens, best.spans, strict=True):
+        if token.atom_class == ATOM_CLASS_NUMBER and _NUMERAL.match(best.text, end):
+            message = "a numeral follows this number, and may have changed its value"
+            yield _about(segment.words[token.source_words[0]], api.WARNING_KIND_NUMBER, message)
+
+
+def _is_word(token: TargetToken) -> bool:
+    return not token.zone and any(map(str.isalnum, token.text))
+
+
+def _kind_if_missing(atom: SourceToken) -> api.WarningKind.ValueType:
+    is_number = atom.atom_class == ATOM_CLASS_NUMBER
+    return api.WARNING_KIND_NUMBER if is_number else api.WARNING_KIND_STRUCTURE
+
+
+def _about(
+    part: SourceToken | Segment, kind: api.WarningKind.ValueType, message: str
+) -> api.Warning:
+    return api.Warning(kind=kind, message=message, start=part.start, end=part.end)

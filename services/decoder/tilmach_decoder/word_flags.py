@@ -1,0 +1,45 @@
+"""Describes a sentence and the target vocabulary to the search, for its bans and features."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+import tilmach_native as native
+from tilmach_common.model.vocabulary import Vocabulary
+from tilmach_common.text import restrictions
+from tilmach_common.text.language import Language
+from tilmach_common.text.negation import Negation
+from tilmach_common.v1.common_pb2 import SourceToken
+
+Flags = NDArray[np.uint8]
+
+_SHIFT = int(native.WordFlag.FIRST_FREE)  # moves our restrictions past the search's own flags
+
+
+def flag_words(vocabulary: Vocabulary, language: Language, negation: Negation) -> Flags:
+    def flags_of(word: str) -> int:
+        if word.startswith(" "):
+            return int(native.WordFlag.ATOM_CLASS)
+        flags = _SHIFT * int(restrictions.restriction_of(word))
+        if negation.negates(language.fold(word)):
+            flags |= int(native.WordFlag.NEGATION)
+        if not any(map(str.isalnum, word)):
+            flags |= int(native.WordFlag.PUNCTUATION)
+        return flags
+
+    return np.array(list(map(flags_of, vocabulary.spellings())), np.uint8)
+
+
+def source_content(tokens: Sequence[SourceToken]) -> list[native.SourceContent]:
+    marks = _SHIFT * restrictions.banned_marks(tokens)
+    marks_and_literals = marks | _SHIFT * int(restrictions.Restricted.LITERAL)
+    return [
+        native.SourceContent(
+            token.importance,
+            token.fertility,
+            token.negates,
+            marks if restrictions.may_become_literal(token) else marks_and_literals,
+        )
+        for token in tokens
+    ]

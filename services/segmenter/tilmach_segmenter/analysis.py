@@ -1,0 +1,109 @@
+"""Analyses words: their morphs, whether the model knows them, and what they contribute."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from tilmach_common.model.storage import StoredSettings, read_json
+from tilmach_common.text.language import Language
+from tilmach_common.text.scripts import script_of
+from tilmach_segmenter import unsupervised
+from tilmach_segmenter.context import ContextModel, Reading
+from tilmach_segmenter.morphology import AnalyserName, Morphology, open_analyser, read_if_present
+from tilmach_segmenter.morphology_file import Analysis
+from tilmach_segmenter.views import AnalysedWord
+
+WORDS, CONTEXT = "words.json", "context.json"
+
+LONGEST_WORD = 50  # a longer one is noise, and is left whole
+_MOST_MORPHS = 12  # so that the longest piece of a line stays within the decoder's limit
+
+
+@dataclass(frozen=True)
+class SegmenterSettings(StoredSettings):
+    """Which analyser a segmenter has, and the scripts that it learnt, commonest first."""
+
+    analyser: AnalyserName
+    scripts: list[str]
+    morfessor_corpus_weight: float | None = None  # a record of what training chose
+
+
+class Spelling(NamedTuple):
+    """A word to analyse, with the suffixes that its spelling sets apart."""
+
+    text: str
+    suffixes: tuple[str, ...] = ()
+    is_word: bool = True  # and not punctuation or an atom
+
+
+class _Options(NamedTuple):
+    """The ways to read one word."""
+
+    readings: list[Reading]
+    analysed: list[AnalysedWord]
+
+
+class WordAnalyser:
+    """A model's morphology, with a cache, and with context to choose among a word's readings."""
+
+    def __init__(self, folder: Path, language: Language, *, use_context: bool = True) -> None:
+        settings = SegmenterSettings.load(folder)
+        self._language, self.scripts = language, settings.scripts
+        self.known_words = frozenset(read_json(folder / WORDS))
+        analyser = open_analyser(settings.analyser, folder, self.known_words, language)
+        self.morphology = Morphology(folder, analyser, language)
+        self._subwords = unsupervised.MorfessorAnalyser(read_if_present(folder / unsupervised.FILE))
+        self._context = ContextModel(read_if_present(folder / CONTEXT) if use_context else {})
+        self._cached = lru_cache(maxsize=1 << 17)(self._options_uncached)
+
+    def analyse(self, sentence: Sequence[Spelling]) -> list[AnalysedWord]:
+        options = list(map(self._options, sentence))
+        chosen = self._context.choose([word.readings for word in options])
+        return [word.analysed[index] for word, index in zip(options, chosen, strict=True)]
+
+    def is_unknown(self, text: str) -> bool:
+        return self._options(Spelling(text)).analysed[0].unknown
+
+    def _options(self, word: Spelling) -> _Options:
+        # Unusually long words would let a stream of noise fill the cache with large keys.
+        return (
+            self._cached(word) if len(word.text) <= LONGEST_WORD else self._options_uncached(word)
+        )
+
+    def _options_uncached(self, spelling: Spelling) -> _Options:
+        word, *marked = map(self._language.fold, (spelling.text, *spelling.suffixes))
+        is_native = spelling.is_word and script_of(word) in self.scripts
+        if is_native and len(word) <= LONGEST_WORD:
+            readings = self.morphology.readings(word)
+            unknown = word not in self.known_words and not any(map(self._is_attested, readings))
+            analysed = [self._read(word, r, marked)._replace(unknown=unknown) for r in readings]
+            return _Options(readings, analysed)
+        parts = _capped((word, *marked))
+        whole = ("".join(parts),) if is_native else parts
+        opaque = AnalysedWord(whole, word, parts, parts, unknown=is_native)
+        return _Options([Reading(word, (word,), 1.0)], [opaque])
+
+    def _is_attested(self, reading: Reading) -> bool:
+        if self.morphology.has_lexicon:
+            return self.morphology.is_attested(reading)
+        return reading.stem in self.known_words
+
+    def _read(self, word: str, reading: Reading, marked: Sequence[str] = ()) -> AnalysedWord:
+        relative = self.morphology.stand_in(word, reading.stem)
+        return AnalysedWord(
+            (word + "".join(marked),),
+            reading.stem,
+            _capped((*reading.morphs, *marked)),
+            _capped((*self._subwords.analyse(word), *marked)),
+            stand_in=self._read(relative, self.morphology.readings(relative)[0])
+            if relative
+            else None,
+        )
+
+
+def _capped(morphs: Analysis) -> Analysis:
+    if len(morphs) <= _MOST_MORPHS:
+        return morphs
+    return (*morphs[: _MOST_MORPHS - 1], "".join(morphs[_MOST_MORPHS - 1 :]))

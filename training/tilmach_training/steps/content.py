@@ -1,0 +1,49 @@
+"""The steps that learn which words must be translated, and which negate."""
+
+from functools import partial
+from pathlib import Path
+
+from tilmach_common.console import step
+from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negations
+from tilmach_common.text.negation import Negation
+from tilmach_training.alignment.negation_markers import learn_exceptions, learn_markers
+from tilmach_training.alignment.stem_statistics import stem_statistics
+from tilmach_training.steps.context import STEM, TrainingContext
+from tilmach_training.steps.shared import aligned_corpus, alignment_folder
+from tilmach_training.steps.step import Given, Step
+
+
+def content_steps(context: TrainingContext) -> list[Step]:
+    return [
+        Step(NEGATION_FOLDER, [Given.CORPUS], partial(_learn_negation, context)),
+        Step(STEMS_FOLDER, [alignment_folder(STEM)], partial(_count_stems, context)),
+    ]
+
+
+def _learn_negation(context: TrainingContext, folder: Path) -> None:
+    """The plainest markers of either language say which pairs are negative."""
+    inputs = context.inputs
+    with step("Learning how the languages negate") as progress:
+        sources = [pair.key.split() for pair in inputs.train]
+        targets = [list(map(inputs.target.fold, pair.target_words)) for pair in inputs.train]
+        source, target = (Negation.seed(each.tag) for each in (inputs.source, inputs.target))
+        # A name such as 利未 must be ruled out first, or its translation would seem to negate.
+        cautious = learn_exceptions(targets, _negative(sources, source), target)
+        negative = _negative(targets, cautious)
+        source = learn_exceptions(sources, negative, learn_markers(sources, negative, source))
+        negative = _negative(sources, source)
+        if inputs.target.spaced:  # otherwise a token is a character, and the seeds are all there is
+            target = learn_markers(targets, negative, target)
+        target = learn_exceptions(targets, negative, target)
+        progress.result = f"{len(source.markers)} and {len(target.markers)} markers"
+    Negations(source, target).save(folder)
+
+
+def _negative(text: list[list[str]], negation: Negation) -> list[bool]:
+    negating = set(filter(negation.negates, {word for words in text for word in words}))
+    return [not negating.isdisjoint(words) for words in text]
+
+
+def _count_stems(context: TrainingContext, folder: Path) -> None:
+    stems, _ = context.sources[STEM]
+    stem_statistics(aligned_corpus(context, STEM), stems, context.target.vocabulary).save(folder)
