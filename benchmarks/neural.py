@@ -12,7 +12,7 @@ from tilmach_common.model.manifest import COMBINED, LM, Manifest
 from tilmach_common.model.system import SEQ2SEQ
 from tilmach_formats.corpus import Corpus
 from tilmach_training.evaluation.error_analysis import analyse
-from tilmach_training.evaluation.outputs import Outputs, translate_test_set
+from tilmach_training.evaluation.outputs import Outputs, by_system, translate_test_set
 from tilmach_training.evaluation.scores import score
 
 OPTIONS = {LM: ["--lm=tcn"], SEQ2SEQ: ["--seq2seq"]}
@@ -21,7 +21,7 @@ TIMED_SENTENCES = 64
 
 def outputs(model: Path, test: Corpus) -> Outputs:
     with tilmach.load(model) as translator:
-        return translate_test_set(translator, test)
+        return by_system(translator, translate_test_set(translator, test))
 
 
 def speed(model: Path, system: str, texts: Sequence[str]) -> list[str]:

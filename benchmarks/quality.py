@@ -9,7 +9,7 @@ import tilmach
 from harness import LANGUAGES, data_option, print_table, read_part, train
 from tilmach.serving.launch import running_server
 from tilmach_common.model.manifest import COMBINED
-from tilmach_training.evaluation.outputs import translate_test_set
+from tilmach_training.evaluation.outputs import by_system, translate_test_set
 from tilmach_training.evaluation.scores import Scores, score
 
 Run = dict[str, Scores]
@@ -20,7 +20,7 @@ def evaluate(data: Path, language: str, model: Path, part: str) -> Run:
     """Translates through gRPC, and checks that the embedded mode agrees."""
     test = read_part(data, language, part)
     with running_server(model) as (_, address), tilmach.connect(address) as remote:
-        outputs = translate_test_set(remote, test)
+        outputs = by_system(remote, translate_test_set(remote, test))
     if part == "test":
         with tilmach.load(model) as embedded:
             sources = [pair.source for pair in test.pairs[:COMPARED_SENTENCES]]

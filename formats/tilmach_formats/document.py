@@ -1,14 +1,19 @@
 """What every kind of file gives the translator."""
 
+import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tilmach_common.errors import InvalidInputError, check_status
+from tilmach_common.rpc.warnings import kind_name, quality_of
+from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.translator_pb2 import FORMAT_UNSPECIFIED, Format, Translation
 
 RIGHT_TO_LEFT = frozenset(("ar", "fa", "he", "ps", "ug", "ur"))
+
+_LONGEST_QUOTED = 60  # characters
 
 
 class Upload(NamedTuple):
@@ -41,6 +46,7 @@ class Document:
 
     serialise: Callable[[], bytes]
     format: Format.ValueType = FORMAT_UNSPECIFIED
+    is_bilingual: bool = False  # whether a text can be left with no translation beside it
     segments: list[str] = field(default_factory=list)
     _writers: list[Callable[[Translation], object]] = field(default_factory=list)
 
@@ -48,11 +54,41 @@ class Document:
         self.segments.append(segment)
         self._writers.append(write)
 
-    def write(self, translations: Sequence[Translation]) -> bytes:
+    def check_min_quality(self, min_quality: float) -> None:
+        if min_quality and not self.is_bilingual:
+            raise InvalidInputError(
+                "only a PO or XLIFF file can leave its weaker segments untranslated"
+            )
+
+    def write(self, translations: Sequence[Translation], min_quality: float = 0) -> bytes:
+        """Leaves out the translations whose quality is below `min_quality`."""
         for write, translation in zip(self._writers, translations, strict=True):
             check_status(translation.status)
-            write(translation)
+            if not is_too_weak(translation, min_quality):
+                write(translation)
         return self.serialise()
+
+
+def is_too_weak(translation: Translation, min_quality: float) -> bool:
+    if not min_quality or not translation.text.strip():
+        return False
+    if (quality := quality_of(translation)) is None:
+        raise InvalidInputError(
+            "there is no quality score to compare with. It needs the vote, its combiner, and a "
+            "model that has one; `tilmach train --from` adds it to an older model."
+        )
+    return quality < min_quality
+
+
+def review_notes(source: str, translation: Translation, *, is_html: bool = False) -> list[str]:
+    """A line for each warning, with the words that it is about, for a file's comments."""
+    notes = []
+    for warning in translation.warnings:
+        words = source[warning.start : warning.end]
+        words = " ".join((html.unescape(strip_tags(words)) if is_html else words).split())
+        about = f" ({words})" if len(words) <= _LONGEST_QUOTED else ""
+        notes.append(f"{kind_name(warning)}: {warning.message}{about}")
+    return notes
 
 
 def with_edges(source: str, translation: str) -> str:

@@ -6,10 +6,12 @@ from functools import partial
 
 import polib
 
+from tilmach_common.rpc.warnings import quality_of
 from tilmach_common.v1.translator_pb2 import Translation
-from tilmach_formats.document import Document, Upload, with_edges
+from tilmach_formats.document import Document, Upload, review_notes, with_edges
 
 _MOST_FORMS = 6
+_OUR_COMMENT = "Tilmach: "
 
 
 def parse_po(upload: Upload) -> polib.POFile:
@@ -41,15 +43,19 @@ def open_po(upload: Upload) -> Document:
         header["Language"] = upload.target.replace("-", "_")
     header["Content-Type"] = "text/plain; charset=UTF-8"
     declared = re.search(r"nplurals\s*=\s*(\d)", header.get("Plural-Forms", ""))
-    document = Document(lambda: str(catalogue).encode())
+    document = Document(lambda: str(catalogue).encode(), is_bilingual=True)
     for entry in entries:
         forms = entry.msgstr_plural
         if not entry.msgid_plural:
             if not entry.msgstr and entry.msgid.strip():
+                _forget_our_comments(entry)
                 document.add(entry.msgid, partial(_fill, entry, None, entry.msgid))
         elif not (forms and all(forms.values())):
             count = min(_MOST_FORMS, max(1, int(declared[1]) if declared else len(forms)))
-            entry.msgstr_plural = {i: text for i, text in forms.items() if text}
+            entry.msgstr_plural = dict.fromkeys(range(count), "") | {
+                i: text for i, text in forms.items() if text
+            }
+            _forget_our_comments(entry)
             for index in range(count):
                 # A language with one form needs the one that has the number in it.
                 source = entry.msgid if index == 0 and count > 1 else entry.msgid_plural
@@ -66,3 +72,15 @@ def _fill(entry: polib.POEntry, form: int | None, source: str, translation: Tran
         entry.msgstr_plural[form] = text
     if not translation.approved and not entry.fuzzy:
         entry.flags.insert(0, "fuzzy")
+    if not translation.approved:
+        quality = quality_of(translation)
+        notes = [] if quality is None else [f"quality {quality:.0f}"]
+        notes += review_notes(source, translation)
+        lines = [*entry.tcomment.splitlines(), *(_OUR_COMMENT + note for note in notes)]
+        entry.tcomment = "\n".join(dict.fromkeys(lines) if form else lines)
+
+
+def _forget_our_comments(entry: polib.POEntry) -> None:
+    """They were about a translation that has since been removed."""
+    lines = entry.tcomment.split("\n")
+    entry.tcomment = "\n".join(line for line in lines if not line.startswith(_OUR_COMMENT))

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from tilmach_common.rpc.warnings import quality_of
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
-from tilmach_formats.document import Document, Upload
+from tilmach_formats.document import Document, Upload, review_notes
 from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, UNSEEN, Inline
 from tilmach_formats.markup.layout import Kind
-from tilmach_formats.xml_files import XML_LANG, XML_SPACE, Element, local_name, parse_xml
+from tilmach_formats.xml_files import XML_LANG, XML_SPACE, Element, local_name, parse_xml, xml_text
 
 XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
 
 _AROUND_TEXT = frozenset(("g", "hi", "mrk", "pc"))  # TMX's too; the others hold codes, or nothing
 _STANDALONE = frozenset(("ph", "x"))
 _BEGINNINGS = {"bpt": "ept", "bx": "ex", "sc": "ec"}  # with what ends each
+_ORIGIN = "Tilmach"
 _UNSTARTED = ("new", "needs-translation", "initial")
 
 
@@ -65,7 +67,9 @@ def open_xliff(upload: Upload) -> Document:
         holder.set(name, holder.get(name) or upload.target)
     tree = root.getroottree()
     document = Document(
-        lambda: etree.tostring(tree, encoding="UTF-8", xml_declaration=True), FORMAT_HTML
+        lambda: etree.tostring(tree, encoding="UTF-8", xml_declaration=True),
+        FORMAT_HTML,
+        is_bilingual=True,
     )
     for unit in list(root.iter("{*}trans-unit", "{*}segment")):
         for source, target, whole in _open_segments(unit):
@@ -221,6 +225,41 @@ def _fill(inline: Inline[_Item], place: Element, target: Element, translation: T
     elif target.get("state-qualifier") != "mt-suggestion":
         target.set("state", "translated")
         target.set("state-qualifier", "leveraged-tm")
+    if not translation.approved:
+        _annotate(unit, place, translation, review_notes(inline.html, translation, is_html=True))
+
+
+def _annotate(unit: Element, place: Element, translation: Translation, notes: list[str]) -> None:
+    """Notes hold the warnings and the quality. XLIFF 1.2 also has an attribute for the quality."""
+    namespace = str(unit.tag).removesuffix(local_name(unit))
+    quality = quality_of(translation)
+    if quality is not None:
+        notes = [f"quality {quality:.0f}", *notes]
+    if not notes:
+        return
+    if local_name(unit) == "segment":
+        parent = next(unit.iterancestors())
+        if (holder := parent.find("{*}notes")) is None:
+            holder = etree.Element(f"{namespace}notes")
+            next(parent.iterchildren("{*}originalData", "{*}segment", "{*}ignorable")).addprevious(
+                holder
+            )
+        for text in notes:
+            etree.SubElement(holder, f"{namespace}note", category=_ORIGIN).text = xml_text(text)
+        return
+    added = [etree.Element(f"{namespace}note", {"from": _ORIGIN}) for _ in notes]
+    for note, text in zip(added, notes, strict=True):
+        note.text = xml_text(text)
+    if quality is not None and local_name(place) == "target":
+        suggestion = etree.Element(f"{namespace}alt-trans", {"match-quality": f"{quality:.0f}%"})
+        suggestion.set("origin", _ORIGIN)
+        suggestion.append(etree.Element(place.tag))
+        suggestion[0].text = segment_text(place)
+        added.append(suggestion)
+    # Elements of other namespaces must stay last.
+    *_, last = (child for child in unit if str(child.tag).startswith(namespace))
+    for element in reversed(added):
+        last.addnext(element)
 
 
 def _append_copy(parent: Element, code: Element | None) -> None:

@@ -36,9 +36,10 @@ def evaluate(
     ter: Annotated[bool, typer.Option(help="Whether to compute TER, which is slow.")] = True,
 ) -> None:
     """Score each system and the vote against reference translations."""
-    from tilmach_training.evaluation.outputs import translate_test_set
+    from tilmach_training.evaluation.outputs import by_system, translate_test_set
     from tilmach_training.evaluation.report import render_report
     from tilmach_training.evaluation.scores import score
+    from tilmach_training.evaluation.trust import assess
 
     if report:
         _check_report_path(report)
@@ -47,10 +48,12 @@ def evaluate(
         corpus = read_corpus(test, served.source_language, served.target_language)
         check_languages(corpus, served.source_language, served.target_language)
         with step(f"Translating {len(corpus.pairs):,} sentences"):
-            outputs = translate_test_set(translator, corpus)
+            translations = translate_test_set(translator, corpus)
+        outputs = by_system(translator, translations)
     with step("Scoring"):
         references = [pair.target for pair in corpus.pairs]
         evaluation = score(outputs, references, served.target_language, ter)
+        trust = assess(translations, [pair.source for pair in corpus.pairs], references)
     findings = None
     if model and (attention_models := Manifest.load(model).of_engine(SEQ2SEQ)):
         from tilmach_training.evaluation.error_analysis import analyse
@@ -59,9 +62,11 @@ def evaluate(
             findings = analyse(model, attention_models[0], corpus.pairs)
     if as_json:
         errors = {"error_analysis": list(map(asdict, findings.errors))} if findings else {}
-        print(json.dumps(asdict(evaluation) | errors, indent=2))
+        print(json.dumps(asdict(evaluation) | asdict(trust) | errors, indent=2))
     else:
         _print_table(evaluation.table())
+        _print_table(trust.table())
+        print(trust.quality_line(), end="\n\n")
         if findings:
             _print_table(findings.table())
         for name, signature in evaluation.signatures.items():

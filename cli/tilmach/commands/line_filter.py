@@ -26,11 +26,16 @@ class LineResult(NamedTuple):
 
 
 def filter_lines(
-    file: Path | None, work: Callable[[dict[int, str]], Sequence[LineResult]], show: bool = True
+    file: Path | None,
+    work: Callable[[dict[int, str]], Sequence[LineResult]],
+    *,
+    show: bool = True,
+    unreadable: str = "",
 ) -> None:
     """`work` gets lines by their numbers.
 
-    A line that fails is reported and left empty, and the exit status is then 1.
+    A line that fails is reported, and the exit status is then 1. One that is not UTF-8 is written
+    as `unreadable`.
     """
     path = None if file == Path("-") else file
     name = path or "standard input"
@@ -45,7 +50,7 @@ def filter_lines(
                 failed = True
         results = dict(zip(texts, work(texts), strict=True))
         for number, _ in batch:
-            result = results.get(number, LineResult(""))
+            result = results.get(number, LineResult(unreadable))
             if show:
                 print(result.text)
             for warning in result.warnings:

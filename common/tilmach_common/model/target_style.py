@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.storage import map_arrays
-from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary
+from tilmach_common.model.system import PHRASE_BASED
+from tilmach_common.model.vocabulary import UNKNOWN, Ids, Vocabulary
 from tilmach_common.text.language import Language
+from tilmach_common.text.languages import get_language
 from tilmach_common.text.paired_marks import BRACKET_MARKS, CLOSING_MARKS
-
-# Of the n-gram model that the systems share, which has seen all of the corpus's target side.
-FILES = ("decoder/language_model/vocabulary.json", "decoder/language_model/unigrams.npy")
 
 # Outer and inner quotation marks. Where the corpus has none, the language's usual ones serve.
 _STYLES = ("“”‘’", "«»‹›", "„“‚‘", "「」『』", "\"\"''")
@@ -27,29 +27,44 @@ class TargetStyle:
     """The target's conventions, as its corpus shows them."""
 
     quotes: str = _STYLES[0]
-    spaced: bool = True
+    full_width: bool = False  # whether its parentheses are
     words: Collection[str] = ()  # folded
 
     @classmethod
-    def load(cls, model: Path, language: Language) -> Self:
-        vocabulary = Vocabulary.load(model / FILES[0])
-        unigrams = map_arrays((model / FILES[1]).parent, ["unigrams"])["unigrams"]
-        log_probabilities = unigrams[:, 2].view(np.float32)
+    def of(cls, vocabulary: Vocabulary, text: Ids, language: Language) -> Self:
+        """`text` is the corpus's target side."""
+        counts = np.bincount(text, minlength=len(vocabulary))
+        counts[UNKNOWN] = 0
 
-        def frequency(style: str) -> float:
-            ids = vocabulary.ids(style[:2])
-            return -np.inf if UNKNOWN in ids else float(log_probabilities[ids].min())
+        def uses(marks: str) -> int:
+            return int(counts[vocabulary.ids(marks[:2])].min())
 
         usual = _STYLES[_USUAL.get(language.tag, 0)]
         # Straight quotes in Chinese are a typist's shortcut, however common they are.
         styles = _STYLES if language.spaced else _STYLES[:-1]
-        words = frozenset(map(language.fold, vocabulary.tokens)) if language.spaced else ()
-        return cls(max((usual, *styles), key=frequency), language.spaced, words)
+        return cls(
+            quotes=max((usual, *styles), key=uses),
+            full_width=not language.spaced and uses("（）") >= uses("()"),
+            words=frozenset(map(language.fold, vocabulary.tokens)) if language.spaced else (),
+        )
+
+    @classmethod
+    def of_model(cls, model: Path) -> Self:
+        """Every phrase table holds the whole target side, in the n-gram model's numbers."""
+        system = Manifest.load(model).of_engine(PHRASE_BASED)[0]
+        vocabulary = "decoder/language_model/vocabulary.json"
+        table = f"decoder/{system.name}/phrase_table"
+        manifest = Manifest.load(model, vocabulary, f"{table}/words.npy")
+        return cls.of(
+            Vocabulary.load(model / vocabulary),
+            map_arrays(model / table, ["words"])["words"],
+            get_language(manifest.target_language),
+        )
 
     def paired(self, mark: str, *, opens: bool, depth: int) -> str:
         """One end of a pair, inside `depth` pairs of quotation marks."""
         if mark in BRACKET_MARKS:
-            return mark.translate(_HALF_WIDTH if self.spaced else _FULL_WIDTH)
+            return mark.translate(_FULL_WIDTH if self.full_width else _HALF_WIDTH)
         return self.quotes[2 * (depth % 2) + (0 if opens else 1)]
 
     def unpaired(self, mark: str) -> str:

@@ -37,6 +37,7 @@ class NetworkFeatures {
   void of_arc(const Arc& arc, Add add) const {
     add(kLogConfidence, std::log(arc.confidence + kConfidenceFloor));
     add(arc.word == Arc::kEmpty ? kEmptyArcs : kWords, 1);
+    add(kLetters, 0.1F * static_cast<float>(arc.letters));
     for (std::size_t s = 0; s < arc.votes.size(); ++s) add(of_system(s, kSlotVotes), arc.votes[s]);
   }
 
@@ -206,6 +207,7 @@ std::vector<std::string> network_feature_names(const std::vector<std::string>& l
   names[kLogConfidence] = "log_confidence";
   names[kEmptyArcs] = "empty_arcs";
   names[kWords] = "words";
+  names[kLetters] = "letters";
   names[kCoverage] = "coverage";
   names[kKeptNegation] = "kept_negation";
   names[kAddedNegation] = "added_negation";

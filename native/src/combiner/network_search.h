@@ -17,6 +17,7 @@ enum NetworkFeature : std::size_t {
   kLogConfidence,
   kEmptyArcs,
   kWords,
+  kLetters,        // in tens; short words agree more often, and would otherwise win too much
   kCoverage,       // the importance of the source words that the path translates
   kKeptNegation,   // 1 if both the source and the path negate
   kAddedNegation,  // 1 if only the path does

@@ -14,6 +14,7 @@ from tilmach_combiner.ballots import Ballots
 from tilmach_combiner.confusion_network import Networks
 from tilmach_combiner.content import SourceContent
 from tilmach_combiner.minimum_bayes_risk import WholeHypotheses, choose_backbones
+from tilmach_combiner.quality import QualityModel, quality_features
 from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common import limits
@@ -30,6 +31,7 @@ MONOLINGUAL_MODEL_FOLDER = f"{FOLDER}/{features.MONOLINGUAL_MODEL}"
 LEXICON_FOLDER = f"{FOLDER}/lexicon"
 SETTINGS_FOLDER = f"{FOLDER}/search"
 RESCORING_FOLDER = f"{FOLDER}/rescoring"
+QUALITY_FOLDER = f"{FOLDER}/quality"
 
 
 class SearchSpace(Protocol):
@@ -53,15 +55,18 @@ class Combiner:
     semantics: SemanticSimilarity | None  # its target words have the main language model's numbers
     settings: CombinerSettings
     negates: Callable[[str], bool] = lambda _: False  # whether a target token does
+    quality: QualityModel | None = None
 
     @classmethod
     def load(cls, model: Path, language: Language) -> Self:
+        quality = model / QUALITY_FOLDER
         return cls(
             spaced=language.spaced,
             lms=load_lms(model),
             semantics=SemanticSimilarity.load(model / LEXICON_FOLDER),
             settings=CombinerSettings.load(model / SETTINGS_FOLDER),
             negates=Negations.of_model(model).target.test_for(language),
+            quality=QualityModel.load(quality) if quality.is_dir() else None,
         )
 
     def untuned(self) -> Self:
@@ -84,7 +89,11 @@ class Combiner:
         include_network: bool = False,
     ) -> CombinedSentence:
         space = self.search_space(candidates, deadline)
-        return space.search(self.settings.weights, nbest_size, deadline, include_network)
+        result = space.search(self.settings.weights, nbest_size, deadline, include_network)
+        if self.quality:
+            lm = self.lms[features.LANGUAGE_MODEL]
+            result.quality = self.quality.predict(quality_features(candidates, result.nbest, lm))
+        return result
 
     def search_space(self, candidates: Candidates, deadline: native.Deadline) -> SearchSpace:
         limits.check_limit("source tokens", len(candidates.source), limits.MAX_SENTENCE_TOKENS)

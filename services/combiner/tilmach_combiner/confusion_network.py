@@ -1,20 +1,22 @@
 """The word-level vote on one sentence: its confusion networks, and the best paths through them."""
 
-from tilmach_combiner.content import SourceContent
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import tilmach_native as native
 from tilmach_combiner.ballots import Ballots
+from tilmach_combiner.content import SourceContent
 from tilmach_combiner.features import without_absent_systems
 from tilmach_common.model.manifest import COMBINED
 from tilmach_common.rpc.nbest import network_of
 from tilmach_common.v1.combiner_pb2 import CombinedSentence, Path
 from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
 
-import os
-_LEAST_LENGTH, _SLACK, _BONUS, _LEAST_BONUS = map(float, os.environ.get("LL", "0.9 1 2 0.05").split())
+# A translation is too short below this share of its expected length, less a few tokens.
+_LEAST_LENGTH, _SLACK = 0.92, 3
+_BONUS, _LEAST_BONUS = 2.0, 0.05  # for each word: for the share that is lacking, and in any case
 _MOST_RETRIES = 3
+
 
 @dataclass(frozen=True)
 class Networks:

@@ -5,7 +5,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
-from tilmach_common.model import target_style
 from tilmach_common.model.content import Negations, StemStatistics
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.target_style import TargetStyle
@@ -57,11 +56,11 @@ class Segmenter:
 
     @classmethod
     def of_model(cls, model: Path) -> Self:
-        manifest = Manifest.load(model, FOLDER, *target_style.FILES)
+        manifest = Manifest.load(model, FOLDER)
         return cls(
             model / FOLDER,
             get_language(manifest.source_language),
-            style=TargetStyle.load(model, get_language(manifest.target_language)),
+            style=TargetStyle.of_model(model),
             stems=StemStatistics.of_model(model),
             negation=Negations.of_model(model).source,
         )

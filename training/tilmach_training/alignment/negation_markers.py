@@ -58,7 +58,9 @@ def learn_exceptions(text: Text, negative: Sequence[bool], negation: Negation) -
         and negation.negates(word)
         and labels[sentences].mean() < _EXCEPTION_SHARE
     )
-    return Negation(negation.markers, sorted({*negation.exceptions, *(exceptions if labels.any() else ())}))
+    return Negation(
+        negation.markers, sorted({*negation.exceptions, *(exceptions if labels.any() else ())})
+    )
 
 
 def _places(text: Text) -> dict[str, list[int]]:

@@ -45,7 +45,9 @@ def stem_statistics(
         for values, prior in zip((linked, fertility), priors, strict=True)
     ]
     lengths = np.add.reduceat(written.astype(float), corpus.target.offsets[:-1].astype(np.intp))
-    fertilities, unseen = _fitted_to_lengths(corpus.source, lengths, means[1] * is_stem, priors[1], uses)
+    fertilities, unseen = _fitted_to_lengths(
+        corpus.source, lengths, means[1] * is_stem, priors[1], uses
+    )
     return StemStatistics(
         {
             spellings[index][1:]: _rounded(means[0][index], fertilities[index])
@@ -63,13 +65,18 @@ def _fitted_to_lengths(
     A ridge regression moves each stem from its share of the links, by a term of its own and by
     terms that it shares with all stems, which grow with its rarity.
     """
-    cells = np.ones(len(source.words)), source.words.astype(np.int64), source.offsets.astype(np.int64)
+    cells = (
+        np.ones(len(source.words)),
+        source.words.astype(np.int64),
+        source.offsets.astype(np.int64),
+    )
     counts = sparse.csr_array(cells, shape=(len(source), len(linked)))
     is_stem = linked > 0
-    shared = np.column_stack((linked, is_stem, is_stem / np.sqrt(uses + 1)))
+    shared: Vector = np.column_stack((linked, is_stem, is_stem / np.sqrt(uses + 1))).astype(float)
     # Long sentences vary more, and so count for less.
     weights = 1 / np.sqrt(source.lengths)
-    common = np.linalg.lstsq((counts @ shared) * weights[:, None], lengths * weights)[0]
+    totals = np.asarray(counts @ shared, np.float64)
+    common = np.linalg.lstsq(totals * weights[:, None], lengths * weights)[0]
     start = shared @ common
     scaled = sparse.diags_array(weights) @ counts
     changes = lsqr(scaled, (lengths - counts @ start) * weights, damp=_RIDGE)[0]

@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
 from tilmach_common.rpc.batches import core_count
@@ -18,6 +19,11 @@ _PAIRS_PER_JOB = 16
 
 def bleu_metric(language: str, references: Sequence[str]) -> BLEU:
     return BLEU(tokenize=_TOKENISERS.get(language, "13a"), references=[references], force=True)
+
+
+def sentence_chrf(texts: Sequence[str], references: Sequence[str]) -> list[float]:
+    metric = CHRF()
+    return [metric.sentence_score(t, [r]).score for t, r in zip(texts, references, strict=True)]
 
 
 def ter_metric(language: str, references: Sequence[str]) -> TER:

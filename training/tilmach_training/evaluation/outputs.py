@@ -1,6 +1,6 @@
 """Translates a test set with every system."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from tilmach_common.errors import InvalidInputError, UnavailableError
@@ -21,7 +21,7 @@ class Translator(Protocol):
     def pair(self) -> LanguagePair: ...
 
 
-def translate_test_set(translator: Translator, corpus: Corpus) -> Outputs:
+def translate_test_set(translator: Translator, corpus: Corpus) -> list[Translation]:
     if not corpus.pairs:
         raise InvalidInputError(f"{corpus.name} has no sentences")
     sources = [pair.source for pair in corpus.pairs]
@@ -34,6 +34,10 @@ def translate_test_set(translator: Translator, corpus: Corpus) -> Outputs:
         if translation.missing_services:
             missing = ", ".join(translation.missing_services)
             raise UnavailableError(f"{missing} did not answer, so the scores would be wrong")
+    return translations
+
+
+def by_system(translator: Translator, translations: Sequence[Translation]) -> Outputs:
     systems = translator.pair().systems
     outputs = {name: [each.systems[name] for each in translations] for name in systems}
     return outputs | {COMBINED: [each.text for each in translations]}

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import jinja2
-from sacrebleu.metrics.chrf import CHRF
 
 from tilmach_common.model.manifest import COMBINED
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_formats.corpus import Corpus, Pair
 from tilmach_training.evaluation.attention_findings import Findings
-from tilmach_training.evaluation.metrics import bleu_metric
+from tilmach_training.evaluation.metrics import bleu_metric, sentence_chrf
 from tilmach_training.evaluation.outputs import Outputs
 from tilmach_training.evaluation.scores import Evaluation
 
@@ -89,11 +88,10 @@ def length_bands(outputs: Outputs, pairs: Sequence[Pair], language: str) -> list
 
 def compare_with_vote(outputs: Outputs, pairs: Sequence[Pair], system: str) -> list[Example]:
     """Every sentence, from the one that the vote hurt most. chrF suits one sentence; BLEU not."""
-    metric, examples = CHRF(), []
-    for i, pair in enumerate(pairs):
-        texts = {name: lines[i] for name, lines in outputs.items()}
-        vote, alone = (
-            metric.sentence_score(texts[name], [pair.target]).score for name in (COMBINED, system)
-        )
-        examples.append(Example(pair, texts, vote - alone))
+    references = [pair.target for pair in pairs]
+    vote, alone = (sentence_chrf(outputs[name], references) for name in (COMBINED, system))
+    examples = [
+        Example(pair, {name: lines[i] for name, lines in outputs.items()}, vote[i] - alone[i])
+        for i, pair in enumerate(pairs)
+    ]
     return sorted(examples, key=lambda example: example.gain)

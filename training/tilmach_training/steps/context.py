@@ -13,7 +13,6 @@ from tilmach_common.model.target_style import TargetStyle
 from tilmach_common.model.vocabulary import Sentences, Vocabulary, class_token
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
-from tilmach_decoder import decoder
 from tilmach_formats.corpus import Pair
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.segmenter import Segmenter
@@ -28,7 +27,7 @@ from tilmach_training.tuning.tuner import Tuner
 
 DEV_SCORE = "dev_bleu.json"  # in each folder of tuned settings
 STEM = "stem"
-SEGMENTER_PARTS = (segmenter.FOLDER, decoder.LANGUAGE_MODEL_FOLDER, STEMS_FOLDER, NEGATION_FOLDER)
+SEGMENTER_PARTS = (segmenter.FOLDER, STEMS_FOLDER, NEGATION_FOLDER)
 
 
 class Scorer(Protocol):
@@ -73,7 +72,9 @@ class TrainingContext:
         return Segmenter(
             self.model / segmenter.FOLDER,
             self.inputs.source,
-            style=TargetStyle.load(self.model, self.inputs.target),
+            style=TargetStyle.of(
+                self.target.vocabulary, self.target.tokens.words, self.inputs.target
+            ),
             stems=StemStatistics.load(self.model / STEMS_FOLDER),
             negation=self.negations.source,
         )

@@ -33,7 +33,7 @@ class PhraseBasedVoter:
 
     def steps(self) -> list[Step]:
         table = decoder.table_folder(self.system.name)
-        tuned_with = (Given.CORPUS, *SEGMENTER_PARTS, table)
+        tuned_with = (Given.CORPUS, *SEGMENTER_PARTS, decoder.LANGUAGE_MODEL_FOLDER, table)
         return [
             Step(table, [alignment_folder(self.system.reads)], self._score_phrases),
             Step(self.settings_folder, tuned_with, self._tune),

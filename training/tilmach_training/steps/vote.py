@@ -6,19 +6,26 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from tilmach_combiner import combiner
+from tilmach_combiner.features import LANGUAGE_MODEL
+from tilmach_combiner.quality import quality_features
 from tilmach_combiner.rescoring import RescoringSettings
+from tilmach_combiner.settings import CombinerSettings
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common.console import step
 from tilmach_common.model.lexicon import Lexicon
 from tilmach_common.model.storage import read_typed, write_json
+from tilmach_common.rpc.nbest import hypothesis_tokens
+from tilmach_common.text.writing import text_of
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_decoder import decoder
 from tilmach_segmenter import segmenter
 from tilmach_training.corpus.training_text import TargetText
+from tilmach_training.evaluation.metrics import sentence_chrf
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.tuning.dev_set import DevSet
+from tilmach_training.tuning.quality_fit import fit_quality
 from tilmach_training.tuning.rescoring_tuning import NBEST_SIZE, tune_rescoring
 from tilmach_training.tuning.vote_choice import VoteChoice
 from tilmach_training.tuning.vote_trials import VoteTrials
@@ -39,7 +46,7 @@ class VoteSteps:
     def __init__(self, context: TrainingContext, voters: Sequence[Voter]) -> None:
         self._context, self._model = context, context.model
         self._voters = {voter.system.name: voter for voter in voters}
-        self._tuning: VoteTuning | None = None  # kept for the rescoring, since it is slow to build
+        self._tuning: VoteTuning | None = None  # kept for later steps, since it is slow to build
 
     def steps(self) -> list[Step]:
         inputs = self._context.inputs
@@ -63,6 +70,11 @@ class VoteSteps:
             *lms,
             Step(combiner.SETTINGS_FOLDER, vote_inputs, self._tune),
             Step(combiner.LEXICON_FOLDER, lexicon_inputs, self._save_lexicon),
+            Step(
+                combiner.QUALITY_FOLDER,
+                [combiner.SETTINGS_FOLDER, combiner.LEXICON_FOLDER],
+                self._fit_quality,
+            ),
         ]
 
     def rescoring_step(self, scorers: Mapping[str, Scorer], inputs: Sequence[str]) -> Step:
@@ -126,12 +138,29 @@ class VoteSteps:
         record = _ChoiceRecord(choice, {str(tried): bleu for tried, bleu in scores.items()})
         write_json(folder / _CHOICE, asdict(record))
 
+    def _chosen_tuning(self) -> VoteTuning:
+        self._tuning = self._tuning or self.trials(self._context.dev).tuning(self.choice())
+        return self._tuning
+
+    def _fit_quality(self, folder: Path) -> None:
+        language, references = self._context.inputs.target, self._context.dev.tuner.references
+        with step("Fitting the quality score") as progress:
+            tuning, lm = self._chosen_tuning(), combiner.load_lms(self._model)[LANGUAGE_MODEL]
+            weights = CombinerSettings.load(self._model / combiner.SETTINGS_FOLDER).weights
+            lists = tuning.best_lists(weights)
+            texts = [text_of(hypothesis_tokens(nbest), language) for nbest in lists]
+            rows = [
+                quality_features(*pair, lm) for pair in zip(tuning.candidates, lists, strict=True)
+            ]
+            model, correlation = fit_quality(rows, sentence_chrf(texts, references))
+            progress.result = f"correlation {correlation:.2f} on dev"
+        model.save(folder)
+
     def _tune_rescoring(self, scorers: Mapping[str, Scorer], folder: Path) -> None:
         dev = self._context.dev
         with step("Tuning the rescoring") as progress:
-            tuning = self._tuning or self.trials(dev).tuning(self.choice())
             # On the sentences that it was tuned on, the vote's best is lucky and any change loses.
-            lists = tuning.held_out_lists(NBEST_SIZE)
+            lists = self._chosen_tuning().held_out_lists(NBEST_SIZE)
             scores = {name: scorer.score(dev, lists, progress) for name, scorer in scorers.items()}
             results = tune_rescoring(lists, scores, dev.tuner)
             progress.result = f"dev BLEU {results[-1].bleu:.2f}"

@@ -16,7 +16,13 @@ from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 # A small dev set can make jumps pay, and then copied words and symbols come out shuffled.
 # Nor may BLEU on one domain make it free to lose content.
-_FLOORS = {"distortion": 0.01, "omission": 0.1, "shortfall": 1.0, "lost_negation": 3.0, "added_negation": 0.2}
+_FLOORS = {
+    "distortion": 0.01,
+    "omission": 0.1,
+    "shortfall": 0.5,
+    "lost_negation": 3.0,
+    "added_negation": 0.2,
+}
 
 
 @dataclass(frozen=True, eq=False)

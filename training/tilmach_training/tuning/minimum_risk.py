@@ -13,6 +13,9 @@ from tilmach_training.tuning.candidate_pool import BLEU_ORDER, Candidates
 
 Vector = NDArray[np.float64]
 
+# Where the pool counts characters too, the aim is BLEU times chrF to this power.
+CHRF_POWER = 2.0
+
 _BREVITY_SOFTNESS = 0.005  # rounds the penalty's corner, which has no gradient
 _PSEUDO_COUNT = 0.5  # keeps logarithms finite when a tiny dev set matches no 4-gram
 _MOST_SCORE_SPREAD = 8.0  # standard deviation within a list, at the start
@@ -27,6 +30,8 @@ class ExpectedBleu:
         self._starts = np.cumsum(self._sizes) - self._sizes
         self._reference_length = candidates.reference_length
         self._statistics = np.ascontiguousarray(candidates.statistics)
+        self._characters = np.ascontiguousarray(candidates.characters)
+        self._reference_characters = candidates.reference_characters
         # Only differences within a sentence's list matter, and they are small.
         means = np.add.reduceat(candidates.features, self._starts) / self._sizes[:, None]
         self.features = candidates.features - self._spread(means.astype(np.float32))
@@ -45,6 +50,14 @@ class ExpectedBleu:
         slopes = signs / expected
         slopes[BLEU_ORDER] += expit(shortfall) * self._reference_length / length**2
         gains = self._statistics @ slopes.astype(np.float32)
+        if self._reference_characters:
+            # chrF is 5 matched / (4 in the reference + written).
+            matched, written = (posteriors @ self._characters).astype(np.float64) + _PSEUDO_COUNT
+            divisor = 4 * self._reference_characters + written
+            value += CHRF_POWER * np.log(5 * matched / divisor)
+            gains += (
+                self._characters @ np.array((1 / matched, -1 / divisor), np.float32) * CHRF_POWER
+            )
         gains -= self._spread(np.add.reduceat(posteriors * gains, self._starts))
         return float(value), ((posteriors * gains) @ self.features).astype(np.float64)
 

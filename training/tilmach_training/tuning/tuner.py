@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sacrebleu.metrics.chrf import CHRF
 
 from tilmach_common.console import StepProgress
 from tilmach_common.rpc.nbest import hypothesis_tokens
@@ -12,7 +13,7 @@ from tilmach_common.text.writing import text_of
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_training.evaluation.metrics import bleu_metric
 from tilmach_training.tuning.candidate_pool import CandidatePool
-from tilmach_training.tuning.minimum_risk import maximise_expected_bleu
+from tilmach_training.tuning.minimum_risk import CHRF_POWER, maximise_expected_bleu
 
 Weights = dict[str, float]
 
@@ -39,6 +40,7 @@ class Tuner:
     patience: int = 3  # rounds in a row that may fail to gain
     caution: float = 2e-4  # the price of a step, once the pool is well stocked
     sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
+    with_chrf: bool = False  # whether chrF is part of the aim
 
     def bleu(self, lists: Iterable[NBestList]) -> float:
         texts = [text_of(hypothesis_tokens(nbest), self.language) for nbest in lists]
@@ -58,7 +60,7 @@ class Tuner:
         `search` translates the dev set, and gives feature values in the order of `weights`.
         """
         metric = bleu_metric(self.language.tag, self.references)
-        pool = CandidatePool(self.references, metric.tokenizer)
+        pool = CandidatePool(self.references, metric.tokenizer, characters=self.with_chrf)
         free = np.array([name not in fixed for name in weights])
         vector = np.array(list(weights.values()))
         least = np.array([(floors or {}).get(name, -np.inf) for name in weights])
@@ -66,17 +68,20 @@ class Tuner:
         weights = dict(zip(weights, vector.tolist(), strict=True))
         # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
         norm = np.abs(vector[free]).sum()
-        best, last_gain = Tuned(weights, -1.0), 0
+        best, best_aim, last_gain = Tuned(weights, -1.0), -1.0, 0
         for done in range(1, self.rounds + 1):
             texts, added = [], 0
             for sentence, nbest in enumerate(search(weights)):
                 texts.append(text_of(hypothesis_tokens(nbest), self.language))
                 added += pool.add(sentence, nbest)
             bleu = metric.corpus_score(texts, None).score
-            if bleu > best.bleu + _LEAST_GAIN:
+            aim = bleu
+            if self.with_chrf:
+                aim *= (CHRF().corpus_score(texts, [self.references]).score / 50) ** CHRF_POWER
+            if aim > best_aim + _LEAST_GAIN:
                 last_gain = done
-            if bleu > best.bleu:
-                best = Tuned(weights, bleu)
+            if aim > best_aim:
+                best, best_aim = Tuned(weights, bleu), aim
             progress.result = f"dev BLEU {best.bleu:.2f}"
             progress.report(done, self.rounds, progress.result)
             if done == min(self.rounds, last_gain + self.patience) or not added:

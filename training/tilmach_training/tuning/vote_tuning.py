@@ -12,7 +12,7 @@ from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 _FOLDS = 2
-_FLOORS = {"coverage": 0.1, "kept_negation": 3.0}  # BLEU alone would make it cheap to lose content
+_FLOORS = {"coverage": 0.1, "kept_negation": 2.0}  # BLEU alone would make it cheap to lose content
 _FOLD_ROUNDS, _FOLD_NBEST_SIZE = 3, 25  # enough to compare by
 _RUN = 20  # neighbouring sentences are alike, so they go to one fold
 
@@ -22,13 +22,18 @@ class VoteTuning:
 
     def __init__(self, combiner: Combiner, candidates: Sequence[Candidates], tuner: Tuner) -> None:
         self._start = combiner.settings.weights
-        self._tuner = tuner
+        self._tuner, self.candidates = tuner, candidates
         self._spaces = list(
             workers().map(lambda one: combiner.search_space(one, native.Deadline()), candidates)
         )
 
     def tune(self, progress: StepProgress) -> Tuned:
-        return self._tune(self._tuner, range(len(self._spaces)), progress)
+        # BLEU counts whole words, so it would let the vote trade long words for short ones.
+        tuner = replace(self._tuner, with_chrf=self._tuner.language.spaced)
+        return self._tune(tuner, range(len(self._spaces)), progress)
+
+    def best_lists(self, weights: Weights) -> list[NBestList]:
+        return list(self._search(range(len(self._spaces)), weights, 1))
 
     def cross_validate(self) -> float:
         return self._tuner.bleu(self.held_out_lists(1))

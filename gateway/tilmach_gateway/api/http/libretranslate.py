@@ -129,6 +129,7 @@ class LibreTranslate:
         source = "" if asked.source.lower() == AUTO else canonical_tag(asked.source)
         _, target, _ = choose_pair(self._site, asked, "")
         document = await asyncio.to_thread(open_document, Upload(name.name, data, source, target))
+        document.check_min_quality(asked.min_quality)
         sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
         pair, target, _ = choose_pair(self._site, asked, sample, is_html)
         options = api.TranslateOptions(
@@ -138,7 +139,7 @@ class LibreTranslate:
         )
         translations = await translate_all(self._site, pair, target, document.segments, options)
         translated = f"{name.stem}_{target}{name.suffix}"
-        data = await asyncio.to_thread(document.write, translations)
+        data = await asyncio.to_thread(document.write, translations, asked.min_quality)
         token = self._downloads.put(Download(_sender(request), translated, data))
         path = f"download_file/{token}/{quote(translated, safe='')}"
         return replies.TranslatedFile(

@@ -63,6 +63,9 @@ class Translate(Translating):
 class TranslateFile(Translating, arbitrary_types_allowed=True):
     """A request to translate a file."""
 
+    min_quality: float = Field(
+        0, ge=0, le=100, description="Segments of PO or XLIFF below it are left untranslated."
+    )
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
 
 

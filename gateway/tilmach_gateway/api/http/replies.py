@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from tilmach_common.rpc.warnings import as_dict, quality_of
 from tilmach_common.v1.translator_pb2 import Translation
 
 
@@ -46,6 +47,15 @@ class Match(Reply):
     correction: bool
 
 
+class Warning(Reply):
+    """A reason to look at part of a translation."""
+
+    kind: str = Field(description="Such as unknown_word, omitted_word or lost_negation.")
+    message: str
+    start: int = Field(description="In the source text, in Unicode code points.")
+    end: int
+
+
 class Details(Reply):
     """What LibreTranslate does not say."""
 
@@ -53,6 +63,8 @@ class Details(Reply):
     matches: list[Match]
     missing_services: list[str]
     notices: list[str]
+    warnings: list[Warning]
+    quality: float | None = Field(description="The predicted chrF, from 0 to 100, if there is one.")
 
     @classmethod
     def of(cls, translation: Translation) -> Self:
@@ -61,6 +73,8 @@ class Details(Reply):
             matches=list(map(Match.model_validate, translation.matches)),
             missing_services=list(translation.missing_services),
             notices=[notice.message for notice in translation.notices],
+            warnings=[Warning.model_validate(as_dict(w)) for w in translation.warnings],
+            quality=quality_of(translation),
         )
 
 

@@ -42,7 +42,13 @@ function match(found, reply) {
   );
 }
 
-function showReply(reply, settings) {
+// Offsets count code points, and a string's indexes do not.
+function warning({ kind, start, end }, asked) {
+  const words = [...asked].slice(start, end).join("");
+  return html("p", { class: "warning" }, `${text(kind)} `, html("bdi", {}, words));
+}
+
+function showReply(reply, asked, settings) {
   const voted = reply.sentences.length > 0 && !reply.matches.some((each) => each.percent === 100);
   const use = (translation) => {
     show(output, translation);
@@ -57,6 +63,8 @@ function showReply(reply, settings) {
     voted && note(text("sureness")),
     reply.notices.map((notice) => note(notice.message)),
     reply.missingServices.length > 0 && note(`${text("missing")} ${reply.missingServices.join(", ")}`),
+    !reply.approved && "quality" in reply && note(`${text("quality")} ${Math.round(reply.quality)}`),
+    reply.warnings.filter(({ kind }) => kind !== "WARNING_KIND_MISSING_SERVICE").map((each) => warning(each, asked)),
     choices("alternatives", reply.alternatives, use, output.dir),
     reply.matches.length > 0 && html("h2", {}, text("matches")),
     reply.matches.map((found) => match(found, reply)),
@@ -91,7 +99,7 @@ export function startTranslation(settings, languages) {
     output.setAttribute("aria-busy", true);
     try {
       const fields = { q: input.value, ...pair(), glossary: glossary() };
-      showReply(await ask("page/explain", fields, signal), settings);
+      showReply(await ask("page/explain", fields, signal), fields.q, settings);
     } catch (error) {
       if (!signal.aborted) [output, byId("remarks"), byId("explain")].forEach((old) => show(old));
       throw error;
