@@ -30,7 +30,7 @@ _PLACEHOLDER = "|".join(
 )
 _ALPHANUMERIC = r"[\p{Latin}\d][\p{Latin}\d\p{M}]*+"
 _PART = rf"(?:{ADDRESS}|{_PLACEHOLDER}|{NUMBER}|{_ALPHANUMERIC})"
-_JOINT = r"(?:[-._/\\:=+@#$%^&*|~<>]{1,3}|\?(?=\w{1,32}=))"
+_JOINT = r"(?:[-._/\\:=+@#$%^&*|~<>]{1,4}|\?(?=\w{1,32}=))"
 _ARGUMENTS = r"(?:\([!-'*-~]{0,80}(?:[,;] [!-'*-~]{1,40}){0,8}\)|\[[!-Z^-~]{0,80}\])"
 # A sign, an option's dashes, the start of a path, or a sigil.
 _PREFIX = (
@@ -47,6 +47,7 @@ _CANDIDATE = regex.compile(
     "|".join(
         (
             r"(?P<code>`[^`\n]{1,200}`|\[[A-Z\d_]{1,32}\]|&lt;/?\w{1,32}&gt;)",
+            r"(?P<code><[A-Za-z]\w{0,31}+ (?:\.\.\.|[\w:-]{1,32}+=[^<>\n]{1,200}+)/?>)",
             # In any script: a file name, an identifier with an underscore, and a code such as А4.
             r"(?<!\w)(?=[!-~]{0,80}+[\p{L}--\p{Latin}])(?P<code>(?:[A-Z]:|[.~]{0,2})"
             rf"(?:[/\\]?(?:{_LETTERS}|-){{1,80}}+){{1,16}}+"
@@ -55,7 +56,7 @@ _CANDIDATE = regex.compile(
             r"(?<!\w)(?P<code>[\p{Lu}--\p{Latin}]{1,2}-?\d++(?!\w))",
             r"(?<!\w)(?P<company>(?:(?=\p{Latin})\p{Lu}[\w&-]{0,30}+\.?,? ){1,5}"
             r"(?:Ltd|Inc|Corp|LLC|GmbH|PLC)\b\.?)",
-            rf"{_PREFIX}?{_PART}(?:{_JOINT}?{_PART}|(?<=\p{{L}}|\p{{L}}\d){_ARGUMENTS})*+"
+            rf"{_PREFIX}?{_PART}(?:{_JOINT}?{_PART}|(?:(?<=\p{{L}}|\p{{L}}\d)|{_JOINT}){_ARGUMENTS})*+"
             rf"(?:(?<=\d){_UNIT}|[²³](?<!\p{{L}}{{3}}.)|{_SUFFIX})?",
         )
     ),

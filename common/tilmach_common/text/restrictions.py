@@ -1,12 +1,13 @@
 """The target words that a system may not bring into a translation by itself."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import IntFlag
 
 import regex
 
 from tilmach_common.text.paired_marks import APOSTROPHES, BRACKET_MARKS, QUOTE_MARKS
-from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED, SourceToken
+from tilmach_common.text.scripts import script_of
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_PROTECTED, TOKEN_KIND_WORD, SourceToken
 
 _LITERAL = regex.compile(r"[\d\p{S}%#*@\\_]|.[{}&/.]|[{&]\w|\w:[^\p{Ll}]")
 
@@ -17,11 +18,14 @@ class Restricted(IntFlag):
     LITERAL = 1  # a number, placeholder, address or symbol
     QUOTE = 2
     BRACKET = 4
+    FOREIGN_NAME = 8  # a capitalised word in a script that is not the target's
 
 
-def restriction_of(word: str) -> int:
+def restriction_of(word: str, scripts: Collection[str] = ()) -> int:
+    """`scripts` are those of the target language, if they are known."""
     if word.isalpha():
-        return 0
+        is_foreign = word[0].isupper() and scripts and script_of(word) not in scripts
+        return Restricted.FOREIGN_NAME if is_foreign else 0
     if word in BRACKET_MARKS:
         return Restricted.BRACKET
     if word in QUOTE_MARKS and word not in APOSTROPHES:
@@ -37,7 +41,13 @@ def banned_marks(tokens: Iterable[SourceToken]) -> int:
     return int(banned if marks.isdisjoint(BRACKET_MARKS) else banned | Restricted.BRACKET)
 
 
-def may_become_literal(token: SourceToken) -> bool:
-    """Such as 3D, if the corpus showed it to be a word: in Turkish it becomes 3B."""
-    is_literal = restriction_of(token.text) == Restricted.LITERAL
-    return is_literal and token.kind != TOKEN_KIND_PROTECTED
+def banned_words(token: SourceToken) -> int:
+    """A phrase may write such a word only if one of its source tokens allows it."""
+    banned = 0
+    # 3D may become 3B, if the corpus showed it to be a word.
+    if token.kind == TOKEN_KIND_PROTECTED or restriction_of(token.text) != Restricted.LITERAL:
+        banned |= Restricted.LITERAL
+    # A piece of an unknown name must not bring in another name that has the same piece.
+    if token.kind != TOKEN_KIND_WORD or token.unknown:
+        banned |= Restricted.FOREIGN_NAME
+    return int(banned)

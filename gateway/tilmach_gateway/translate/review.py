@@ -20,6 +20,7 @@ from tilmach_common.v1.common_pb2 import (
     TargetToken,
 )
 from tilmach_gateway.translate.checker import Checker, Fault, Finding
+from tilmach_gateway.translate.punctuation import drop_stray_punctuation
 from tilmach_gateway.translate.segment import Candidate, Segment
 
 _MOST_TRIED = 30  # of one list
@@ -44,7 +45,7 @@ class Reviewer:
             segment.translations = [next(rescued, None) or review.last_resort(segment.ranking)]
             findings = review.check(segment.translations[0])
         best = segment.translations[0]
-        if best.tokens != hypothesis_tokens(segment.ranking):
+        if segment.network and best.text != review.write(segment.ranking, 0).text:
             segment.network = None  # it shows another path
         for name, nbest in segment.lists.items() if include_systems else ():
             segment.by_system[name] = next(review.passing(nbest), None) or review.last_resort(nbest)
@@ -96,7 +97,7 @@ class _Review:
         self._checker = Checker(segment.text, texts, needs_words=needs_words)
 
     def passing(self, nbest: NBestList) -> Iterator[Candidate]:
-        candidates = (self._write(nbest, rank) for rank in range(len(nbest.hypotheses)))
+        candidates = (self.write(nbest, rank) for rank in range(len(nbest.hypotheses)))
         limit = max(_MOST_TRIED, len(nbest.hypotheses) if nbest is self._segment.ranking else 0)
         return (c for c in islice(candidates, limit) if not self.check(c))
 
@@ -108,7 +109,7 @@ class _Review:
 
     def last_resort(self, nbest: NBestList) -> Candidate:
         """The source as it is loses nothing, and each of its words gets a warning."""
-        best = self._write(nbest, 0)
+        best = self.write(nbest, 0)
         if all(finding.fault == Fault.UNPAIRED for finding in self.check(best)):
             return best
         segment, tokens, spans = self._segment, [], []
@@ -129,9 +130,10 @@ class _Review:
             kind = api.WARNING_KIND_NUMBER
         return api.Warning(kind=kind, message=finding.fault.value, start=start, end=end)
 
-    def _write(self, nbest: NBestList, rank: int) -> Candidate:
+    def write(self, nbest: NBestList, rank: int) -> Candidate:
         # Copies, which let go of the reply that the list is part of.
         tokens = list(NBestList(tokens=hypothesis_tokens(nbest, rank)).tokens)
+        drop_stray_punctuation(tokens, self._segment.words)
         text, spans = write(tokens, self._target)
         return Candidate(text, tokens, spans, nbest.hypotheses[rank].score)
 

@@ -11,7 +11,6 @@ namespace tilmach {
 struct BallotToken {
   WordId word;        // numbered within the sentence
   std::uint32_t pin;  // nonzero if the vote may not drop or repeat it; equal within one term
-  std::uint32_t letters;
   std::int32_t zone;  // N if it opens zone N, and -N if it closes it; such a mark is pinned
   std::uint32_t
       content[2];  // a bit for each thing of the source that it translates, low half first

@@ -105,7 +105,6 @@ class NetworkBuilder {
     auto arc = std::ranges::find(slot, word, &Arc::word);
     if (arc == slot.end())
       arc = slot.insert(arc, {token, word, std::vector<float>(totals_.size())});
-    arc->letters = ballots_.tokens[token].letters;
     if (!arc->content && ballots_.tokens[token].content_bits()) {
       arc->token = token;
       arc->content = ballots_.tokens[token].content_bits();

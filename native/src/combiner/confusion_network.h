@@ -13,9 +13,8 @@ struct Arc {
 
   std::uint32_t token = kEmpty;  // of the weightiest ballot for the word that has any content
   WordId word = kEmpty;
-  std::vector<float> votes;  // each system's posterior
-  float confidence = 0;      // the votes, weighted by the systems' priors
-  std::uint32_t letters = 0;
+  std::vector<float> votes;   // each system's posterior
+  float confidence = 0;       // the votes, weighted by the systems' priors
   std::uint64_t content = 0;  // its token's bits
 };
 

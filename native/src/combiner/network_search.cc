@@ -24,8 +24,8 @@ struct State {
 class NetworkFeatures {
  public:
   NetworkFeatures(const NgramVotes& votes, const std::vector<SentenceLm>& lms,
-                  std::span<const float> importances)
-      : votes_(votes), lms_(lms), importances_(importances) {
+                  const std::vector<WordScores>& word_scores, std::span<const float> importances)
+      : votes_(votes), lms_(lms), word_scores_(word_scores), importances_(importances) {
     check_argument(lms.size() <= kMostLms, "too many language models");
   }
 
@@ -37,7 +37,10 @@ class NetworkFeatures {
   void of_arc(const Arc& arc, Add add) const {
     add(kLogConfidence, std::log(arc.confidence + kConfidenceFloor));
     add(arc.word == Arc::kEmpty ? kEmptyArcs : kWords, 1);
-    add(kLetters, 0.1F * static_cast<float>(arc.letters));
+    if (arc.word != Arc::kEmpty) {
+      const WordScores& scores = word_scores_.at(arc.word);
+      for (std::size_t i = 0; i < scores.size(); ++i) add(kLetters + i, scores[i]);
+    }
     for (std::size_t s = 0; s < arc.votes.size(); ++s) add(of_system(s, kSlotVotes), arc.votes[s]);
   }
 
@@ -107,6 +110,7 @@ class NetworkFeatures {
  private:
   const NgramVotes& votes_;
   const std::vector<SentenceLm>& lms_;
+  const std::vector<WordScores>& word_scores_;
   std::span<const float> importances_;
 };
 
@@ -208,6 +212,9 @@ std::vector<std::string> network_feature_names(const std::vector<std::string>& l
   names[kEmptyArcs] = "empty_arcs";
   names[kWords] = "words";
   names[kLetters] = "letters";
+  names[kLexicalTargetGivenSource] = "lexical_target_given_source";
+  names[kLexicalSourceGivenTarget] = "lexical_source_given_target";
+  names[kUnsupportedWords] = "unsupported_words";
   names[kCoverage] = "coverage";
   names[kKeptNegation] = "kept_negation";
   names[kAddedNegation] = "added_negation";
@@ -223,15 +230,13 @@ std::vector<std::string> network_feature_names(const std::vector<std::string>& l
   return names;
 }
 
-std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
-                                         const NgramVotes& votes,
-                                         const std::vector<SentenceLm>& lms,
-                                         const std::vector<float>& importances,
-                                         const std::vector<float>& weights,
-                                         const NetworkSearchOptions& options,
-                                         std::size_t nbest_size, const Deadline& deadline) {
+std::vector<NetworkPath> search_networks(
+    const std::vector<const ConfusionNetwork*>& networks, const NgramVotes& votes,
+    const std::vector<SentenceLm>& lms, const std::vector<WordScores>& word_scores,
+    const std::vector<float>& importances, const std::vector<float>& weights,
+    const NetworkSearchOptions& options, std::size_t nbest_size, const Deadline& deadline) {
   const std::size_t systems = votes.expected_counts(NgramVotes::kRoot).size();
-  const NetworkFeatures features(votes, lms, importances);
+  const NetworkFeatures features(votes, lms, word_scores, importances);
   check_argument(weights.size() == features.of_system(systems, 0), "one weight per feature");
   NetworkSearch search(features, votes, weights, options, nbest_size > 1);
   for (std::uint32_t i = 0; i < networks.size(); ++i) search.search(*networks[i], i, deadline);

@@ -1,6 +1,7 @@
 // Log-linear beam search over all the confusion networks of one sentence.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,10 @@ enum NetworkFeature : std::size_t {
   kLogConfidence,
   kEmptyArcs,
   kWords,
-  kLetters,        // in tens; short words agree more often, and would otherwise win too much
+  kLetters,  // this and the next three are the sums of the words' WordScores
+  kLexicalTargetGivenSource,
+  kLexicalSourceGivenTarget,
+  kUnsupportedWords,
   kCoverage,       // the importance of the source words that the path translates
   kKeptNegation,   // 1 if both the source and the path negate
   kAddedNegation,  // 1 if only the path does
@@ -44,6 +48,9 @@ struct SentenceLm {
 
 inline constexpr std::size_t kMostLms = 2;
 
+// The feature values that a word has wherever it stands.
+using WordScores = std::array<float, kCoverage - kLetters>;
+
 // The lower bits of a token's content stand for source words, and the top two for negation.
 inline constexpr int kKeptNegationBit = 62, kAddedNegationBit = 63;
 
@@ -63,12 +70,10 @@ struct NetworkPath {
 };
 
 // Returns the best paths with distinct words. `importances` has one for each bit in use.
-std::vector<NetworkPath> search_networks(const std::vector<const ConfusionNetwork*>& networks,
-                                         const NgramVotes& votes,
-                                         const std::vector<SentenceLm>& lms,
-                                         const std::vector<float>& importances,
-                                         const std::vector<float>& weights,
-                                         const NetworkSearchOptions& options,
-                                         std::size_t nbest_size, const Deadline& deadline);
+std::vector<NetworkPath> search_networks(
+    const std::vector<const ConfusionNetwork*>& networks, const NgramVotes& votes,
+    const std::vector<SentenceLm>& lms, const std::vector<WordScores>& word_scores,
+    const std::vector<float>& importances, const std::vector<float>& weights,
+    const NetworkSearchOptions& options, std::size_t nbest_size, const Deadline& deadline);
 
 }  // namespace tilmach

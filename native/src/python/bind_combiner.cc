@@ -96,8 +96,8 @@ void bind_networks(nb::module_& module) {
            nb::keep_alive<1, 2>());
 
   module.def("network_feature_names", &network_feature_names, "lms"_a, "systems"_a);
-  module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "importances"_a,
-             "weights"_a, "options"_a, "nbest_size"_a, "deadline"_a, ReleaseGil());
+  module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "word_scores"_a,
+             "importances"_a, "weights"_a, "options"_a, "nbest_size"_a, "deadline"_a, ReleaseGil());
 }
 
 }  // namespace

@@ -76,13 +76,12 @@ class Ballots:
         ids: dict[Word, int] = {}
         keys = [Word(token.text, token.zone, token.atom_class) for token in tokens]
         words = np.array([ids.setdefault(key, len(ids)) for key in keys], np.uint32)
-        letters = np.array([0 if key.atom_class else len(key.text) for key in keys], np.uint32)
         zones = np.array([key.zone for key in keys], np.int32).view(np.uint32)
         bits = np.array(content.bits(tokens) if content else [0] * len(tokens), np.uint64)
         limits.check_limit("different words in the lists", len(ids), limits.MAX_VOTED_WORDS)
         system_ids = np.array(systems, np.uint32)
         ballots = native.Ballots(
-            tokens=np.column_stack((words, pins, letters, zones, *reversed(unpack(bits)))),
+            tokens=np.column_stack((words, pins, zones, *reversed(unpack(bits)))),
             hypotheses=text.words,
             offsets=text.offsets,
             systems=system_ids,

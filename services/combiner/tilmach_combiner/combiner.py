@@ -17,6 +17,7 @@ from tilmach_combiner.minimum_bayes_risk import WholeHypotheses, choose_backbone
 from tilmach_combiner.quality import QualityModel, quality_features
 from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote
 from tilmach_combiner.similarity import SemanticSimilarity
+from tilmach_combiner.word_scores import word_scores
 from tilmach_common import limits
 from tilmach_common.model.content import Negations
 from tilmach_common.model.vocabulary import UNKNOWN, Ids
@@ -107,13 +108,14 @@ class Combiner:
             return WholeHypotheses.of(ballots, votes)
 
         ids = {name: _lm_ids(ballots, lm) for name, lm in self.lms.items()}
+        links = None
+        if self.semantics:
+            links = self.semantics.links(candidates.source, ids[features.LANGUAGE_MODEL])
         aligner: Aligner
         if settings.aligner == AlignerName.TER:
             aligner = TerAligner(ballots)
         else:
-            semantic = None
-            if self.semantics:
-                semantic = self.semantics.matrix(candidates.source, ids[features.LANGUAGE_MODEL])
+            semantic = links.similarity() if links else None
             aligner = IhmmAligner(ballots, semantic, self.spaced, settings)
         networks = [
             native.ConfusionNetwork(ballots.native, backbone, aligner.align(backbone, deadline))
@@ -124,6 +126,7 @@ class Combiner:
             votes,
             networks,
             [native.SentenceLm(lm.automaton, ids[name].tolist()) for name, lm in self.lms.items()],
+            word_scores(ballots.words, links).tolist(),
             content,
             native.network_feature_names(list(self.lms), ballots.system_names),
         )

@@ -13,7 +13,7 @@ from tilmach_common.v1.combiner_pb2 import CombinedSentence, Path
 from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList
 
 # A translation is too short below this share of its expected length, less a few tokens.
-_LEAST_LENGTH, _SLACK = 0.92, 3
+_LEAST_LENGTH, _SLACK = 0.96, 5
 _BONUS, _LEAST_BONUS = 2.0, 0.05  # for each word: for the share that is lacking, and in any case
 _MOST_RETRIES = 3
 
@@ -26,6 +26,7 @@ class Networks:
     votes: native.NgramVotes
     networks: list[native.ConfusionNetwork]  # one for each backbone
     lms: list[native.SentenceLm]
+    word_scores: list[list[float]]
     content: SourceContent | None  # what the ballots' bits stand for
     feature_names: Sequence[str]  # in the native order
 
@@ -63,6 +64,7 @@ class Networks:
             self.networks,
             self.votes,
             self.lms,
+            self.word_scores,
             self.content.importances if self.content else [],
             [weights.get(name, 0) for name in self.feature_names],
             native.NetworkSearchOptions(),

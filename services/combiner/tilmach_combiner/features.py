@@ -8,7 +8,11 @@ LANGUAGE_MODEL, MONOLINGUAL_MODEL = "language_model", "monolingual_model"
 COVERAGE = "coverage"
 
 # Of a path through a network.
-_OF_ARCS = {"log_confidence": 0.3, "empty_arcs": 0.0, "words": -0.6, "letters": 0.0}
+_OF_ARCS = {"log_confidence": 0.3, "empty_arcs": 0.0, "words": -0.6}
+_OF_WORDS = dict.fromkeys(
+    ("letters", "lexical_target_given_source", "lexical_source_given_target", "unsupported_words"),
+    0.0,
+)
 _OF_CONTENT = {COVERAGE: 0.3, "kept_negation": 1.0, "added_negation": -0.5}
 _LANGUAGE_MODELS = {LANGUAGE_MODEL: 0.1, MONOLINGUAL_MODEL: 0.0}
 _VOTES = {"slot_votes": 0.0, **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)}}
@@ -20,6 +24,7 @@ def network_weights(priors: dict[str, float], models: Collection[str]) -> dict[s
     """`models` names the language models that there are."""
     weights = (
         _OF_ARCS
+        | _OF_WORDS
         | _OF_CONTENT
         | {name: weight for name, weight in _LANGUAGE_MODELS.items() if name in models}
     )

@@ -24,7 +24,7 @@ _OF_DECODERS = frozenset(
         "rarity",
     )
 )
-_OF_THE_VOTE = ("gram_votes", "log_confidence", "empty_arcs")
+_OF_THE_VOTE = ("gram_votes", "log_confidence", "empty_arcs", "_source", "_target", "_words")
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,16 @@ def quality_features(candidates: Candidates, voted: NBestList, lm: LanguageModel
     expected = sum(word.fertility for word in words) + 1
     linked = {word for token in tokens for word in token.source_words}
     ids = [lm.vocabulary.target_id(token.text, token.atom_class) for token in tokens]
+    cost = -lm.automaton.score_sentence(ids)
     features: Features = defaultdict(
         float,
         length=math.log(size),
         source_length=math.log(count),
         length_misfit=abs(math.log(size / expected)),
         fertility=expected / count,
-        fluency=lm.automaton.score_sentence(ids) / size,
+        fluency=-cost / size,
+        word_probability=math.exp(-cost / size),
+        sentence_cost=math.log1p(cost),
         unknown=sum(token.unknown for token in candidates.source) / count,
         unseen_forms=sum(bool(word.fallback) for word in words) / count,
         omitted=sum(word.importance for word in words if word.word_index not in linked) / count,
@@ -68,7 +71,7 @@ def quality_features(candidates: Candidates, voted: NBestList, lm: LanguageModel
     for name, value in zip(voted.feature_names, voted.hypotheses[0].features, strict=True):
         if name.endswith(_OF_THE_VOTE):
             system, _, kind = name.rpartition(".")
-            features[kind] += value / size / (systems if system else 1)
+            features[f"voted {kind}"] += value / size / (systems if system else 1)
         elif name == "expected_bleu":
             features[name] = value
     for nbest in candidates.lists:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,17 @@ from tilmach_common.v1.common_pb2 import SourceToken
 Matrix = NDArray[np.float32]
 
 _COMPARED_LETTERS = 32  # bounds the work for a URL or a run of noise
+
+
+class Links(NamedTuple):
+    """The lexicon's rows for null and a sentence's source tokens, with a column for each word."""
+
+    source_given_target: Matrix
+    target_given_source: Matrix
+
+    def similarity(self) -> Matrix:
+        """[e, e'] is the sum over the source tokens f, and null, of p(f | e) p(e' | f)."""
+        return _inner_products(self.source_given_target, self.target_given_source)
 
 
 @dataclass(frozen=True)
@@ -31,12 +43,11 @@ class SemanticSimilarity:
         self.lexicon.save(folder)
         self.source_vocabulary.save(folder / "source_vocabulary.json")
 
-    def matrix(self, source: Sequence[SourceToken], words: Ids) -> Matrix:
-        """[e, e'] is the sum over the source tokens f, and null, of p(f | e) p(e' | f)."""
+    def links(self, source: Sequence[SourceToken], words: Ids) -> Links:
         tokens = np.unique(
             np.array([NULL, *map(self.source_vocabulary.source_id, source)], np.uint32)
         )
-        return _inner_products(*self.lexicon.look_up(tokens[:, None], words[None, :]))
+        return Links(*self.lexicon.look_up(tokens[:, None], words[None, :]))
 
 
 def surface_overlap(words: Sequence[str], by_prefix: bool) -> Matrix:

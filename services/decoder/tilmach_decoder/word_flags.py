@@ -21,7 +21,7 @@ def flag_words(vocabulary: Vocabulary, language: Language, negation: Negation) -
     def flags_of(word: str) -> int:
         if word.startswith(" "):
             return int(native.WordFlag.ATOM_CLASS)
-        flags = _SHIFT * int(restrictions.restriction_of(word))
+        flags = _SHIFT * int(restrictions.restriction_of(word, language.scripts))
         if negation.negates(language.fold(word)):
             flags |= int(native.WordFlag.NEGATION)
         if not any(map(str.isalnum, word)):
@@ -32,14 +32,13 @@ def flag_words(vocabulary: Vocabulary, language: Language, negation: Negation) -
 
 
 def source_content(tokens: Sequence[SourceToken]) -> list[native.SourceContent]:
-    marks = _SHIFT * restrictions.banned_marks(tokens)
-    marks_and_literals = marks | _SHIFT * int(restrictions.Restricted.LITERAL)
+    marks = restrictions.banned_marks(tokens)
     return [
         native.SourceContent(
             token.importance,
             token.fertility,
             token.negates,
-            marks if restrictions.may_become_literal(token) else marks_and_literals,
+            _SHIFT * (marks | restrictions.banned_words(token)),
         )
         for token in tokens
     ]

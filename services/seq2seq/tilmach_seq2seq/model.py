@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
+from operator import and_
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,7 +18,7 @@ from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.restrictions import (
     Restricted,
     banned_marks,
-    may_become_literal,
+    banned_words,
     restriction_of,
 )
 from tilmach_common.v1.common_pb2 import NBestList, TargetToken
@@ -214,7 +215,7 @@ def _inside(zone: Zone, other: Zone) -> bool:
 
 def _banned(source: Source) -> int:
     marks = banned_marks(source.tokens)
-    return marks if any(map(may_become_literal, source.tokens)) else int(marks | Restricted.LITERAL)
+    return marks | reduce(and_, map(banned_words, source.tokens), Restricted.LITERAL)
 
 
 def _pieces(source: Source, longest: int) -> Iterator[Ids]:

@@ -14,6 +14,7 @@ from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 _FOLDS = 2
 _FLOORS = {"coverage": 0.1, "kept_negation": 2.0}  # BLEU alone would make it cheap to lose content
 _FOLD_ROUNDS, _FOLD_NBEST_SIZE = 3, 25  # enough to compare by
+_SHARPNESS = 30.0  # twice a decoder's, since the vote has twice the features
 _RUN = 20  # neighbouring sentences are alike, so they go to one fold
 
 
@@ -22,7 +23,7 @@ class VoteTuning:
 
     def __init__(self, combiner: Combiner, candidates: Sequence[Candidates], tuner: Tuner) -> None:
         self._start = combiner.settings.weights
-        self._tuner, self.candidates = tuner, candidates
+        self._tuner, self.candidates = replace(tuner, sharpness=_SHARPNESS), candidates
         self._spaces = list(
             workers().map(lambda one: combiner.search_space(one, native.Deadline()), candidates)
         )
