@@ -41,6 +41,7 @@ class AtomFinder:
     language: Language
     is_foreign: Callable[[str], bool]  # whether a word is in another script
     is_unknown: Callable[[str], bool]  # whether the model lacks a word and its other forms
+    is_unknown_name: Callable[[str], bool]  # the same, for a capitalised word inside a sentence
     translated: Collection[str] = ()  # what looks like an atom, but the corpus translates
 
     def regroup(self, line: str, words: Sequence[Word]) -> list[Word]:
@@ -103,6 +104,7 @@ class AtomFinder:
         """Protects symbols, and capitalised words that are foreign or unknown."""
         result = list(words)
         capitalised = [w.kind == TOKEN_KIND_WORD and w.surface[:1].isupper() for w in words]
+        has_lower_case = any(word.surface[:1].islower() for word in words)
         names: set[int] = set()
         for is_capitalised, group in groupby(range(len(words)), capitalised.__getitem__):
             run = list(group) if is_capitalised else []
@@ -110,6 +112,8 @@ class AtomFinder:
             # Visual Studio Code is one name. A sentence's first word has a capital in any case.
             if run and run[0] not in names and (run[0] == 0 or words[run[0] - 1].surface in ".!?"):
                 del run[0]
+            if has_lower_case:
+                names.update(i for i in run if self.is_unknown_name(words[i].surface))
             if 2 * len(names.intersection(run)) > len(run) and not any(foreign[i] for i in run):
                 names.update(run)
         for index, word in enumerate(words):
@@ -190,6 +194,10 @@ def _as_atom(word: Word) -> Word:
     return word._replace(kind=TOKEN_KIND_PROTECTED)
 
 
+def _is_native_name(word: Word) -> bool:
+    return word.atom_class == ATOM_CLASS_NAME and not _LATIN_RUN.match(word.surface)
+
+
 def _run_end(
     words: Sequence[Word], foreign: Sequence[bool], partners: Collection[int], start: int
 ) -> int:
@@ -201,6 +209,13 @@ def _run_end(
             words[following].kind == TOKEN_KIND_PROTECTED or foreign[following]
         ):
             break
+        pair = words[last], words[following]
+        if (
+            not has_foreign
+            and any(map(_is_native_name, pair))
+            and not all(map(_is_native_name, pair))
+        ):
+            break  # "to Bold 25" is not one thing, as "Windows 10" is
         in_foreign_text = has_foreign and (foreign[following] or words[last + 1].surface != ".")
         allowed = _WITHIN_FOREIGN_TEXT if in_foreign_text else _BETWEEN_ATOMS
         if not all(

@@ -48,6 +48,7 @@ _CANDIDATE = regex.compile(
         (
             r"(?P<code>`[^`\n]{1,200}`|\[[A-Z\d_]{1,32}\]|&lt;/?\w{1,32}&gt;)",
             r"(?P<code><[A-Za-z]\w{0,31}+ (?:\.\.\.|[\w:-]{1,32}+=[^<>\n]{1,200}+)/?>)",
+            r"(?<!\w)(?P<code>(?:(?:Ctrl|Alt|Shift|Cmd|Meta)-){1,3}[A-Z\d][A-Za-z\d]{0,9}+(?!\w))",
             # In any script: a file name, an identifier with an underscore, and a code such as А4.
             r"(?<!\w)(?=[!-~]{0,80}+[\p{L}--\p{Latin}])(?P<code>(?:[A-Z]:|[.~]{0,2})"
             rf"(?:[/\\]?(?:{_LETTERS}|-){{1,80}}+){{1,16}}+"

@@ -64,6 +64,10 @@ class Language:
         dotless = "ı" if self.tag in ("az", "tr") else "i"
         return surface.replace("I", dotless).replace("İ", "i").lower()
 
+    def capitalise(self, word: str) -> str:
+        dotted = word.startswith("i") and self.tag in ("az", "tr")
+        return ("İ" if dotted else word[:1].title()) + word[1:]
+
     def key(self, word: Word) -> str:
         """The form under which a memory knows a word. Case is ignored, but {Name} is not {name}."""
         stem = word.surface if word.kind == TOKEN_KIND_PROTECTED else self.fold(word.surface)

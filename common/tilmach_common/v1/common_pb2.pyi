@@ -291,7 +291,7 @@ class SourceToken(_message.Message):
     pairing: Global___Pairing.ValueType
     """Whether it opens or closes a pair of quotation marks or brackets."""
     importance: _builtins.float
-    """From 0 to 1: how surely its word must be translated. Set on a word's first token."""
+    """The cost of leaving its word out: up to 1, or more for an unknown word. Set on a word's first token."""
     fertility: _builtins.float
     """How many target tokens its word usually becomes. Set on a word's first token."""
     negates: _builtins.bool

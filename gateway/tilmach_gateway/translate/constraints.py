@@ -1,4 +1,4 @@
-"""The stage that fixes what every system must respect: terms, dates, and the zones of tags."""
+"""The stage that fixes what every system must respect: terms, values, and the zones of tags."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,12 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from tilmach_common.v1.common_pb2 import PAIRING_CLOSES, PAIRING_OPENS
 from tilmach_formats.markup.layout import Line, Mark
 from tilmach_gateway.glossary.matching import Glossary, find_terms
-from tilmach_gateway.translate.dates import DateFinder
+from tilmach_gateway.translate.conversions import Converter
 from tilmach_gateway.translate.segment import Segment
 
 
 def constrain(
-    segment: Segment, line: Line, offset: int, *, glossaries: Sequence[Glossary], dates: DateFinder
+    segment: Segment,
+    line: Line,
+    offset: int,
+    *,
+    glossaries: Sequence[Glossary],
+    converter: Converter,
 ) -> None:
     """`offset` is where the segment's line starts."""
     if glossaries:
@@ -22,8 +27,8 @@ def constrain(
         ]
     if any(map(str.isdigit, segment.text)):
         in_terms = {word for use in segment.terms for word in use.words}
-        found = dates.find(segment.text, segment.words, segment.start)
-        segment.dates = [use for use in found if in_terms.isdisjoint(use.words)]
+        found = converter.find(segment.text, segment.words, segment.start)
+        segment.conversions = [use for use in found if in_terms.isdisjoint(use.words)]
     if line.marks:
         spans = (
             (word.start - offset for word in segment.words),

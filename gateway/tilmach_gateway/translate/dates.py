@@ -1,18 +1,13 @@
 """Finds dates that are written with words, and writes them as the target language does."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
-from tilmach_common.text.language import Language
-from tilmach_common.v1.common_pb2 import SourceToken
-from tilmach_common.v1.decoder_pb2 import ForcedSpan
-
-if TYPE_CHECKING:
-    from babel import Locale
+from tilmach_common.text.cldr import find_locale
+from tilmach_common.text.writing import Span
 
 # What follows the number of a year, a month and a day, where CLDR's month names are not enough.
 _UNITS = {
@@ -33,39 +28,22 @@ _USUAL_UNITS = ("", "(?!)", r"(?:st|nd|rd|th|er|\.)?")
 _ANY_LEAP_YEAR = 2024
 
 
-class DateUse(NamedTuple):
-    """A date in a sentence, with its translation."""
-
-    words: range
-    target_tokens: Sequence[str]
-
-    def span(self, tokens: Sequence[SourceToken]) -> ForcedSpan:
-        places = [
-            i for i, token in enumerate(tokens) if token.word_index in self.words and token.text
-        ]
-        return ForcedSpan(start=places[0], end=places[-1] + 1, target_tokens=self.target_tokens)
-
-
 class DateFinder:
     """Reads and writes the dates of one language pair, by the patterns of Unicode's CLDR."""
 
-    def __init__(self, source: Language, target: Language) -> None:
+    def __init__(self, source: str, target: str) -> None:
         self._source, self._target = source, target
 
-    def find(self, text: str, words: Sequence[SourceToken], offset: int) -> Iterator[DateUse]:
-        """`text` starts at `offset`. A date needs a month, and a day or a year."""
-        starts = {word.start - offset: index for index, word in enumerate(words)}
-        ends = {word.end - offset: index for index, word in enumerate(words)}
+    def find(self, text: str) -> Iterator[tuple[Span, str]]:
+        """Each date's place and translation. A date needs a month, and a day or a year."""
         for match in self._pattern.finditer(text):
-            written = self._write(match)
-            if written and match.start() in starts and match.end() in ends:
-                tokens = self._target.exact_tokens(written)
-                yield DateUse(range(starts[match.start()], ends[match.end()] + 1), tokens)
+            if written := self._write(match):
+                yield match.span(), written
 
     def _write(self, match: regex.Match[str]) -> str | None:
         from babel.dates import format_date, format_skeleton
 
-        year, day, locale = match["year"], match["day"], _locale(self._target.tag)
+        year, day, locale = match["year"], match["day"], find_locale(self._target)
         if not locale or not (year or day):
             return None
         month = int(match["month"]) if match["month"] else self._months[match["name"].casefold()]
@@ -79,13 +57,13 @@ class DateFinder:
 
     @cached_property
     def _months(self) -> dict[str, int]:
-        locale = _locale(self._source.tag)
+        locale = find_locale(self._source)
         forms = [context["wide"] for context in locale.months.values()] if locale else []
         return {name.casefold(): number for names in forms for number, name in names.items()}
 
     @cached_property
     def _pattern(self) -> regex.Pattern[str]:
-        after_year, after_month, after_day = _UNITS.get(self._source.tag, _USUAL_UNITS)
+        after_year, after_month, after_day = _UNITS.get(self._source, _USUAL_UNITS)
         year = rf"(?P<year>[12]\d{{3}})(?![.,:]?\d){after_year}"
         day = rf"(?P<day>[0-3]?\d)(?![.,:]?\d){after_day}"
         name = r"(?P<name>(?i:\L<months>))(?<!may|march)"  # in English, these two are verbs
@@ -95,12 +73,3 @@ class DateFinder:
             rf"|(?:{year} ?)?{month}(?: ?{day})?(?:,? {year})?)",
             months=list(self._months),
         )
-
-
-def _locale(tag: str) -> "Locale | None":
-    from babel import Locale, UnknownLocaleError  # slow to load, and most texts have no date
-
-    try:
-        return Locale.parse(tag, sep="-")
-    except UnknownLocaleError:
-        return None

@@ -20,8 +20,8 @@ from tilmach_common.v1.common_pb2 import (
     TargetToken,
 )
 from tilmach_gateway.translate.checker import Checker, Fault, Finding
-from tilmach_gateway.translate.punctuation import drop_stray_punctuation
 from tilmach_gateway.translate.segment import Candidate, Segment
+from tilmach_gateway.translate.tidying import tidy
 
 _MOST_TRIED = 30  # of one list
 _CONTENT_WORD = 0.5  # importance
@@ -133,7 +133,7 @@ class _Review:
     def write(self, nbest: NBestList, rank: int) -> Candidate:
         # Copies, which let go of the reply that the list is part of.
         tokens = list(NBestList(tokens=hypothesis_tokens(nbest, rank)).tokens)
-        drop_stray_punctuation(tokens, self._segment.words)
+        tidy(tokens, self._segment.words, self._target)
         text, spans = write(tokens, self._target)
         return Candidate(text, tokens, spans, nbest.hypotheses[rank].score)
 

@@ -24,7 +24,7 @@ from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, View
 from tilmach_common.v1.translator_pb2 import Warning
 from tilmach_gateway.glossary.matching import TermUse
 from tilmach_gateway.memory.matching import Match
-from tilmach_gateway.translate.dates import DateUse
+from tilmach_gateway.translate.conversions import Conversion
 
 
 class Candidate(NamedTuple):
@@ -52,7 +52,7 @@ class Segment:
 
     match: Match | None = None  # its approved translation, which it may share with its neighbours
     terms: Sequence[TermUse] = ()
-    dates: Sequence[DateUse] = ()
+    conversions: Sequence[Conversion] = ()
     tag_zones: Sequence[range] = ()  # the words inside each pair of tags, outer ones first
     lists: dict[str, NBestList] = field(default_factory=dict)  # by system, the best system first
     ranking: NBestList = field(default_factory=NBestList)  # of the vote, or else of one system
@@ -110,8 +110,8 @@ class Segment:
         )
 
     @property
-    def forced(self) -> list[TermUse | DateUse]:
-        return [*self.terms, *self.dates]
+    def forced(self) -> list[TermUse | Conversion]:
+        return [*self.terms, *self.conversions]
 
     def decoder_input(self, granularity: str) -> SourceSentence:
         tokens: Sequence[SourceToken] = self.views[granularity].tokens

@@ -27,7 +27,7 @@ from tilmach_gateway.glossary.matching import VIEWS
 from tilmach_gateway.memory.corrections import CORRECTIONS, Corrections
 from tilmach_gateway.memory.training_memory import Memory
 from tilmach_gateway.translate.constraints import constrain
-from tilmach_gateway.translate.dates import DateFinder
+from tilmach_gateway.translate.conversions import Converter
 from tilmach_gateway.translate.memory_lookup import MemoryLookup
 from tilmach_gateway.translate.rendering import Renderer
 from tilmach_gateway.translate.review import Reviewer
@@ -66,7 +66,7 @@ class PairTranslator:
         self._voting = Voting(
             manifest, backends, Reviewer(self._target, negation or Negation.seed(self._target.tag))
         )
-        self._dates = DateFinder(self.source, self._target)
+        self._converter = Converter(self.source, self._target)
 
     async def translate(
         self, texts: Sequence[str], target: str, options: api.TranslateOptions, timeout: float
@@ -109,7 +109,9 @@ class PairTranslator:
                         text.layout.lines[segment.line],
                         text.layout.offsets[segment.line],
                     )
-                    constrain(segment, line, offset, glossaries=glossaries, dates=self._dates)
+                    constrain(
+                        segment, line, offset, glossaries=glossaries, converter=self._converter
+                    )
                     segments.append(segment)
         await self._voting.run(segments, plan, deadline)
         convert = to_traditional if target != self._target.tag else str

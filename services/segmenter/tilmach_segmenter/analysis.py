@@ -18,6 +18,8 @@ from tilmach_segmenter.views import AnalysedWord
 WORDS, CONTEXT = "words.json", "context.json"
 
 LONGEST_WORD = 50  # a longer one is noise, and is left whole
+_ROOT = 5  # letters that an unknown word must share with a known one to be guessed at
+_SHORTEST_NAME = 4
 _MOST_MORPHS = 12  # so that the longest piece of a line stays within the decoder's limit
 
 
@@ -52,6 +54,7 @@ class WordAnalyser:
         settings = SegmenterSettings.load(folder)
         self._language, self.scripts = language, settings.scripts
         self.known_words = frozenset(read_json(folder / WORDS))
+        self._roots = frozenset(word[:_ROOT] for word in self.known_words)
         analyser = open_analyser(settings.analyser, folder, self.known_words, language)
         self.morphology = Morphology(folder, analyser, language)
         self._subwords = unsupervised.MorfessorAnalyser(read_if_present(folder / unsupervised.FILE))
@@ -66,6 +69,14 @@ class WordAnalyser:
     def is_unknown(self, text: str) -> bool:
         return self._options(Spelling(text)).analysed[0].unknown
 
+    def is_unknown_name(self, text: str) -> bool:
+        """Stricter, for a word that is written as a name: Moll is not a form of "mol"."""
+        word = self._language.fold(text)
+        if word in self.known_words:
+            return False
+        analysed = self._options(Spelling(text)).analysed[0]
+        return analysed.unknown or len(analysed.stem) < max(_SHORTEST_NAME, len(word) / 2)
+
     def _options(self, word: Spelling) -> _Options:
         # Unusually long words would let a stream of noise fill the cache with large keys.
         return (
@@ -78,12 +89,18 @@ class WordAnalyser:
         if is_native and len(word) <= LONGEST_WORD:
             readings = self.morphology.readings(word)
             unknown = word not in self.known_words and not any(map(self._is_attested, readings))
-            analysed = [self._read(word, r, marked)._replace(unknown=unknown) for r in readings]
-            return _Options(readings, analysed)
+            # Pieces of a strange word would be translated as other words, or as another name.
+            if not unknown or self._may_guess(word):
+                analysed = [self._read(word, r, marked)._replace(unknown=unknown) for r in readings]
+                return _Options(readings, analysed)
         parts = _capped((word, *marked))
         whole = ("".join(parts),) if is_native else parts
         opaque = AnalysedWord(whole, word, parts, parts, unknown=is_native)
         return _Options([Reading(word, (word,), 1.0)], [opaque])
+
+    def _may_guess(self, unknown: str) -> bool:
+        """In a script without capitals, any unknown word may be a name."""
+        return unknown.islower() and unknown[:_ROOT] in self._roots
 
     def _is_attested(self, reading: Reading) -> bool:
         if self.morphology.has_lexicon:

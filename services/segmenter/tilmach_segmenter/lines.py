@@ -45,12 +45,14 @@ class LineSplitter:
             language=language,
             is_foreign=self._is_foreign,
             is_unknown=analyser.is_unknown,
+            is_unknown_name=analyser.is_unknown_name,
             translated=translated,
         )
         self._atoms_when_converting = AtomFinder(
             language=language,
             is_foreign=lambda word: self._is_foreign(word) and not self._can_convert(word),
             is_unknown=lambda word: analyser.is_unknown(self.convert(word)),
+            is_unknown_name=lambda word: analyser.is_unknown_name(self.convert(word)),
             translated=translated,
         )
 

@@ -12,6 +12,7 @@ from tilmach_common.text import paired_marks
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.negation import Negation
+from tilmach_common.text.scripts import script_of
 from tilmach_common.text.sentences import sentence_ends, split_pieces
 from tilmach_common.text.words import Word
 from tilmach_common.v1 import common_pb2 as common
@@ -25,6 +26,7 @@ FOLDER = "segmenter"  # within a model
 TRANSLATED = "translated.json"
 
 _Mark = tuple[str, common.Pairing.ValueType]  # a SourceToken's target and pairing
+_UNKNOWN_WORD_IMPORTANCE = 5.0  # the language model objects to its copy, and it may be a name
 _SHORTEST_CONTENT_WORD = 4  # letters, where the model has no statistics of stems
 
 
@@ -175,11 +177,16 @@ class Segmenter:
         elif word.kind == common.TOKEN_KIND_WORD:
             token.unknown = analysis.unknown
             token.importance, token.fertility = self._contribution(analysis)
+            if analysis.unknown:
+                token.importance = _UNKNOWN_WORD_IMPORTANCE
         return token
 
     def _is_lacking(self, name: Word) -> bool:
         """A name in the source's own script may be a word that should have been translated."""
-        return self._analyser.is_unknown(name.surface.partition(" ")[0])
+        first = name.surface.partition(" ")[0]
+        is_acronym = first.isascii() and (len(first) == 1 or not first[1:].islower())
+        is_native = script_of(first) in self._analyser.scripts
+        return is_native and not is_acronym and self._analyser.is_unknown_name(first)
 
     def _contribution(self, word: AnalysedWord) -> tuple[float, float]:
         if self._stems:

@@ -1,0 +1,112 @@
+"""Repairs what joined phrases leave: stray punctuation, stutters and a lower-case start."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tilmach_common.text.language import Language
+from tilmach_common.v1.common_pb2 import (
+    TOKEN_KIND_PUNCTUATION,
+    TOKEN_KIND_WORD,
+    SourceToken,
+    TargetToken,
+)
+
+_PAUSES = frozenset(",，、،;；؛:：")
+_STOPS = frozenset(".。!！")
+_QUESTION_MARKS = frozenset("?？؟")
+_ALL = _PAUSES | _STOPS | _QUESTION_MARKS
+_LONGEST_STUTTER = 4  # tokens
+_NUMERALS = frozenset("零一二两三四五六七八九十百千万亿")
+
+
+def tidy(tokens: Sequence[TargetToken], source: Sequence[SourceToken], language: Language) -> None:
+    """Changes the tokens in place. One that is dropped stays in the list, with no text."""
+    _drop_stutters(tokens, source, shortest=1 if language.spaced else 2)
+    _drop_stray_punctuation(tokens, source)
+    first = next((word for word in source if word.kind != TOKEN_KIND_PUNCTUATION), None)
+    if language.spaced and first and first.kind == TOKEN_KIND_WORD and first.surface[0].isupper():
+        _capitalise([token for token in tokens if token.text], language)
+
+
+def _drop_stutters(
+    tokens: Sequence[TargetToken], source: Sequence[SourceToken], *, shortest: int
+) -> None:
+    """Two phrases often bring the same word to where they meet."""
+    texts = [token.text for token in tokens]
+    for size in range(shortest, _LONGEST_STUTTER + 1):
+        for start in range(len(tokens) - 2 * size + 1):
+            middle, end = start + size, start + 2 * size
+            if texts[start] == texts[middle] and texts[start:middle] == texts[middle:end]:
+                both = tokens[start:end]
+                is_free = all(t.text.isalpha() and not t.origin for t in both)
+                if (
+                    is_free
+                    and _NUMERALS.isdisjoint(texts[start:end])
+                    and not _repeats(both, source)
+                ):
+                    for dropped, kept in zip(both[:size], both[size:], strict=True):
+                        kept.source_words[:] = sorted({*kept.source_words, *dropped.source_words})
+                        dropped.text = ""
+
+
+def _repeats(tokens: Sequence[TargetToken], source: Sequence[SourceToken]) -> bool:
+    """Whether their source words repeat too, as in "very very"."""
+    starts = [source[i].text[:4] for i in {word for t in tokens for word in t.source_words}]
+    return len(set(starts)) < len(starts)
+
+
+def _capitalise(tokens: Sequence[TargetToken], language: Language) -> None:
+    first = next((token for token in tokens if token.text[0].isalnum() or token.atom_class), None)
+    if first and not first.origin and first.text.islower():
+        first.text = language.capitalise(first.text)
+
+
+def _drop_stray_punctuation(tokens: Sequence[TargetToken], source: Sequence[SourceToken]) -> None:
+    """Blanks a mark at an edge of the text or of a zone, unless the source has one there too.
+
+    It also blanks a pause next to another mark, as in "，。".
+    """
+    opened: list[int] = []
+    for place, token in enumerate(tokens):
+        if token.zone > 0:
+            opened.append(place)
+        elif token.zone < 0 and opened:
+            first = opened.pop()
+            start, end = tokens[first].source_words[0], token.source_words[0]
+            # A tag's mark shares a word with the text inside it, and a bracket is a word itself.
+            inside = source[start + 1 : end] if tokens[first].text else source[start : end + 1]
+            _trim(tokens[first + 1 : place], inside, keep_stop=token is tokens[-1])
+    _trim(tokens, source, keep_stop=False)
+    _merge([token for token in tokens if token.text], source)
+
+
+def _trim(tokens: Sequence[TargetToken], source: Sequence[SourceToken], *, keep_stop: bool) -> None:
+    """A question mark may stand for a particle, and a last stop may move inside its quotes."""
+    if not source:
+        return
+    if source[0].kind != TOKEN_KIND_PUNCTUATION or source[0].pairing:
+        _blank_leading(tokens, _ALL)
+    if source[-1].kind != TOKEN_KIND_PUNCTUATION:
+        _blank_leading(tokens[::-1], _PAUSES if keep_stop else _PAUSES | _STOPS)
+    elif source[-1].pairing:
+        _blank_leading(tokens[::-1], _PAUSES)
+
+
+def _blank_leading(tokens: Sequence[TargetToken], marks: frozenset[str]) -> None:
+    for token in tokens:
+        if token.text in marks and not token.origin:
+            token.text = ""
+        elif token.text:
+            return
+
+
+def _merge(tokens: Sequence[TargetToken], source: Sequence[SourceToken]) -> None:
+    pairs = pairwise(source)
+    if any(a.surface in _ALL and b.surface in _ALL for a, b in pairs):
+        return  # as in "?!" and "e.g.,"
+    for before, after in pairwise(tokens):
+        if before.text in _ALL and after.text in _ALL and not (before.origin or after.origin):
+            if before.text in _PAUSES or (before.text == after.text != "."):
+                before.text = ""
+            elif after.text in _PAUSES and before.text != ".":
+                after.text = ""
