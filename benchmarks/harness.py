@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import tilmach
 from tilmach.serving.launch import TILMACH
 from tilmach_common.model.manifest import Manifest
 from tilmach_formats.corpus import Corpus, read_corpus
@@ -33,6 +34,16 @@ def read_part(data: Path, language: str, part: str) -> Corpus:
 def model_options(parser: argparse.ArgumentParser) -> None:
     data_option(parser)
     parser.add_argument("--model", type=Path, required=True)
+
+
+def translator_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_mutually_exclusive_group(required=True)
+    group.add_argument("--model", type=Path)
+    group.add_argument("--server", help="a running gateway, which may be of another release")
+
+
+def translator_of(arguments: argparse.Namespace) -> tilmach.Translator:
+    return tilmach.load(arguments.model) if arguments.model else tilmach.connect(arguments.server)
 
 
 def test_set(arguments: argparse.Namespace) -> tuple[list[str], list[str]]:

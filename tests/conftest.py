@@ -66,6 +66,17 @@ def embedded(model):
 
 
 @pytest.fixture(scope="session")
+def english(tmp_path_factory):
+    """Translates English into Turkish, so that both sides have one script, capitals and spaces."""
+    folder = tmp_path_factory.mktemp("english")
+    corpus = toy_corpus.write_corpus(folder / "train", toy_corpus.interface_strings(), ("en", "tr"))
+    options = ("--train", corpus, "--out", folder / "model", "--vote", "word")
+    run("train", "--source", "en", "--target", "tr", *options)
+    with tilmach.load(folder / "model") as translator:
+        yield translator
+
+
+@pytest.fixture(scope="session")
 def gateway(model):
     """The addresses of a running `tilmach serve`."""
     with serving("--model", model, "--http-port", 0) as (_, addresses):

@@ -143,7 +143,7 @@ def test_xliff_1_keeps_codes_and_what_is_locked_or_translated(translate):
       <target>{segments.format("好", "")}</target></trans-unit>
     </body></file></xliff>"""
     root = etree.fromstring(translate("a.xlf", source))
-    assert [(inner(t), t.get("state")) for t in root.iter("{*}target")] == [
+    assert [(inner(t), t.get("state")) for t in root.iterfind(".//{*}trans-unit/{*}target")] == [
         (f'<g id="2">朋友</g>看见{bold.format("面包")}', "needs-review-translation"),
         (APPROVED, "translated"),
         ("好", None),

@@ -103,6 +103,7 @@ def feature_values(derivation, score_sentence):
         distortion,
         score_sentence(words),
         *reordering,
+        *[0] * 4,  # the content features, which need a description of the source
         *(sum(phrase.scores[i] for phrase in derivation) for i in range(4)),
     ]
 

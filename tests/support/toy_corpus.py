@@ -37,6 +37,30 @@ def sentences():
 TRAIN, TEST = sentences()[:400], sentences()[400:440]
 
 
+def interface_strings():
+    """Model-written English and Turkish, with placeholders that a phrase might bring in."""
+    things = {
+        "file": "dosya",
+        "page": "sayfa",
+        "key": "anahtar",
+        "apple": "elma",
+        "user": "kullanıcı",
+    }
+    kinds = {"new": "yeni", "old": "eski", "small": "küçük", "primary": "birincil"}
+    actions = {"save": "kaydet", "open": "aç", "delete": "sil", "sell": "sat", "print": "yazdır"}
+    pairs = []
+    for (thing, şey), (kind, tür), (action, eylem) in itertools.product(
+        things.items(), kinds.items(), actions.items()
+    ):
+        pairs += [
+            (f"{action.title()} {kind} {thing}", f"{tür.title()} {şey} {eylem}"),
+            (f"Never {action} {thing} ({kind}).", f"{şey.title()} {eylem}mayın ({tür})."),
+            (f"{action.title()} one {thing}", f"%(n)s {şey} {eylem}"),
+            (f"{action} %d {kind} {thing}", f"%d {tür} {şey} {eylem}"),
+        ]
+    return list(dict.fromkeys(pairs))
+
+
 def morphology():
     rows = [[word] for word in (*SUBJECTS, *OBJECTS, *PLACES)]
     rows += [[place, "دا"] for place in PLACES] + [[verb, "دى"] for verb in VERBS]

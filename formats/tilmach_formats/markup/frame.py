@@ -1,6 +1,7 @@
 """Takes the frame out of a text: all that must stay where it is, and so never reaches a decoder.
 
-That is indents, list markers, tabs, ICU and Markdown syntax, and the signs of access keys.
+That is indents, list markers, tabs, ICU and Markdown syntax, the signs of access keys, and a
+final ellipsis.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -25,7 +26,7 @@ _MARKER = (
     rf"(?:{_NUMBERING}|\p{{Ll}}|[A-H])\)|(?:{_NUMBERING}|\p{{Ll}})\.|\((?:{_NUMBERING}|\p{{L}})\)"
     r"|\[(?:[ xX]|\d{1,3})\]|\d{1,2}(?:\.\d{1,2}){1,5}|[A-H]\.(?!\s+\p{Lu}\.)|#{1,6}|>+|[-–—*+]"
 )
-_BULLET = r"[\p{So}•◦‣·・①-⑳]\ufe0f?|\d{1,3}、|（\d{1,3}）"  # these need no space after them
+_BULLET = r"(?=[\p{So}•◦‣·・①-⑳])(?>\X)|\d{1,3}、|（\d{1,3}）"  # these need no space after them
 _MARKERS = regex.compile(
     rf"(?:[\s\p{{Cf}}]*+(?:(?:{_MARKER})\s++|(?![♪♫°℃№©®])(?:{_BULLET})\s*+|"
     r"[-–—](?=[\p{L}--\p{Ll}])))"
@@ -45,9 +46,10 @@ _INLINE_PAIR = regex.compile(
     r"|(?P<open>\{\\(?P<style>[ibus])1\}).{0,500}?(?P<close>\{\\(?P=style)0\})"
     r"|(?P<open>[♪♫] ?)[^♪♫]{1,500}?(?P<close> ?[♪♫])"
 )
+_ELLIPSIS = regex.compile(r"(?r)(?<=\p{L}) ?(?:\.{3}|…)$")  # as in a menu's "Open..."
 _STYLE_CODE = regex.compile(r"\{\\[^{}]{1,100}\}")
 _MAY_HAVE_FRAME = regex.compile(
-    r"[\t\r\v\f\x1c-\x1e\x85\u2028\u2029*_~♪♫|\\]|\]\("
+    r"[\t\r\v\f\x1c-\x1e\x85\u2028\u2029*_~♪♫|\\]|\]\(|(?:\.{3}|…)\s*+$"
     rf"|{access_keys.SIGN.pattern}|{icu.ARGUMENT.pattern}"
 )
 _DEEPEST_PAIRS = 3
@@ -102,6 +104,8 @@ def _trimmed(pieces: Sequence[Piece], *, markers: bool = False) -> Iterator[Part
     marker = _MARKERS.match(text) if markers else None
     start = marker.end() if marker else len(text) - len(text.lstrip())
     end = max(start, len(text.rstrip()))
+    if markers and (ellipsis := _ELLIPSIS.search(text, start, end)):
+        end = ellipsis.start()
     before, body, after = split_pieces(pieces, [start, end])
     if start == end:
         yield raw_of(pieces)
@@ -140,7 +144,10 @@ def _as_tags(
     parts = split_pieces(pieces, [end for span, *_ in marks for end in span])
     result = parts[0]
     for (_, kind, name), own, following in zip(marks, parts[1::2], parts[2::2], strict=True):
-        is_text = all(piece.kind == Kind.TEXT for piece in own)
-        result += [Piece(kind, own[0].start, raw_of(own), "", name)] if own and is_text else own
-        result += following
+        # Tags that touch the mark come with it, but are not part of it.
+        places = [i for i, piece in enumerate(own) if piece.kind == Kind.TEXT and piece.raw]
+        mark = own[places[0] : places[-1] + 1] if places else []
+        if mark and all(piece.kind == Kind.TEXT for piece in mark):
+            own[places[0] : places[-1] + 1] = [Piece(kind, mark[0].start, raw_of(mark), "", name)]
+        result += own + following
     return result

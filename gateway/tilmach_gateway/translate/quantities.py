@@ -10,8 +10,8 @@ from tilmach_common.text.cldr import find_locale
 from tilmach_common.text.writing import Span
 
 _MYRIAD = 10_000
-# A separator before three digits could be a decimal point or not, so that is left alone.
-_NUMBER = r"\d{1,4}(?:[.,]\d{1,2})?"
+_ENDING = r"[\p{L}--\p{Han}]{0,4}(?![\p{L}--\p{Han}])"
+_NUMBER = r"\d{1,6}(?:[ \u00a0\u202f.,]\d{3}){0,2}(?:[.,]\d{1,2})?"
 
 
 class QuantityFinder:
@@ -23,12 +23,20 @@ class QuantityFinder:
     def find(self, text: str) -> Iterator[tuple[Span, str]]:
         """Each quantity's place and translation."""
         for match in self._pattern.finditer(text) if self._pattern else ():
-            numbers = [Decimal(number.replace(",", ".")) for number in match.captures("number")]
+            numbers = map(self._read, match.captures("number"))
             scales = [self._scales[word.casefold()] for word in match.captures("scale")]
             if scales == sorted(set(scales), reverse=True):
                 parts = (n * scale for n, scale in zip(numbers, scales, strict=True))
                 value = sum(parts, Decimal(match["rest"] or 0))
                 yield match.span(), match["sign"] + self._write(value)
+
+    def _read(self, number: str) -> Decimal:
+        """A separator before three digits is read as the source language's convention has it."""
+        from babel.numbers import get_decimal_symbol
+
+        point = regex.escape(get_decimal_symbol(find_locale(self._source)))
+        whole, *fraction = regex.split(rf"[.,](?=\d\d?$)|{point}(?=\d{{3}}$)", number)
+        return Decimal(".".join([regex.sub(r"\D", "", whole), *fraction]))
 
     def _write(self, value: Decimal) -> str:
         from babel.numbers import format_compact_decimal
@@ -46,7 +54,7 @@ class QuantityFinder:
         if not ours or not theirs or (_MYRIAD in ours) == (_MYRIAD in theirs):
             return None
         # A scale word may have a case ending, and "2 thousand 500" has a rest.
-        part = rf"(?P<number>{_NUMBER}) ?(?P<scale>(?i:\L<scales>))[\p{{L}}--\p{{Han}}]{{0,4}}+"
+        part = rf"(?P<number>{_NUMBER}) ?(?P<scale>(?i:\L<scales>)){_ENDING}"
         return regex.compile(
             rf"(?<![\d.,:]|\d )(?P<sign>[-−\p{{Sc}}]?){part}(?: {part}){{0,3}}+"
             r"(?: (?P<rest>\d{3})(?![.,:]?\d))?",

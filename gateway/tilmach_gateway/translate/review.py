@@ -25,6 +25,7 @@ from tilmach_gateway.translate.tidying import tidy
 
 _MOST_TRIED = 30  # of one list
 _CONTENT_WORD = 0.5  # importance
+_LONG_WORD = 5  # letters
 _NEVER_OMITTED = 0.7  # importance
 _NUMERAL = regex.compile(r"[零一二两三四五六七八九十百千万亿萬億]")
 
@@ -44,6 +45,8 @@ class Reviewer:
             rescued = chain.from_iterable(map(review.passing, segment.lists.values()))
             segment.translations = [next(rescued, None) or review.last_resort(segment.ranking)]
             findings = review.check(segment.translations[0])
+            if segment.quality and segment.translations[0].text == segment.text:
+                segment.quality = 0.0  # the prediction was for another text
         best = segment.translations[0]
         if segment.network and best.text != review.write(segment.ranking, 0).text:
             segment.network = None  # it shows another path
@@ -90,8 +93,9 @@ class _Review:
             span = words[use.words[0]].start, words[use.words[-1]].end
             self._required.append((target.join(use.target_tokens), span, kind))
         translatable = [word for word in free if word.kind == TOKEN_KIND_WORD]
-        needs_words = bool(translatable) and (
-            not self._required or any(word.importance >= _CONTENT_WORD for word in translatable)
+        needs_words = any(
+            not self._required or len(word.surface) > 2 or _has_content(word)
+            for word in translatable
         )
         texts = [text for text, *_ in self._required]
         self._checker = Checker(segment.text, texts, needs_words=needs_words)
@@ -148,8 +152,10 @@ class _Review:
                 inside = self._segment.words[
                     tokens[first].source_words[0] : token.source_words[0] + 1
                 ]
-                has_words = any(word.kind == TOKEN_KIND_WORD for word in inside)
-                if has_words and not any(_is_word(t) for t in tokens[first:place]):
+                written = [t for t in tokens[first:place] if _is_word(t)]
+                if any(word.kind == TOKEN_KIND_WORD for word in inside) and not written:
+                    return True
+                if any(map(_has_content, inside)) and all(t.atom_class for t in written):
                     return True
         return False
 
@@ -179,6 +185,12 @@ def _word_warnings(segment: Segment, best: Candidate) -> Iterator[api.Warning]:
         if token.atom_class == ATOM_CLASS_NUMBER and _NUMERAL.match(best.text, end):
             message = "a numeral follows this number, and may have changed its value"
             yield _about(segment.words[token.source_words[0]], api.WARNING_KIND_NUMBER, message)
+
+
+def _has_content(word: SourceToken) -> bool:
+    """A particle or an article may rightly become nothing."""
+    is_long = len(word.surface) >= _LONG_WORD
+    return word.kind == TOKEN_KIND_WORD and (is_long or word.importance >= _CONTENT_WORD)
 
 
 def _is_word(token: TargetToken) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tilmach_common.text.language import Language
+from tilmach_common.text.paired_marks import QUOTE_MARKS
 from tilmach_common.v1.common_pb2 import (
     TOKEN_KIND_PUNCTUATION,
     TOKEN_KIND_WORD,
@@ -19,9 +20,10 @@ _LONGEST_STUTTER = 4  # tokens
 _NUMERALS = frozenset("零一二两三四五六七八九十百千万亿")
 
 
-def tidy(tokens: Sequence[TargetToken], source: Sequence[SourceToken], language: Language) -> None:
+def tidy(tokens: list[TargetToken], source: Sequence[SourceToken], language: Language) -> None:
     """Changes the tokens in place. One that is dropped stays in the list, with no text."""
     _drop_stutters(tokens, source, shortest=1 if language.spaced else 2)
+    _move_stop_to_end(tokens, source)
     _drop_stray_punctuation(tokens, source)
     first = next((word for word in source if word.kind != TOKEN_KIND_PUNCTUATION), None)
     if language.spaced and first and first.kind == TOKEN_KIND_WORD and first.surface[0].isupper():
@@ -59,6 +61,20 @@ def _capitalise(tokens: Sequence[TargetToken], language: Language) -> None:
     first = next((token for token in tokens if token.text[0].isalnum() or token.atom_class), None)
     if first and not first.origin and first.text.islower():
         first.text = language.capitalise(first.text)
+
+
+def _move_stop_to_end(tokens: list[TargetToken], source: Sequence[SourceToken]) -> None:
+    """The source's final stop may stay inside a last quotation, but not earlier than that."""
+    last = len(source) - 1
+    stops = [place for place, token in enumerate(tokens) if token.text in _STOPS]
+    if source[last].surface not in _STOPS or not stops:
+        return
+    place = stops[-1]
+    rest = [token.text for token in tokens[place + 1 :] if token.text]
+    is_final = last in tokens[place].source_words or not any(map(str.isalnum, "".join(rest)))
+    if is_final and not (rest and rest[-1] in QUOTE_MARKS | _ALL):
+        tokens.append(tokens.pop(place))
+        tokens[-1].source_words[:] = [last]
 
 
 def _drop_stray_punctuation(tokens: Sequence[TargetToken], source: Sequence[SourceToken]) -> None:
@@ -103,6 +119,10 @@ def _blank_leading(tokens: Sequence[TargetToken], marks: frozenset[str]) -> None
 def _merge(tokens: Sequence[TargetToken], source: Sequence[SourceToken]) -> None:
     pairs = pairwise(source)
     if any(a.surface in _ALL and b.surface in _ALL for a, b in pairs):
+        if any(a.surface == b.surface == "." for a, b in pairwise(source)):
+            for before, after in pairwise(tokens):
+                if before.text in ".。" and after.text == "。":
+                    before.text = after.text = "."  # an ellipsis is not three full stops
         return  # as in "?!" and "e.g.,"
     for before, after in pairwise(tokens):
         if before.text in _ALL and after.text in _ALL and not (before.origin or after.origin):

@@ -37,7 +37,8 @@ class QualityModel(StoredSettings):
     def predict(self, features: Features) -> float:
         """From 0 to 100."""
         total = self.bias + sum(self.weights.get(name, 0) * x for name, x in features.items())
-        return 50 * (1 + math.tanh(total / 2))
+        # A dev set with no unknown words cannot teach what they cost.
+        return min(50 * (1 + math.tanh(total / 2)), 100 * (1 - features.get("unknown", 0)))
 
 
 def quality_features(candidates: Candidates, voted: NBestList, lm: LanguageModel) -> Features:

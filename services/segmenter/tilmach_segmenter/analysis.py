@@ -54,6 +54,7 @@ class WordAnalyser:
         settings = SegmenterSettings.load(folder)
         self._language, self.scripts = language, settings.scripts
         self.known_words = frozenset(read_json(folder / WORDS))
+        self._has_gold = settings.analyser != "morfessor"
         self._roots = frozenset(word[:_ROOT] for word in self.known_words)
         analyser = open_analyser(settings.analyser, folder, self.known_words, language)
         self.morphology = Morphology(folder, analyser, language)
@@ -90,7 +91,7 @@ class WordAnalyser:
             readings = self.morphology.readings(word)
             unknown = word not in self.known_words and not any(map(self._is_attested, readings))
             # Pieces of a strange word would be translated as other words, or as another name.
-            if not unknown or self._may_guess(word):
+            if not unknown or self._may_guess(word, readings[0]):
                 analysed = [self._read(word, r, marked)._replace(unknown=unknown) for r in readings]
                 return _Options(readings, analysed)
         parts = _capped((word, *marked))
@@ -98,8 +99,14 @@ class WordAnalyser:
         opaque = AnalysedWord(whole, word, parts, parts, unknown=is_native)
         return _Options([Reading(word, (word,), 1.0)], [opaque])
 
-    def _may_guess(self, unknown: str) -> bool:
-        """In a script without capitals, any unknown word may be a name."""
+    def _may_guess(self, unknown: str, reading: Reading) -> bool:
+        """In a script without capitals, any word without a known stem may be a name."""
+        if (
+            self._has_gold
+            and len(reading.stem) >= _SHORTEST_NAME
+            and reading.stem in self.known_words
+        ):
+            return True
         return unknown.islower() and unknown[:_ROOT] in self._roots
 
     def _is_attested(self, reading: Reading) -> bool:

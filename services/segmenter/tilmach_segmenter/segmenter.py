@@ -183,7 +183,9 @@ class Segmenter:
 
     def _is_lacking(self, name: Word) -> bool:
         """A name in the source's own script may be a word that should have been translated."""
-        first = name.surface.partition(" ")[0]
+        first, *rest = name.surface.split()
+        if any(map(str.islower, rest)):
+            return False  # it is text in another language
         is_acronym = first.isascii() and (len(first) == 1 or not first[1:].islower())
         is_native = script_of(first) in self._analyser.scripts
         return is_native and not is_acronym and self._analyser.is_unknown_name(first)

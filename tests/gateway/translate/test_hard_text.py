@@ -89,7 +89,7 @@ def test_every_kind_of_placeholder_survives_anywhere(embedded, spans, random):
 def test_blank_text_and_line_breaks(embedded):
     one = embedded.translate(SENTENCE)
     texts = ["", " \t\u200b", f"\n{SENTENCE}\r\n \n{SENTENCE}\n"]
-    assert [t.text for t in embedded.translate_batch(texts)] == ["", "", f"\n{one}\n\n{one}\n"]
+    assert [t.text for t in embedded.translate_batch(texts)] == ["", "", f"\n{one}\r\n\n{one}\n"]
 
 
 def test_nothing_moves_across_the_end_of_a_sentence(embedded):

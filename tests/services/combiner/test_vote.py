@@ -49,7 +49,9 @@ def combine(combiner, *hypotheses, source=(), count=1):
         )
         for name, own in zip(PRIORS, hypotheses, strict=False)
     ]
-    candidates = Candidates(source=[SourceToken(text=text) for text in source], lists=lists)
+    candidates = Candidates(
+        source=[SourceToken(text=t) if isinstance(t, str) else t for t in source], lists=lists
+    )
     return combiner.combine(candidates, count, FOREVER, True)
 
 
@@ -138,6 +140,62 @@ def test_a_pinned_term_appears_once_and_whole(first, second, third, origin, data
         assert [(t.origin, t.source_words) for t in tokens if t.origin] == [(origin, [4])] * 2
 
 
+@given(hypotheses, hypotheses, hypotheses, st.sampled_from([-9.0, 0.0, 9.0]), st.data())
+def test_zones_keep_their_ends_and_their_atoms(first, second, third, words_weight, data):
+    def forced(text, word, zone=0):
+        return TargetToken(text=text, source_words=[word], origin=ORIGIN_FORCED, zone=zone)
+
+    systems = []
+    for words in (first, second, third):
+        a, b = sorted(data.draw(st.integers(0, len(words))) for _ in range(2))
+        zone = [forced("(", 0, 1), *words[a:b], forced("X", 1), forced(")", 2, -1)]
+        parts = data.draw(st.permutations([words[:a], zone, [forced("Y", 3)], words[b:]]))
+        systems.append([token for part in parts for token in part])
+    result = combine(make_combiner(words=words_weight, language_model=1.0), *systems, count=10)
+    for hypothesis in result.nbest.hypotheses:
+        marks = "".join(t.text for i in hypothesis.tokens if (t := result.nbest.tokens[i]).origin)
+        assert marks in ("(X)Y", "Y(X)")
+
+
+def linked(text):
+    """Each word translates the source word at its own place, and _ is left out."""
+    return [TargetToken(text=w, source_words=[i]) for i, w in enumerate(text.split()) if w != "_"]
+
+
+@pytest.mark.parametrize(("importance", "expected"), [(0, "I pay"), (1, "I pay rent")])
+def test_an_important_word_survives_a_majority_that_omits_it(importance, expected):
+    source = [SourceToken(text="w", word_index=i) for i in range(3)]
+    source[2].importance = importance
+    hypotheses = map(linked, ("I pay _", "I pay _", "I pay rent"))
+    combiner = make_combiner(log_confidence=1.0, coverage=1.0)
+    assert best(combine(combiner, *hypotheses, source=source)) == expected
+
+
+@pytest.mark.parametrize(("negates", "expected"), [(False, "I pay"), (True, "I never pay")])
+def test_negation_survives_a_majority_that_omits_it(negates, expected):
+    combiner = make_combiner(log_confidence=1.0, kept_negation=2.0)
+    combiner = replace(combiner, negates=lambda word: word == "never")
+    source = [SourceToken(text="w", negates=negates)]
+    assert best(combine(combiner, "I pay", "I pay", "I never pay", source=source)) == expected
+
+
+def test_a_long_source_cannot_be_voted_down_to_a_few_words():
+    combiner = make_combiner(log_confidence=0.1, words=-0.5)
+    hypotheses = [" ".join(f"{system}{i}" for i in range(20)) for system in "ab"] + ["a0"]
+    source = [SourceToken(text="w", word_index=i) for i in range(20)]
+    assert len(best(combine(combiner, *hypotheses, source=source)).split()) < 5
+    for token in source:
+        token.fertility = 1
+    assert len(best(combine(combiner, *hypotheses, source=source)).split()) >= 15
+
+
+def test_the_lexicon_supports_the_word_that_translates_the_source():
+    combiner = make_combiner(log_confidence=1.0, lexical_target_given_source=1.0)
+    hypotheses = ("my soda broke", "my soda broke", "my sofa broke")
+    assert best(combine(combiner, *hypotheses, source=["divan"])) == "my sofa broke"
+    assert best(combine(combiner, *hypotheses, source=["other"])) == "my soda broke"
+
+
 scored = st.lists(
     st.tuples(st.lists(st.sampled_from("abc"), max_size=3), st.floats(-2, 0)),
     min_size=1,
@@ -157,7 +215,7 @@ def test_each_systems_votes_in_a_slot_sum_to_one(first, second, third):
 def test_the_search_finds_the_best_of_all_paths(first, second, seed):
     rng = np.random.default_rng(seed)
     weights = {name: rng.uniform(-0.1, 0.3) for name in SETTINGS.weights}
-    combiner = make_combiner(["a b c", "c b a d"], **weights)
+    combiner = replace(make_combiner(["a b c", "c b a d"], **weights), semantics=None)
     lm = combiner.lms[LANGUAGE_MODEL]
     outputs = dict(zip(PRIORS, (first[:3], second[:3], first[:2]), strict=True))
     lists = [nbest(name, words) for name, words in outputs.items()]
@@ -174,6 +232,7 @@ def test_the_search_finds_the_best_of_all_paths(first, second, seed):
             "language_model": lm.automaton.score_sentence(lm.vocabulary.ids(words).tolist()),
             "empty_arcs": len(arcs) - len(words),
             "words": len(words),
+            "letters": len("".join(words)) / 10,
         }
         for index, (name, own) in enumerate(outputs.items()):
             features[f"{name}.backbone"] = network.backbone_system == index

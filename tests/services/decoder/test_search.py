@@ -35,7 +35,7 @@ class TinyModel:
             for _ in range(12)
         ]
         self.table = phrase_table(self.entries, SOURCE_WORDS.stop).open()
-        self.weights = [1.0, *(rng.uniform(-0.3, 1) for _ in range(14))]
+        self.weights = [1.0, *(rng.uniform(-0.3, 1) for _ in range(18))]
 
     def phrases(self, forced):
         taken = {i for start, end, _ in forced for i in range(start, end)}
@@ -51,27 +51,32 @@ class TinyModel:
                 found.append(Phrase(start, start + 1, (COPY + start,), unknown=True))
         return found
 
-    def exhaustive(self, limit, forced=(), walls=()):
+    def exhaustive(self, limit, forced=(), walls=(), accept=lambda derivation: True):
         """Every derivation as (score, words, features), best first."""
         results = []
         for derivation in derivations(self.phrases(forced), len(self.sentence), limit, walls):
+            if not accept(derivation):
+                continue
             features = feature_values(derivation, self.lm.score_sentence)
             words = tuple(word for phrase in derivation for word in phrase.words)
             results.append((float(np.dot(features, self.weights)), words, features))
         return sorted(results, reverse=True)
 
-    def decode(self, count, forced=(), walls=(), deadline=None, **options):
+    def decode(self, count, forced=(), walls=(), deadline=None, zones=(), ordered=(), **options):
         sentence = native.SourceSentence(
             self.sentence,
             [[COPY + i] for i in range(len(self.sentence))],
             [native.ForcedSpan(*span) for span in forced],
             list(walls),
+            zones=list(zones),
+            ordered=list(ordered),
         )
         search = native.SearchOptions(**options)
         found = native.decode(
             sentence,
             self.table,
             self.lm,
+            np.zeros(0, np.uint8),
             self.weights,
             search,
             count,
@@ -116,6 +121,52 @@ def test_forced_spans_and_walls(seed, start, length, wall, pop_limit):
     assert_same_distinct_list(found, model.exhaustive(3, **constraints), 10)
 
 
+def random_structure(rng, length):
+    """Up to two nested or neighbouring zones and two ordered words, each a forced word."""
+    places = sorted(rng.sample(range(length), rng.choice((2, 4))))
+    a, b, *rest = places
+    zones = rng.choice(([(a, b), tuple(rest)], [(a, rest[1]), (b, rest[0])])) if rest else [(a, b)]
+    free = sorted(set(range(length)) - set(places))
+    ordered = sorted(rng.sample(free, rng.choice((0, 2))))
+    forced = [(i, i + 1, (200 + i,)) for i in (*places, *ordered)]
+    return {"forced": forced, "zones": zones, "ordered": ordered}
+
+
+def respects(order, zones, ordered):
+    """`order` is the source's positions, as they were translated."""
+    for opening, closing in zones:
+        between = order[order.index(opening) : order.index(closing) + 1]
+        if sorted(between) != list(range(opening, closing + 1)):
+            return False
+    return [i for i in order if i in ordered] == ordered
+
+
+@settings(max_examples=60)
+@given(seeds, algorithms)
+def test_zones_and_ordered_words_allow_exactly_the_derivations_that_respect_them(seed, pop_limit):
+    model, structure = TinyModel(seed, 6), random_structure(random.Random(seed), 6)
+
+    def accept(derivation):
+        order = [i for phrase in derivation for i in range(phrase.start, phrase.end)]
+        return respects(order, structure["zones"], structure["ordered"])
+
+    found = model.decode(10, distortion_limit=6, pop_limit=pop_limit, **structure, **NO_PRUNING)
+    assert_same_distinct_list(found, model.exhaustive(6, structure["forced"], accept=accept), 10)
+
+
+@settings(max_examples=200)
+@given(seeds, st.integers(6, 30), st.integers(0, 8), st.sampled_from([0, 1, 5]))
+def test_zones_leave_the_narrowest_beam_no_dead_end(seed, length, limit, pop_limit):
+    model, structure = TinyModel(seed, length), random_structure(random.Random(seed), length)
+    model.weights[3] = -1  # jumps are rewarded
+    [(_, words, _)] = model.decode(
+        1, distortion_limit=limit, pop_limit=pop_limit, stack_size=1, **structure
+    )
+    order = [word - 200 for word in words if word >= 200]
+    assert sorted(order) == sorted(start for start, *_ in structure["forced"])
+    assert all(order.index(a) < order.index(b) for a, b in structure["zones"])
+
+
 @settings(max_examples=30)
 @given(seeds)
 def test_a_list_with_repeats_holds_every_derivation(seed):
@@ -139,14 +190,14 @@ def test_future_cost_keeps_a_narrow_beam_from_starting_with_the_easy_word():
     hard, easy = ((word,) for word in model.sentence)
     entries = [(hard, hard, (-9,) * 4, (0,) * 6), (easy, easy, (0,) * 4, (0,) * 6)]
     model.table = phrase_table(entries, SOURCE_WORDS.stop).open()
-    model.weights = [1, 0, 0, 0.1, 0, *[0] * 6, *[1] * 4]
+    model.weights = [1, 0, 0, 0.1, 0, *[0] * 10, *[1] * 4]
     [(_, words, _)] = model.decode(1, stack_size=1, pop_limit=0)
     assert words == hard + easy
 
 
 def test_a_jump_is_refused_if_the_way_back_would_pass_the_limit():
     model = TinyModel(0, 7)
-    model.weights = [0, 0, 0, 0, 0, -1, 0, -1, *[0] * 7]
+    model.weights = [0, 0, 0, 0, 0, -1, 0, -1, *[0] * 11]
     model.sentence = [RESERVED] * 4 + [RESERVED + 1] * 3
     last_three = ((RESERVED + 1,) * 3, (RESERVED,), (0,) * 4, (0, 0, -9, 0, 0, 0))
     model.table = phrase_table([last_three], SOURCE_WORDS.stop).open()
