@@ -50,7 +50,13 @@ class Document:
     segments: list[str] = field(default_factory=list)
     _writers: list[Callable[[Translation], object]] = field(default_factory=list)
 
-    def add(self, segment: str, write: Callable[[Translation], object]) -> None:
+    _groups: list[int] = field(default_factory=list)
+
+    def add(
+        self, segment: str, write: Callable[[Translation], object], *, with_last: bool = False
+    ) -> None:
+        """A segment that goes `with_last` is written only if that one is, as in a plural."""
+        self._groups.append(self._groups[-1] if with_last else len(self.segments))
         self.segments.append(segment)
         self._writers.append(write)
 
@@ -62,14 +68,20 @@ class Document:
 
     def write(self, translations: Sequence[Translation], min_quality: float = 0) -> bytes:
         """Leaves out the translations whose quality is below `min_quality`."""
-        for write, translation in zip(self._writers, translations, strict=True):
+        for translation in translations:
             check_status(translation.status)
-            if not is_too_weak(translation, min_quality):
-                write(translation)
+        for index in self.kept(translations, min_quality):
+            self._writers[index](translations[index])
         return self.serialise()
 
+    def kept(self, translations: Sequence[Translation], min_quality: float) -> list[int]:
+        """The indexes of the translations that are good enough to be written."""
+        pairs = zip(self._groups, translations, strict=True)
+        weak = {group for group, translation in pairs if _is_too_weak(translation, min_quality)}
+        return [index for index, group in enumerate(self._groups) if group not in weak]
 
-def is_too_weak(translation: Translation, min_quality: float) -> bool:
+
+def _is_too_weak(translation: Translation, min_quality: float) -> bool:
     if not min_quality or not translation.text.strip():
         return False
     if (quality := quality_of(translation)) is None:

@@ -56,11 +56,12 @@ def open_po(upload: Upload) -> Document:
                 i: text for i, text in forms.items() if text
             }
             _forget_our_comments(entry)
-            for index in range(count):
+            empty = [index for index in range(count) if not forms.get(index)]
+            for index in empty:
                 # A language with one form needs the one that has the number in it.
                 source = entry.msgid if index == 0 and count > 1 else entry.msgid_plural
-                if not forms.get(index):
-                    document.add(source, partial(_fill, entry, index, source))
+                fill = partial(_fill, entry, index, source)
+                document.add(source, fill, with_last=index != empty[0])
     return document
 
 
@@ -75,6 +76,8 @@ def _fill(entry: polib.POEntry, form: int | None, source: str, translation: Tran
     if not translation.approved:
         quality = quality_of(translation)
         notes = [] if quality is None else [f"quality {quality:.0f}"]
+        if notes and len(entry.msgstr_plural) > 1:
+            notes[0] += f" (form {form})"
         notes += review_notes(source, translation)
         lines = [*entry.tcomment.splitlines(), *(_OUR_COMMENT + note for note in notes)]
         entry.tcomment = "\n".join(dict.fromkeys(lines) if form else lines)

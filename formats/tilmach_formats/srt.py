@@ -3,13 +3,18 @@
 import re
 from functools import partial
 
+import regex
 import srt
 
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document, Upload
 
 _CUE_PREFIX = re.compile(r"(?:\{\\[^}]*\}|[-–—]\s*)*")  # a position code or a speaker's dash
-_NEW_SPEAKER = re.compile(r"\n(?=(?:<[^<>]*>|\{\\[^}]*\}|[\s\u200e\u200f\u202a-\u202e])*[-–—])")
+_UNSEEN = r"(?:<[^<>]*+>|\{\\[^}]*+\}|[\s\u200e\u200f\u202a-\u202e])*+"
+# A dash, a name in capitals, a line of a song, or a sound in brackets.
+_NEW_SPEAKER = regex.compile(
+    rf"\n(?={_UNSEEN}(?:[-–—♪♫\[]|\p{{Lu}}[\p{{Lu}} ]{{1,30}}:))|(?<=[\]♪♫](?:</\w>)?)\n"
+)
 
 
 def open_srt(upload: Upload) -> Document:
@@ -38,7 +43,7 @@ def open_srt(upload: Upload) -> Document:
 
 
 def _speeches(content: str) -> list[str]:
-    """A sentence is broken over lines to fit the screen. Only a dash starts another speaker."""
+    """A sentence is broken over lines to fit the screen. Only a new speaker starts a new text."""
     return [" ".join(speech.split()) for speech in _NEW_SPEAKER.split(content)]
 
 

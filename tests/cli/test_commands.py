@@ -43,10 +43,10 @@ def test_a_notice_goes_to_standard_error(gateway):
 
 
 def test_segment(model):
-    text = "كىتابلارنى | +\n\nبازاردا"
+    text = "| كىتابلارنى +\n\nبازاردا"
     assert (
         run("segment", "--model", model, stdin=text)[0]
-        == "كىتاب +لار +نى &#124; &#43;\n\nبازار +دا\n"
+        == "&#124; كىتاب +لار +نى &#43;\n\nبازار +دا\n"
     )
     stems, _ = run("segment", "--model", model, "--granularity", "stem", stdin=text)
     assert stems == "كىتاب &#124; &#43;\n\nبازار\n"

@@ -233,3 +233,13 @@ ENTITY = "<!DOCTYPE xliff [<!ENTITY e {}>]>\n<xliff><source>&e;</source></xliff>
 def test_a_bad_file_is_refused_with_its_name(translate, name, data, message):
     with pytest.raises(InvalidInputError, match=f"^{name}.*{message}"):
         translate(name, data() if callable(data) else data)
+
+
+@pytest.mark.parametrize(
+    "cue",
+    ["♪ {0} ♪\n♪ {0} ♪", "[{0}]\n{0}", "<i>- {0}</i>\n<i>- {0}</i>", "\u202b- {0}\n\u202b- {0}"],
+)
+def test_separate_lines_of_a_subtitle_stay_apart(cue):
+    data = f"1\n00:00:01,000 --> 00:00:02,000\n{cue.format(NEW)}\n".encode()
+    segments = open_document(Upload("a.srt", data, "ug", "zh")).segments
+    assert [segment.count(NEW) for segment in segments] == [1, 1]

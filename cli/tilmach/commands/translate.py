@@ -107,7 +107,7 @@ def translate(
 def _translate_document(
     file: Path, served: ModelRef, work: Translate, *, out: Path | None, min_quality: float
 ) -> None:
-    from tilmach_formats.document import Upload, is_too_weak
+    from tilmach_formats.document import Upload
     from tilmach_formats.registry import open_document
 
     with file.open("rb") as stream:
@@ -118,7 +118,7 @@ def _translate_document(
     document.check_min_quality(min_quality)
     translations = work(document.segments, html=document.format == FORMAT_HTML)
     data = document.write(translations, min_quality)
-    kept = [each for each in translations if not is_too_weak(each, min_quality)]
+    kept = [translations[index] for index in document.kept(translations, min_quality)]
     for remark in dict.fromkeys(remark for each in translations for remark in _remarks(each)):
         say(f"warning: {file}: {remark}")
     if kinds := Counter(kind_name(warning) for each in kept for warning in _about_words(each)):

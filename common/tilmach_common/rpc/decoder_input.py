@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from tilmach_common.text.codes import is_positional
 from tilmach_common.v1.common_pb2 import (
+    ORIGIN_COPIED,
     ORIGIN_FORCED,
     PAIRING_CLOSES,
     PAIRING_OPENS,
     TOKEN_KIND_PROTECTED,
+    TOKEN_KIND_SUFFIX,
+    TOKEN_KIND_WORD,
     SourceToken,
     TargetToken,
 )
@@ -19,7 +22,7 @@ VOTING_NBEST_SIZE = 100  # translations that each system gives the vote
 def decoder_input(
     tokens: Sequence[SourceToken], terms: Sequence[ForcedSpan] = ()
 ) -> SourceSentence:
-    """Makes a zone of each pair of marks, and forces the terms, the atoms and the other marks."""
+    """Makes a zone of each pair of marks, and forces terms, atoms, copies and lone marks."""
     sentence = SourceSentence(tokens=tokens, forced_spans=terms)
     in_terms = {place for term in terms for place in range(term.start, term.end)}
     fixed = {
@@ -33,7 +36,10 @@ def decoder_input(
         del fixed[zone.opening], fixed[zone.closing]
     for place, token in fixed.items():
         text = token.target or token.surface
-        sentence.forced_spans.add(start=place, end=place + 1, target_tokens=[text] if text else [])
+        end = place + 1
+        while token.kind == TOKEN_KIND_WORD and end < len(tokens) and _is_suffix(tokens[end]):
+            end += 1  # a word is copied with its suffixes
+        sentence.forced_spans.add(start=place, end=end, target_tokens=[text] if text else [])
         if is_positional(text):
             sentence.ordered_tokens.append(place)
     return sentence
@@ -53,9 +59,11 @@ def zone_marks(sentence: SourceSentence) -> dict[int, TargetToken]:
     }
 
 
-def copied_atom(sentence: SourceSentence, span: ForcedSpan) -> TargetToken | None:
-    """What a forced span becomes, if it only copies an atom that has a class."""
+def copied_token(sentence: SourceSentence, span: ForcedSpan) -> TargetToken | None:
+    """What a forced span becomes, if it only copies an unknown word or an atom with a class."""
     token = sentence.tokens[span.start]
+    if token.kind == TOKEN_KIND_WORD and span.target_tokens == [token.target]:
+        return TargetToken(text=token.target, source_words=[token.word_index], origin=ORIGIN_COPIED)
     if not token.atom_class or span.end > span.start + 1 or span.target_tokens != [token.surface]:
         return None
     return TargetToken(
@@ -64,6 +72,10 @@ def copied_atom(sentence: SourceSentence, span: ForcedSpan) -> TargetToken | Non
         origin=ORIGIN_FORCED,
         atom_class=token.atom_class,
     )
+
+
+def _is_suffix(token: SourceToken) -> bool:
+    return token.kind == TOKEN_KIND_SUFFIX
 
 
 def _zones(tokens: dict[int, SourceToken]) -> Iterator[Zone]:

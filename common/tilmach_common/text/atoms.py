@@ -25,7 +25,7 @@ from tilmach_common.v1.common_pb2 import (
 
 _LATIN_RUN = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]+")
 _ONE_SCRIPT = regex.compile(r"[\p{Latin}\p{Common}\p{Inherited}]*|\P{Latin}*")
-_SYMBOL = regex.compile(r"[\p{S}\p{No}#%*@\\_•§¶†‡‰]")
+_SYMBOL = regex.compile(r"[\p{S}\p{No}#%٪％*@\\_•§¶†‡‰]")
 _OPTIONAL_PLURAL = ("(s)", "(es)")
 _ABBREVIATED = regex.compile(r"(?:^|[ ,])(?:Co|Ltd|Inc|Corp|Bros|Jr|Sr|etc|(?:\p{L}\.)+\p{L})$")
 _BETWEEN_ATOMS = frozenset("-–—/:&")  # 5 - 10, %s: %s
@@ -114,7 +114,9 @@ class AtomFinder:
                 del run[0]
             if has_lower_case:
                 names.update(i for i in run if self.is_unknown_name(words[i].surface))
-            if 2 * len(names.intersection(run)) > len(run) and not any(foreign[i] for i in run):
+            is_latin = bool(run) and bool(_LATIN_RUN.search(words[run[0]].surface))
+            least = len(run) / 2 if is_latin else (len(run) + 1) / 2  # others' names are respelt
+            if len(names.intersection(run)) >= least and not any(foreign[i] for i in run):
                 names.update(run)
         for index, word in enumerate(words):
             is_name = index in names or (foreign[index] and bool(word.suffixes))

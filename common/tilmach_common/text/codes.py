@@ -23,12 +23,13 @@ _PRINTF_FORMAT = r"[-+#'0]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,2}|\*))?(?:[A-Za-z]\w
 _PLACEHOLDER = "|".join(
     (
         r"\{\{[^{}\n]{0,120}\}\}|\{%[^{}\n]{0,200}%\}|<[%?][^<>\n]{0,200}[%?]>",
-        r"[$#%@]?\{[ -z|~]{0,80}\}|\$\(\w{1,64}\)|%<\w{1,64}>[a-z]|%[A-Z_]{2,64}%",
+        r"[$#%@]?\{[ -z|~]{0,80}\}|\$\(\w{1,64}\)|%<\w{1,64}>[a-z]?|%[A-Z_]{2,64}%",
         rf"(?a:%(?:\d{{1,2}}\$|\(\w{{1,64}}\))?{_PRINTF_FORMAT})",
         PLACEHOLDER,
     )
 )
-_ALPHANUMERIC = r"[\p{Latin}\d][\p{Latin}\d\p{M}]*+"
+_ENTITY = r"&#?[A-Za-z\d]{2,8};"
+_ALPHANUMERIC = r"[\p{Latin}\d][\p{Latin}\d\p{M}₀-₉]*+(?:(?<=\bO)['’]\p{Lu}\p{Ll}++)?"
 _PART = rf"(?:{ADDRESS}|{_PLACEHOLDER}|{NUMBER}|{_ALPHANUMERIC})"
 _JOINT = r"(?:[-._/\\:=+@#$%^&*|~<>]{1,4}|\?(?=\w{1,32}=))"
 _ARGUMENTS = r"(?:\([!-'*-~]{0,80}(?:[,;] [!-'*-~]{1,40}){0,8}\)|\[[!-Z^-~]{0,80}\])"
@@ -42,13 +43,24 @@ _UNIT = (
     r"(?:[ \u00a0\u202f]?(?:°[CFСK]?|[kMGTmcµn](?:m|g|l|s|Wh?|V|A|Hz|i?B|Pa)|px|pt|dpi|Hz)"
     r"(?:/[a-z]{1,3})?(?![\p{Latin}\d]))"
 )
+_MODIFIER = r"(?:Ctrl|Control|Alt|Option|Shift|Cmd|Command|Meta|Super|Win|Fn)"
+_SHORTCUT = (
+    rf"(?:{_MODIFIER}(?: \+ |[-+])){{1,3}}[A-Z\d][A-Za-z\d]{{0,9}}+(?![\p{{Latin}}\d+])"
+    rf"|(?:{_MODIFIER}\+){{1,3}}[-+/,.;=\\`\[\]](?!\w)|[⌘⌥⇧⌃]{{1,4}}\+?[A-Z\d]"
+)
 _LETTERS = r"[[\w]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _CANDIDATE = regex.compile(
     "|".join(
         (
             r"(?P<code>`[^`\n]{1,200}`|\[[A-Z\d_]{1,32}\]|&lt;/?\w{1,32}&gt;)",
             r"(?P<code><[A-Za-z]\w{0,31}+ (?:\.\.\.|[\w:-]{1,32}+=[^<>\n]{1,200}+)/?>)",
-            r"(?<!\w)(?P<code>(?:(?:Ctrl|Alt|Shift|Cmd|Meta)-){1,3}[A-Z\d][A-Za-z\d]{0,9}+(?!\w))",
+            rf"(?P<code>{_ENTITY}|</?\w{{1,32}}/?>|&&|[\u2066-\u2068][^\u2069]{{1,80}}+\u2069)",
+            rf"(?<!\w)(?P<code>{_SHORTCUT})",
+            # A copy of a file, a telephone number, a rate such as 60 км/ц, and a smiley.
+            r"(?<!\w)(?P<code>[\w-]{1,80}+ ?\(\d{1,3}\)\.[a-z][a-z\d]{1,4}\b)",
+            r"(?<!\w)(?P<code>(?:\+\d{1,3} ?)?\(\+?\d{2,4}\) ?\d{2,4}(?:[ -]\d{2,4}){1,3}\b)",
+            r"(?<![\w.,])(?P<code>\d{1,6}+(?:[.,]\d{1,3})? ?\p{Cyrillic}{1,3}/\p{Cyrillic}{1,3}\b)",
+            r"(?<!\S)(?P<code>[:;]-?[()](?!\S))",
             # In any script: a file name, an identifier with an underscore, and a code such as А4.
             r"(?<!\w)(?=[!-~]{0,80}+[\p{L}--\p{Latin}])(?P<code>(?:[A-Z]:|[.~]{0,2})"
             rf"(?:[/\\]?(?:{_LETTERS}|-){{1,80}}+){{1,16}}+"
@@ -57,7 +69,7 @@ _CANDIDATE = regex.compile(
             r"(?<!\w)(?P<code>[\p{Lu}--\p{Latin}]{1,2}-?\d++(?!\w))",
             r"(?<!\w)(?P<company>(?:(?=\p{Latin})\p{Lu}[\w&-]{0,30}+\.?,? ){1,5}"
             r"(?:Ltd|Inc|Corp|LLC|GmbH|PLC)\b\.?)",
-            rf"{_PREFIX}?{_PART}(?:{_JOINT}?{_PART}|(?:(?<=\p{{L}}|\p{{L}}\d)|{_JOINT}){_ARGUMENTS})*+"
+            rf"{_PREFIX}?{_PART}(?:(?!{_ENTITY}){_JOINT}?{_PART}|(?:(?<=\p{{L}}|\p{{L}}\d)|{_JOINT}){_ARGUMENTS})*+"
             rf"(?:(?<=\d){_UNIT}|[²³](?<!\p{{L}}{{3}}.)|{_SUFFIX})?",
         )
     ),
@@ -65,9 +77,12 @@ _CANDIDATE = regex.compile(
 )
 _NUMBER = regex.compile(NUMBER, regex.V1)
 _WHOLE_NUMBER = regex.compile(rf"[-−–+%#$]?\.?{NUMBER}{_UNIT}?[²³+]?", regex.V1)
+_MEASURE = regex.compile(NUMBER + _UNIT, regex.V1)
 _HAS_PLACEHOLDER = regex.compile(_PLACEHOLDER, regex.V1)
 _IS_ADDRESS = regex.compile(ADDRESS, regex.V1)
-_POSITIONAL = regex.compile(rf"%%|(?P<positional>(?a:%{_PRINTF_FORMAT})|\{{(?:[!:][^{{}}]*)?\}})")
+_POSITIONAL = regex.compile(
+    rf"%%|(?P<positional>(?a:%{_PRINTF_FORMAT})|%<PRI|\{{(?:[!:][^{{}}]*)?\}})"
+)
 _WORDS_AND_PUNCTUATION = regex.compile(
     r"(?:(?P<part>[\p{L}\p{M}]++|\d++)(?:--?|[/:]|\.\.\.|\.(?=\p{Lu}\p{Ll})|\(e?s\)$|$))++"
 )
@@ -99,6 +114,11 @@ def find_codes(line: str, is_word: Callable[[str], bool]) -> Iterator[Code]:
         else:
             numbers = _NUMBER.finditer(line, match.start(), match.end())
             yield from (Code(*number.span(), ATOM_CLASS_NUMBER) for number in numbers)
+
+
+def starts_with_measure(text: str) -> bool:
+    """Such as 2.5 kg."""
+    return bool(_MEASURE.match(text))
 
 
 def is_positional(atom: str) -> bool:

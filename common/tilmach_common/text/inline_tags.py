@@ -6,6 +6,7 @@ _NAME = r"[A-Za-z_][A-Za-z0-9_:.-]{0,40}+"
 # Every attribute needs its value, so that "x<y and z>w" stays text.
 _ATTRIBUTE = rf"""[ \t]++{_NAME}=(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s"'<>]+?(?=/?>|\s))"""
 TAG = regex.compile(
+    r"(?<!(?<!\d)%)"  # %<PRIu64> is a placeholder
     rf"<(?P<closes>/)?(?P<name>{_NAME}|\d{{1,3}})(?:{_ATTRIBUTE})*+ ?(?P<empty>/)?>"
 )
 

@@ -38,7 +38,7 @@ def write(tokens: Sequence[TargetToken], language: Language) -> tuple[str, list[
         if place in written:
             spaced = joined.startswith(" ", cursor)
             cursor += spaced + len(written[place])
-            if spaced and not MARKED_SUFFIX.fullmatch(texts[place]):
+            if spaced and (tokens[place].origin or not MARKED_SUFFIX.fullmatch(texts[place])):
                 text += " "
         spans[place] = len(text), len(text) + len(texts[place])
         text += texts[place]

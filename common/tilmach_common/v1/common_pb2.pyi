@@ -287,7 +287,9 @@ class SourceToken(_message.Message):
     atom_class: Global___AtomClass.ValueType
     """What sort of protected token this is. Phrase tables know it by its class, not by its text."""
     target: _builtins.str
-    """For a quotation mark or bracket: how the target language writes it."""
+    """For a quotation mark or bracket: how the target language writes it. For a word that every
+    system must copy, with its suffixes: the copy.
+    """
     pairing: Global___Pairing.ValueType
     """Whether it opens or closes a pair of quotation marks or brackets."""
     importance: _builtins.float

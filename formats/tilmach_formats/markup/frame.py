@@ -1,7 +1,7 @@
 """Takes the frame out of a text: all that must stay where it is, and so never reaches a decoder.
 
 That is indents, list markers, tabs, ICU and Markdown syntax, the signs of access keys, and a
-final ellipsis.
+final ellipsis or value.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import regex
 
+from tilmach_common.text.codes import starts_with_measure
 from tilmach_formats.markup import access_keys, icu
 from tilmach_formats.markup.icu import Part
 from tilmach_formats.markup.layout import (
@@ -20,6 +21,8 @@ from tilmach_formats.markup.layout import (
     split_pieces,
     text_of,
 )
+
+TextTest = Callable[[str], bool]
 
 _NUMBERING = r"\d{1,3}(?:\.\d{1,3}){0,5}|[IVX]{1,5}|[ivx]{1,5}"
 _MARKER = (
@@ -33,23 +36,36 @@ _MARKERS = regex.compile(
     r"{1,4}(?=\S)",
     regex.V1,
 )
+# A tab, spaces that make columns, a table's bar, and a line break that is written as an escape.
 _CELL_BREAK = regex.compile(
-    r"[\t\r\v\f\x1c-\x1e\x85\u2028\u2029][\s|]*+| \|(?: |$)|^\| |(?<![\\:])\\N"
+    r"\t[\s|]*+|(?<=\S) {3,}+(?=\S)| \|(?: |$)|^\| |(?<![\\:])\\N"
+    r"|(?<!:|\\\w{0,80})(?:\\n)++(?![\p{Ll}\d])"
 )
-# Pairs that are written without tags: Markdown's, subtitles' styles, and music.
+# Pairs that are written without tags: Markdown's, BBCode's, escaped quotation marks, a
+# <name to fill in>, subtitles' styles, and music.
 _INLINE_PAIR = regex.compile(
     r"(?<![\w*~])(?P<open>(?P<run>\*{1,3}+|__(?![a-z]+__)|~~))(?=[^\s*.]).{1,500}?"
     r"(?<=[^\s*])(?P<close>(?P=run))(?!\*)"
     r"|(?<!\w)(?P<open>_)(?=\p{L})[^_]{1,500}+(?<=\S)(?P<close>_)(?!\w)"
     r"|(?P<open>!?\[)[^\[\]]{1,500}+"
-    r"(?P<close>\]\((?:[^()\s]|\([^()\s]*+\)){0,2000}+(?: \"[^\"]*+\")?\))"
+    r"(?P<close>\]\((?:[^()\s]|\([^()\s]*+\)){0,2000}+(?: \"[^\"]*+\")?\)|\]\[[\w -]{0,80}+\])"
+    r"|(?P<open>\[(?P<code>[a-z]{1,8})(?:=[^\]]{1,200}+)?\]).{1,500}?(?P<close>\[/(?P=code)\])"
+    r"|(?P<open>&(?:quot|[lb]dquo|laquo);).{1,500}?(?P<close>&(?:quot|[rl]dquo|raquo);)"
+    r"|(?<![\w<%])(?P<open><)\p{L}++(?: \p{L}++){1,5}(?P<close>>)"
     r"|(?P<open>\{\\(?P<style>[ibus])1\}).{0,500}?(?P<close>\{\\(?P=style)0\})"
     r"|(?P<open>[♪♫] ?)[^♪♫]{1,500}?(?P<close> ?[♪♫])"
 )
-_ELLIPSIS = regex.compile(r"(?r)(?<=\p{L}) ?(?:\.{3}|…)$")  # as in a menu's "Open..."
+# Matched from the end: the dots of "Open...", the value of "Size: %d", and a heading's anchor.
+_TAIL = regex.compile(
+    r"(?r)(?<=[\p{L})])(?: ?\.{3}| ?…"
+    r"| ?: (?:%[\w$().]{1,40}|\$?\{[\w.{}]{0,40}\})| \{#[\w-]{1,80}\})"
+)
+_LAST_NUMBER = regex.compile(r"(?r)(?<![\d.])\d{1,2}\.\d{1,2}\s+")
+_LONGEST_VALUE = 40  # characters
+_VALUED_TAG = regex.compile(r"<(?P<name>[A-Za-z-]{1,20})=[^<>]{1,200}+>")  # as in game engines
 _STYLE_CODE = regex.compile(r"\{\\[^{}]{1,100}\}")
 _MAY_HAVE_FRAME = regex.compile(
-    r"[\t\r\v\f\x1c-\x1e\x85\u2028\u2029*_~♪♫|\\]|\]\(|(?:\.{3}|…)\s*+$"
+    r"[\t*_~♪♫|\\<]|\][(\[]|\[/|&\w{4,5};|\S   "
     rf"|{access_keys.SIGN.pattern}|{icu.ARGUMENT.pattern}"
 )
 _DEEPEST_PAIRS = 3
@@ -57,15 +73,22 @@ _DEEPEST_PAIRS = 3
 
 def has_frame(line: Line) -> bool:
     """Whether it may have more than white space at its ends."""
-    return bool(_MAY_HAVE_FRAME.search(line.text) or _MARKERS.match(line.text))
+    text = line.text
+    return bool(_MAY_HAVE_FRAME.search(text) or _MARKERS.match(text) or _TAIL.match(text.rstrip()))
 
 
 def take_frame(
-    layout: Layout, *, target: str, is_word: Callable[[str], bool], whole: Collection[str] = ()
+    layout: Layout,
+    *,
+    target: str,
+    is_word: TextTest,
+    is_value: TextTest,
+    whole: Collection[str] = (),
 ) -> Layout:
     """Returns a layout whose lines are only the text to translate.
 
-    `is_word` knows the source language. Lines whose text is in `whole` lose only their indents.
+    `is_word` knows the source language, and `is_value` says if a text starts as "2.5 million" does.
+    Lines whose text is in `whole` lose only their indents.
     """
     lines: list[Line] = []
     frame = ""
@@ -76,21 +99,24 @@ def take_frame(
             lines.append(replace(line, before=frame) if frame != line.before else line)
             frame = ""
         elif line.marks or line.text.strip(" \t\r\u200b\ufeff"):
-            for part in _parts(line.pieces, target) if is_framed else _trimmed(line.pieces):
+            is_icu = is_framed and icu.ARGUMENT.search(line.text)
+            for part in (
+                _parts(line.pieces, target, is_value) if is_framed else _trimmed(line.pieces)
+            ):
                 if isinstance(part, str):
                     frame += part
                 else:
                     lines.append(_cell(frame, part, is_word) if is_framed else Line.of(frame, part))
+                    if is_icu:
+                        lines[-1] = replace(lines[-1], is_icu=True)
                     frame = ""
     return replace(layout, lines=lines, after=frame + layout.after)
 
 
-def _parts(pieces: Sequence[Piece], target: str) -> Iterator[Part]:
+def _parts(pieces: Sequence[Piece], target: str, is_value: TextTest) -> Iterator[Part]:
     for message in icu.expand(pieces, target):
         for cell in [message] if isinstance(message, str) else _cells(message):
-            yield from (
-                [cell] if isinstance(cell, str) else _trimmed(_with_pairs(cell), markers=True)
-            )
+            yield from ([cell] if isinstance(cell, str) else _trimmed(_with_pairs(cell), is_value))
 
 
 def _cells(pieces: Sequence[Piece]) -> Iterator[Part]:
@@ -99,13 +125,18 @@ def _cells(pieces: Sequence[Piece]) -> Iterator[Part]:
         yield raw_of(part) if index % 2 else part
 
 
-def _trimmed(pieces: Sequence[Piece], *, markers: bool = False) -> Iterator[Part]:
+def _trimmed(pieces: Sequence[Piece], is_value: TextTest | None = None) -> Iterator[Part]:
+    """Takes only white space, unless there is a test to tell markers from values with."""
     text = text_of(pieces)
-    marker = _MARKERS.match(text) if markers else None
+    marker = _MARKERS.match(text) if is_value else None
+    if is_value and marker and (number := _LAST_NUMBER.match(text, 0, marker.end())):
+        rest = text[number.start() : number.start() + _LONGEST_VALUE]
+        if starts_with_measure(rest) or is_value(rest):
+            marker = _MARKERS.match(text, 0, number.start() + 1)
     start = marker.end() if marker else len(text) - len(text.lstrip())
     end = max(start, len(text.rstrip()))
-    if markers and (ellipsis := _ELLIPSIS.search(text, start, end)):
-        end = ellipsis.start()
+    if is_value and (tail := _TAIL.match(text, start, end)):
+        end = tail.start()
     before, body, after = split_pieces(pieces, [start, end])
     if start == end:
         yield raw_of(pieces)
@@ -118,7 +149,7 @@ def _trimmed(pieces: Sequence[Piece], *, markers: bool = False) -> Iterator[Part
     yield from (raw_of(before), body, raw_of(after))
 
 
-def _cell(before: str, pieces: Sequence[Piece], is_word: Callable[[str], bool]) -> Line:
+def _cell(before: str, pieces: Sequence[Piece], is_word: TextTest) -> Line:
     return Line.of(before, *access_keys.take_access_key(pieces, is_word))
 
 
@@ -133,6 +164,8 @@ def _with_pairs(pieces: Sequence[Piece]) -> Sequence[Piece]:
         if not marks:
             break
         pieces = _as_tags(pieces, marks)
+    valued = _VALUED_TAG.finditer(text_of(pieces))
+    pieces = _as_tags(pieces, [(tag.span(), Kind.OPEN, tag["name"].lower()) for tag in valued])
     codes = _STYLE_CODE.finditer(text_of(pieces))
     return _as_tags(pieces, [(code.span(), Kind.EMPTY, "") for code in codes])
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from tilmach_formats.markup.layout import Piece, split_pieces, text_of
+from tilmach_formats.markup.layout import Kind, Piece, raw_of, split_pieces, text_of
 
 Part = str | Sequence[Piece]  # syntax that is written as it is, or text to translate
 
@@ -15,6 +15,7 @@ ARGUMENT = regex.compile(
 
 _SELECTOR = regex.compile(r"\s*+(?P<name>=?[\w-]{1,64})\s*+\{|\s*+\}")
 _BRACE = regex.compile(r"'[{}]'|[{}]")
+_QUOTED = regex.compile(r"''|'[{}#][^']{0,80}+'")
 _CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _DEEPEST = 3
 _LONGEST_MESSAGE = 2_000  # characters; each branch may be written for six categories
@@ -34,7 +35,7 @@ def expand(pieces: Sequence[Piece], target: str, depth: int = 0) -> Iterator[Par
     is_too_large = depth == _DEEPEST or len(text) > _LONGEST_MESSAGE
     arguments = [] if is_too_large else list(_arguments(text))
     if not arguments:
-        yield pieces
+        yield _unquoted(pieces) if depth else pieces
         return
     around = split_pieces(pieces, [end for a in arguments for end in (a.start, a.end)])[::2]
     before: list[Piece] = []
@@ -42,13 +43,31 @@ def expand(pieces: Sequence[Piece], target: str, depth: int = 0) -> Iterator[Par
     if len(arguments) == 1 and "#" not in text_of(around[0] + around[1]):
         (before, after), around = around, [[], []]
     for argument, outside in zip(arguments, around, strict=False):
-        yield from (outside, argument.head)
+        yield from (_unquoted(outside), argument.head)
         for selector, span in _for_target(argument, target).items():
             yield f" {selector} {{"
             yield from expand(before + split_pieces(pieces, span)[1] + after, target, depth + 1)
             yield "}"
         yield "}"
-    yield around[-1]
+    yield _unquoted(around[-1])
+
+
+def escape(text: str) -> str:
+    """Doubles each apostrophe that would start a quotation."""
+    return regex.sub(r"'(?=[{}#']|$)", "''", text)
+
+
+def _unquoted(pieces: Sequence[Piece]) -> list[Piece]:
+    """Two apostrophes are read as one, and quoted syntax is kept as a tag would be."""
+    spans = [match.span() for match in _QUOTED.finditer(text_of(pieces))]
+    result: list[Piece] = []
+    for index, part in enumerate(split_pieces(pieces, [end for span in spans for end in span])):
+        if index % 2 and part and all(piece.kind == Kind.TEXT for piece in part):
+            kind, text = (Kind.TEXT, "'") if text_of(part) == "''" else (Kind.EMPTY, "")
+            result.append(Piece(kind, part[0].start, raw_of(part), text))
+        else:
+            result += part
+    return result
 
 
 def _arguments(text: str) -> Iterator[_Argument]:

@@ -53,6 +53,7 @@ class Line:
     marks: list[Mark]
     pieces: Sequence[Piece]
     access_key: str = ""  # its sign and its letter, such as &F
+    is_icu: bool = False  # whether it is part of an ICU message, in which an apostrophe can quote
 
     @cached_property
     def tag_places(self) -> list[int]:

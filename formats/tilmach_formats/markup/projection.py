@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from tilmach_formats.markup import icu
 from tilmach_formats.markup.layout import Line, Mark
 
 Span = tuple[int, int]
@@ -18,15 +19,19 @@ class Unit(NamedTuple):
 
 def project(line: Line, text: str, units: Sequence[Unit], escape: Callable[[str], str]) -> str:
     """Every tag comes out once, and pairs nest as they did."""
+
+    def escaped(part: str) -> str:
+        return escape(icu.escape(part) if line.is_icu else part)
+
     parts: list[str] = []
     done = 0
     tags = _Projection(line.text, text, units).place(
         line.marks, (0, len(line.text)), (0, len(units))
     )
     for place, tag in tags:
-        parts += (escape(text[done:place]), tag)
+        parts += (escaped(text[done:place]), tag)
         done = max(done, place)
-    return "".join((*parts, escape(text[done:])))
+    return "".join((*parts, escaped(text[done:])))
 
 
 class _Projection:

@@ -28,7 +28,11 @@ class Converter:
 
     def __init__(self, source: Language, target: Language) -> None:
         self._target = target
-        self._finders = DateFinder(source.tag, target.tag), QuantityFinder(source.tag, target.tag)
+        self._quantities = QuantityFinder(source.tag, target.tag)
+        self._finders = DateFinder(source.tag, target.tag), self._quantities
+
+    def starts_with_quantity(self, text: str) -> bool:
+        return any(start == 0 for (start, _), _ in self._quantities.find(text))
 
     def find(self, text: str, words: Sequence[SourceToken], offset: int) -> Iterator[Conversion]:
         """`text` starts at `offset`. A value is made of whole words, and overlaps no other."""

@@ -28,7 +28,10 @@ class QuantityFinder:
             if scales == sorted(set(scales), reverse=True):
                 parts = (n * scale for n, scale in zip(numbers, scales, strict=True))
                 value = sum(parts, Decimal(match["rest"] or 0))
-                yield match.span(), match["sign"] + self._write(value)
+                low = (
+                    self._write(self._read(match["low"]) * scales[0]) + "-" if match["low"] else ""
+                )
+                yield match.span(), match["sign"] + low + self._write(value)
 
     def _read(self, number: str) -> Decimal:
         """A separator before three digits is read as the source language's convention has it."""
@@ -56,7 +59,8 @@ class QuantityFinder:
         # A scale word may have a case ending, and "2 thousand 500" has a rest.
         part = rf"(?P<number>{_NUMBER}) ?(?P<scale>(?i:\L<scales>)){_ENDING}"
         return regex.compile(
-            rf"(?<![\d.,:]|\d )(?P<sign>[-−\p{{Sc}}]?){part}(?: {part}){{0,3}}+"
+            rf"(?<![\d.,:]|\d )(?P<sign>[-−\p{{Sc}}]?)(?:(?P<low>{_NUMBER}) ?[-–] ?)?"
+            rf"{part}(?: {part}){{0,3}}+"
             r"(?: (?P<rest>\d{3})(?![.,:]?\d))?",
             regex.V1,
             scales=list(self._scales),

@@ -158,7 +158,13 @@ class PairTranslator:
 
         def take() -> None:
             for text in texts:
-                text.layout = take_frame(text.layout, target=target, is_word=is_word, whole=whole)
+                text.layout = take_frame(
+                    text.layout,
+                    target=target,
+                    is_word=is_word,
+                    is_value=self._converter.starts_with_quantity,
+                    whole=whole,
+                )
 
         if framed:
             await asyncio.to_thread(take)

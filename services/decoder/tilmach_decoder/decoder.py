@@ -14,7 +14,7 @@ from tilmach_common.model.storage import StoredSettings
 from tilmach_common.model.system import PHRASE_BASED
 from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary, class_token
 from tilmach_common.ngram.language_model import LanguageModel
-from tilmach_common.rpc.decoder_input import copied_atom, zone_marks
+from tilmach_common.rpc.decoder_input import copied_token, zone_marks
 from tilmach_common.rpc.nbest import check_source
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import Negation
@@ -147,7 +147,7 @@ class Decoder:
             known = self.lm.vocabulary.id(mark.text)
             spans.append(native.ForcedSpan(place, place + 1, [known or native.SKIPPED_WORD]))
         for span in sentence.forced_spans:
-            atom = copied_atom(sentence, span)
+            atom = copied_token(sentence, span)
             stand_in = self.lm.vocabulary.id(class_token(atom.atom_class)) if atom else UNKNOWN
             if atom:
                 written[span.start] = atom

@@ -72,11 +72,12 @@ class WordAnalyser:
 
     def is_unknown_name(self, text: str) -> bool:
         """Stricter, for a word that is written as a name: Moll is not a form of "mol"."""
-        word = self._language.fold(text)
-        if word in self.known_words:
-            return False
         analysed = self._options(Spelling(text)).analysed[0]
-        return analysed.unknown or len(analysed.stem) < max(_SHORTEST_NAME, len(word) / 2)
+        has_short_stem = len(analysed.stem) < max(_SHORTEST_NAME, len(text) / 2)
+        return analysed.unknown or (has_short_stem and self.is_unseen(text))
+
+    def is_unseen(self, text: str) -> bool:
+        return self._language.fold(text) not in self.known_words
 
     def _options(self, word: Spelling) -> _Options:
         # Unusually long words would let a stream of noise fill the cache with large keys.
@@ -91,9 +92,11 @@ class WordAnalyser:
             readings = self.morphology.readings(word)
             unknown = word not in self.known_words and not any(map(self._is_attested, readings))
             # Pieces of a strange word would be translated as other words, or as another name.
-            if not unknown or self._may_guess(word, readings[0]):
-                analysed = [self._read(word, r, marked)._replace(unknown=unknown) for r in readings]
-                return _Options(readings, analysed)
+            copied = unknown and not self._may_guess(word, readings[0])
+            analysed = (self._read(word, reading, marked) for reading in readings)
+            return _Options(
+                readings, [a._replace(unknown=unknown, copied=copied) for a in analysed]
+            )
         parts = _capped((word, *marked))
         whole = ("".join(parts),) if is_native else parts
         opaque = AnalysedWord(whole, word, parts, parts, unknown=is_native)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tilmach_common.text.atoms import AtomFinder, whole_run, without_optional_plurals
 from tilmach_common.text.language import Language
+from tilmach_common.text.negation import Negation
 from tilmach_common.text.scripts import script_of
 from tilmach_common.text.words import Word
 from tilmach_common.v1 import common_pb2 as common
@@ -41,11 +42,12 @@ class LineSplitter:
     ) -> None:
         self._language, self._analyser, self._scripts = language, analyser, analyser.scripts
         self._target_words = target_words
+        negates = Negation.seed(language.tag).test_for(language)  # Couldn't is not a name
         self._atoms = AtomFinder(
             language=language,
             is_foreign=self._is_foreign,
-            is_unknown=analyser.is_unknown,
-            is_unknown_name=analyser.is_unknown_name,
+            is_unknown=lambda word: analyser.is_unknown(word) and not negates(word),
+            is_unknown_name=lambda word: analyser.is_unknown_name(word) and not negates(word),
             translated=translated,
         )
         self._atoms_when_converting = AtomFinder(

@@ -139,6 +139,7 @@ class Segmenter:
             negation = None
             if word.kind == common.TOKEN_KIND_WORD:
                 negation = self._negation.find(analysis.whole[0])
+                first.unknown |= self._may_be_name(words, index)
             for write, tokens in views:
                 stem, *suffixes = texts = write(analysis)
                 first.text = stem
@@ -177,9 +178,16 @@ class Segmenter:
         elif word.kind == common.TOKEN_KIND_WORD:
             token.unknown = analysis.unknown
             token.importance, token.fertility = self._contribution(analysis)
+            token.target = word.surface if analysis.copied else ""
             if analysis.unknown:
                 token.importance = _UNKNOWN_WORD_IMPORTANCE
         return token
+
+    def _may_be_name(self, words: Sequence[Word], index: int) -> bool:
+        """Turner has a known stem, but the reader should check that it is not read as "turn"."""
+        text = words[index].surface
+        stands_out = index == 1 or (index > 0 and words[index - 1].surface.islower())
+        return stands_out and text.istitle() and self._analyser.is_unseen(text)
 
     def _is_lacking(self, name: Word) -> bool:
         """A name in the source's own script may be a word that should have been translated."""
@@ -188,7 +196,12 @@ class Segmenter:
             return False  # it is text in another language
         is_acronym = first.isascii() and (len(first) == 1 or not first[1:].islower())
         is_native = script_of(first) in self._analyser.scripts
-        return is_native and not is_acronym and self._analyser.is_unknown_name(first)
+        return (
+            first[0].isupper()
+            and is_native
+            and not is_acronym
+            and self._analyser.is_unknown_name(first)
+        )
 
     def _contribution(self, word: AnalysedWord) -> tuple[float, float]:
         if self._stems:

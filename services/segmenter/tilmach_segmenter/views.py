@@ -15,6 +15,7 @@ class AnalysedWord(NamedTuple):
     subwords: Analysis  # as the unsupervised analyser cuts it
     stand_in: "AnalysedWord | None" = None  # a word of the corpus, if this is not one
     unknown: bool = False  # whether the corpus lacks it and its other forms
+    copied: bool = False  # whether it is too strange to be guessed from its parts
 
 
 SUBWORD = "subword"  # differs from "morpheme" only in a model with gold morphology

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from tilmach_common.model.vocabulary import UNKNOWN, source_key
-from tilmach_common.rpc.decoder_input import copied_atom
+from tilmach_common.rpc.decoder_input import copied_token
 from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, SourceToken, TargetToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_seq2seq.subwords import PLACEHOLDERS, Subwords
@@ -123,7 +123,7 @@ def _units(
 
 
 def _forced(sentence: SourceSentence, span: ForcedSpan) -> list[TargetToken]:
-    if atom := copied_atom(sentence, span):
+    if atom := copied_token(sentence, span):
         return [atom]
     words = sorted({token.word_index for token in sentence.tokens[span.start : span.end]})
     return [

@@ -43,7 +43,7 @@ def test_a_signal_during_a_call_lets_it_finish(model, stop_signal):
             short = next(replies).translation
             os.killpg(process.pid, stop_signal)  # as a terminal sends Ctrl-C
             long = next(replies).translation
-        assert long.text == short.text * 1000
+        assert long.text.rstrip() == short.text * 1000
         assert not long.missing_services
         assert process.wait(60) == 0
         assert "Traceback" not in process.stderr.read()

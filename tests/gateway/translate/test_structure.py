@@ -88,7 +88,25 @@ def test_the_judge_sees_each_kind_of_fault(translation, fault):
             "Shift-Tab",
             "--dry-run",
         ),
-        *("~/.config/a.toml", "%m", "&lt;i&gt;", "C++", "$HOME", "#42", "`a b`", "macro:///[A.B]"),
+        *(
+            "~/.config/a.toml",
+            "%m",
+            "&lt;i&gt;",
+            "%<PRIu32>",
+            "Alt+/",
+            "Ctrl + Z",
+            "⇧⌘N",
+            "scan (2).png",
+            "H₂O",
+            "(020) 555-0100",
+            "15٪",
+            "\u2068{x}\u2069",
+            "C++",
+            "$HOME",
+            "#42",
+            "`a b`",
+            "macro:///[A.B]",
+        ),
         *("-0.5", "12 345 678", "−7 °C", "%d:%d", "3/4", "m²", "Open Source Code", "X Y Co., Ltd."),
     ],
 )
@@ -134,7 +152,19 @@ def test_the_target_language_is_known_by_its_words_in_one_script(english):
         ("(|)", "（|）"),
         ("(«|»)", "（“|”）"),
         ("«‹|›»", "“‘|’”"),
-        *((m, m) for m in ("__|__", "♪ | ♪", "<b>{\\u1}|{\\u0}</b>", "[|](a.html)")),
+        *(
+            (m, m)
+            for m in (
+                "__|__",
+                "♪ | ♪",
+                "<b>{\\u1}|{\\u0}</b>",
+                "[|](a.html)",
+                "[|][ref]",
+                "[i]|[/i]",
+                "<size=9>|</size>",
+                "&quot;|&quot;",
+            )
+        ),
     ],
 )
 def test_a_pair_stays_around_its_word_in_the_targets_style(embedded, marks, written):
@@ -149,6 +179,26 @@ def test_the_frame_stays_where_it_is_and_the_memory_matches_behind_it(embedded, 
     source, target = TRAIN[0]
     [reply] = embedded.translate_batch([frame.replace("|", source)])
     assert (reply.text, reply.approved) == (frame.replace("|", target), True)
+
+
+def test_a_first_number_with_a_scale_word_or_unit_is_not_a_marker(embedded):
+    assert "150万" in machine(embedded, f"1.5 مىليون {WHAT}")
+    assert machine(embedded, f"- 1.5 مىليون {WHAT}").startswith("- ")
+    assert "1.5 kg" in machine(embedded, f"1.5 kg {WHAT} {DOES}")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Old file: %s", "Eski dosya: %s"),
+        ("-p    Print old page", "-p    Eski sayfa yazdır"),
+        ("Save old file\\nOpen new page", "Eski dosya kaydet\\nYeni sayfa aç"),
+        ("Open <old file>", "<Eski dosya> aç"),
+        ("Open old file&hellip;", "&hellip;"),
+    ],
+)
+def test_the_layout_of_an_interface_string_stays(english, text, expected):
+    assert expected.lower() in machine(english, text).lower()
 
 
 def test_an_ellipsis_is_not_three_full_stops(embedded):
@@ -177,8 +227,10 @@ def test_an_icu_message_gets_the_targets_plural_categories(embedded, english):
     assert machine(english, "{n, plural, one {# file} other {# new file}}").lower() == (
         "{n, plural, one {# dosya} other {# yeni dosya}}"
     )
-    message = "{n, plural, =0 {گۈل} one {# نان} other {# كىتاب}}"
-    assert re.fullmatch(r"{n, plural, =0 {花} other {(#书|书#)}}", machine(embedded, message))
+    message = "{n, plural, =0 {گۈل} one {# نان} other {# قەلەم}}"
+    assert re.fullmatch(
+        r"{n, plural, =0 {花} other {(#.*钢笔|.*钢笔#)}}", machine(embedded, message)
+    )
 
 
 def test_a_full_stop_stays_outside_a_last_tag(any_model):

@@ -42,6 +42,7 @@ def test_spans_count_in_the_text_as_it_was_sent(embedded):
 
 def test_negation_is_kept_where_the_model_can_and_warned_of_where_it_cannot(embedded, english):
     assert "mayın" in english.translate("Never print old page.")
+    assert ("lost_negation", "Couldn't") in warned(english, "Couldn't open old page")
     assert ("lost_negation", "كۆرمىدى") in warned(embedded, "دوست ناننى كۆرمىدى")
 
 
@@ -110,9 +111,17 @@ def test_min_quality_leaves_weaker_entries_of_a_catalogue_empty(model, tmp_path)
 
 
 @pytest.mark.parametrize("text", [XLIFF_1, XLIFF_2], ids=["1.2", "2.0"])
-def test_min_quality_leaves_weaker_units_without_a_target(model, tmp_path, text):
+def test_min_quality_leaves_weaker_units_empty(model, tmp_path, text):
     output = translated_file(model, tmp_path / "a.xlf", text, "--min-quality", 100)
-    assert [t.text for t in etree.fromstring(output.encode()).iter("{*}target")] == [APPROVED]
+    approved, weak = etree.fromstring(output.encode()).iter("{*}target")
+    assert approved.text == APPROVED
+    assert (weak.text, weak.get("state"), weak.getparent().get("state")) == (None, None, None)
+
+
+def test_a_plural_is_written_whole_or_not_at_all(model, tmp_path):
+    plural = f'msgid "{KNOWN}"\nmsgid_plural "{DOUBTFUL}"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    [entry] = polib.pofile(translated_file(model, tmp_path / "a.po", plural, "--min-quality", 100))
+    assert entry.msgstr_plural == {0: "", 1: ""}
 
 
 @pytest.mark.parametrize("version", [1, 2])
