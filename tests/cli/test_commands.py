@@ -49,7 +49,7 @@ def test_segment(model):
         == "&#124; كىتاب +لار +نى &#43;\n\nبازار +دا\n"
     )
     stems, _ = run("segment", "--model", model, "--granularity", "stem", stdin=text)
-    assert stems == "كىتاب &#124; &#43;\n\nبازار\n"
+    assert stems == "&#124; كىتاب &#43;\n\nبازار\n"
 
 
 @pytest.mark.parametrize(

@@ -73,10 +73,10 @@ class Ballots:
             raise InvalidInputError("a hypothesis refers to a token that is not in its list")
         pins = np.array(_pins(lists, tokens), np.uint32)
         text = Sentences(text.words + first_token, text.offsets)
-        ids: dict[Word, int] = {}
-        keys = [Word(token.text, token.zone, token.atom_class) for token in tokens]
+        ids: dict[tuple[str, int, AtomClass.ValueType], int] = {}  # plain tuples are faster
+        keys = [(token.text, token.zone, token.atom_class) for token in tokens]
         words = np.array([ids.setdefault(key, len(ids)) for key in keys], np.uint32)
-        zones = np.array([key.zone for key in keys], np.int32).view(np.uint32)
+        zones = np.array([zone for _, zone, _ in keys], np.int32).view(np.uint32)
         bits = np.array(content.bits(tokens) if content else [0] * len(tokens), np.uint64)
         limits.check_limit("different words in the lists", len(ids), limits.MAX_VOTED_WORDS)
         system_ids = np.array(systems, np.uint32)
@@ -89,7 +89,7 @@ class Ballots:
             priors=priors / priors.sum(),
             word_count=len(ids),
         )
-        return cls(list(ids), tokens, words, text, names, system_ids, ballots)
+        return cls(list(map(Word._make, ids)), tokens, words, text, names, system_ids, ballots)
 
 
 def _posteriors(

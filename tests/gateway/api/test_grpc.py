@@ -40,7 +40,7 @@ def test_grpc_and_embedded_give_the_same_replies(remote, embedded):
 def test_alternatives_systems_tokens_and_network_come_on_request(remote):
     source = "دوست بازاردا ناننى كۆردى."
     [plain] = remote.translate_batch([source], ignore_memory=True)
-    assert plain == api.Translation(text=plain.text)
+    assert plain == api.Translation(text=plain.text, quality=plain.quality)
     [full] = remote.translate_batch([source], alternatives=3, ignore_memory=True, **EVERYTHING)
     assert full.text == plain.text
     assert len({full.text, *full.alternatives}) == 1 + len(full.alternatives) <= 4

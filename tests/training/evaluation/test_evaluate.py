@@ -30,6 +30,8 @@ def test_the_command_reports_sacrebleus_scores(model, embedded, toy_data, tmp_pa
         texts = [each.text for each in embedded.translate_batch(sources, system=system)]
         expected = sacrebleu.corpus_bleu(texts, [references], tokenize="zh").score
         assert report["systems"][system]["bleu"] == pytest.approx(expected)
+    assert report["warnings"]["none"]["sentences"] == len(TEST)
+    assert report["quality"]["predicted"] == pytest.approx(report["quality"]["true"], abs=10)
     assert "tok:zh" in report["signatures"]["bleu"]
     assert "asian:yes" in report["signatures"]["ter"]
     assert "BLEU by sentence length" in (tmp_path / "page.html").read_text(encoding="utf-8")
