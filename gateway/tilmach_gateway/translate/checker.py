@@ -24,6 +24,7 @@ class Fault(Enum):
     """The ways in which a translation can be broken."""
 
     NO_WORDS = "the translation has no words"
+    EMPTY_PAIR = "the words between a pair of marks or tags are left out"
     MISSING = "text that must be kept is missing or changed"
     NEW_NUMBER = "the translation has a number that the source lacks"
     NEW_VARIABLE = "the translation has a placeholder or an address that the source lacks"

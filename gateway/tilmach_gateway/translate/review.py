@@ -25,6 +25,7 @@ from tilmach_gateway.translate.tidying import tidy
 
 _MOST_TRIED = 30  # of one list
 _CONTENT_WORD = 0.5  # importance
+_SHORT_SENTENCE = 12  # words; a longer one is not given up for the sake of one pair of marks
 _LONG_WORD = 5  # letters
 _NEVER_OMITTED = 0.7  # importance
 _NUMERAL = regex.compile(r"[零一二两三四五六七八九十百千万亿萬億]")
@@ -108,13 +109,16 @@ class _Review:
     def check(self, candidate: Candidate) -> list[Finding]:
         findings = self._checker.check(candidate.text)
         if self._has_empty_zone(candidate.tokens):
-            findings.append(Finding(Fault.NO_WORDS))
+            findings.append(Finding(Fault.EMPTY_PAIR))
         return findings
 
     def last_resort(self, nbest: NBestList) -> Candidate:
         """The source as it is loses nothing, and each of its words gets a warning."""
         best = self.write(nbest, 0)
-        if all(finding.fault == Fault.UNPAIRED for finding in self.check(best)):
+        bearable = {Fault.UNPAIRED}
+        if len(self._segment.words) > _SHORT_SENTENCE:
+            bearable.add(Fault.EMPTY_PAIR)
+        if all(finding.fault in bearable for finding in self.check(best)):
             return best
         segment, tokens, spans = self._segment, [], []
         for word in segment.words:

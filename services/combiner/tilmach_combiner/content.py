@@ -2,8 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 import tilmach_native as native
-from tilmach_common.v1.common_pb2 import SourceToken, TargetToken
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD, SourceToken, TargetToken
+
+_LEAST_WORDS = 10  # in a sentence, to judge its domain by
+_USUAL_NEW, _MOST_NEW = 0.12, 0.24  # shares of word forms that the corpus lacks
+_MOST_LENGTHENING = 0.23
 
 
 class SourceContent:
@@ -24,6 +30,7 @@ class SourceContent:
         self.expected_length = sum(token.fertility for token in source)
         if self.expected_length:
             self.expected_length += sum(bool(token.atom_class) for token in source)
+            self.expected_length *= _lengthening(source)
 
     def bits(self, tokens: Sequence[TargetToken]) -> list[int]:
         result = []
@@ -36,3 +43,12 @@ class SourceContent:
                     bits |= self._negation
             result.append(bits)
         return result
+
+
+def _lengthening(source: Sequence[SourceToken]) -> float:
+    """Many new word forms mean another domain, where the corpus's terse style does not hold."""
+    words = [token for token in source if token.kind == TOKEN_KIND_WORD]
+    if len(words) < _LEAST_WORDS:
+        return 1
+    new = sum(word.unknown or bool(word.fallback) for word in words) / len(words)
+    return 1 + float(np.interp(new, (_USUAL_NEW, _MOST_NEW), (0, _MOST_LENGTHENING)))
