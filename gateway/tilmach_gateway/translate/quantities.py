@@ -38,7 +38,8 @@ class QuantityFinder:
         from babel.numbers import get_decimal_symbol
 
         point = regex.escape(get_decimal_symbol(find_locale(self._source)))
-        whole, *fraction = regex.split(rf"[.,](?=\d\d?$)|{point}(?=\d{{3}}$)", number)
+        lone_point = rf"(?<!{point}.*){point}"  # one that repeats, as in 1.234.567, groups digits
+        whole, *fraction = regex.split(rf"[.,](?=\d\d?$)|{lone_point}(?=\d{{3}}$)", number)
         return Decimal(".".join([regex.sub(r"\D", "", whole), *fraction]))
 
     def _write(self, value: Decimal) -> str:

@@ -32,6 +32,7 @@ def test_dates(pair, text, expected):
         ("zh en", "4500万", ["45 million"]),
         ("en zh", "1,500 million", ["15亿"]),
         ("tr zh", "1,500 milyon", ["150万"]),
+        ("mn zh", "1.234.567 мянга", ["12.34567亿"]),
         ("mn zh", "1 250 сая", ["12.5亿"]),
         ("en zh", "3 millionaires", []),
         ("en tr", "45 million", []),
