@@ -11,6 +11,8 @@ from tilmach_common.text.language import LETTER, Language
 from tilmach_common.text.words import Word
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
 
+NUMERALS = frozenset("零一二两三四五六七八九十百千万亿萬億")
+
 _HAN = regex.compile(r"\p{Han}")
 _HAN_RUN = regex.compile(r"\p{Han}+")
 _LETTER = regex.compile(LETTER, regex.V1)

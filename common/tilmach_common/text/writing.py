@@ -1,6 +1,6 @@
 """Turns a translation's tokens into text, leaving its atoms and marks exactly as they are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import regex
 
@@ -47,6 +47,16 @@ def write(tokens: Sequence[TargetToken], language: Language) -> tuple[str, list[
 
 def text_of(tokens: Sequence[TargetToken], language: Language) -> str:
     return write(tokens, language)[0]
+
+
+def zone_places(tokens: Sequence[TargetToken]) -> Iterator[tuple[int, int]]:
+    """The indexes of each zone's opening and closing marks, inner zones first."""
+    opened: list[int] = []
+    for place, token in enumerate(tokens):
+        if token.zone > 0:
+            opened.append(place)
+        elif token.zone < 0 and opened:
+            yield opened.pop(), place
 
 
 def _stand_in(token: TargetToken) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import regex
 
+from tilmach_common.text.cldr import find_locale
 from tilmach_formats.markup.layout import Kind, Piece, raw_of, split_pieces, text_of
 
 Part = str | Sequence[Piece]  # syntax that is written as it is, or text to translate
@@ -96,14 +97,10 @@ def _closing_brace(text: str, start: int) -> int | None:
 
 def _for_target(argument: _Argument, target: str) -> dict[str, tuple[int, int]]:
     """Exact cases stay. Each category of the target takes the source's own, or else its other."""
-    from babel import Locale, UnknownLocaleError  # slow to load, and most texts have no plural
-
     branches = argument.branches
     if argument.kind == "select" or "other" not in branches:
         return branches
-    try:
-        locale = Locale.parse(target, sep="-")
-    except UnknownLocaleError:
+    if not (locale := find_locale(target)):
         return branches
     rules = locale.plural_form if argument.kind == "plural" else locale.ordinal_form
     wanted = (name for name in _CATEGORIES if name in rules.tags or name == "other")

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-import regex
-
 from tilmach_common.rpc.nbest import hypothesis_tokens
+from tilmach_common.text.chinese import NUMERALS
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import Negation
-from tilmach_common.text.writing import Span, write
+from tilmach_common.text.writing import Span, write, zone_places
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import (
     ATOM_CLASS_NUMBER,
@@ -28,7 +27,6 @@ _CONTENT_WORD = 0.5  # importance
 _SHORT_SENTENCE = 12  # words; a longer one is not given up for the sake of one pair of marks
 _LONG_WORD = 5  # letters
 _NEVER_OMITTED = 0.7  # importance
-_NUMERAL = regex.compile(r"[零一二两三四五六七八九十百千万亿萬億]")
 
 
 class Reviewer:
@@ -60,7 +58,7 @@ class Reviewer:
             segment.warnings += self._negation_warnings(segment, best)
 
     def _negation_warnings(self, segment: Segment, best: Candidate) -> Iterator[api.Warning]:
-        forced = {word for use in segment.forced for word in use.words}
+        forced = segment.forced_words
         tokens = segment.views["word"].tokens
         negative = [t for t in tokens if t.negates and t.word_index not in forced]
         is_negative = any(not t.origin and self._negates(t.text) for t in best.tokens)
@@ -80,7 +78,7 @@ class _Review:
     def __init__(self, segment: Segment, target: Language) -> None:
         self._segment, self._target = segment, target
         words = segment.words
-        forced = {word for use in segment.forced for word in use.words}
+        forced = segment.forced_words
         free = [word for word in words if word.word_index not in forced]
         self._required: list[tuple[str, Span, api.WarningKind.ValueType]] = [
             (word.surface, (word.start, word.end), _kind_if_missing(word))
@@ -147,20 +145,14 @@ class _Review:
 
     def _has_empty_zone(self, tokens: Sequence[TargetToken]) -> bool:
         """Whether a pair of marks or tags holds a word in the source, and none here."""
-        opened: list[int] = []
-        for place, token in enumerate(tokens):
-            if token.zone > 0:
-                opened.append(place)
-            elif token.zone < 0 and opened:
-                first = opened.pop()
-                inside = self._segment.words[
-                    tokens[first].source_words[0] : token.source_words[0] + 1
-                ]
-                written = [t for t in tokens[first:place] if _is_word(t)]
-                if any(word.kind == TOKEN_KIND_WORD for word in inside) and not written:
-                    return True
-                if any(map(_has_content, inside)) and all(t.atom_class for t in written):
-                    return True
+        for first, last in zone_places(tokens):
+            start, end = tokens[first].source_words[0], tokens[last].source_words[0]
+            inside = self._segment.words[start : end + 1]
+            written = [t for t in tokens[first:last] if _is_word(t)]
+            if any(word.kind == TOKEN_KIND_WORD for word in inside) and not written:
+                return True
+            if any(map(_has_content, inside)) and all(t.atom_class for t in written):
+                return True
         return False
 
 
@@ -169,7 +161,7 @@ def _word_warnings(segment: Segment, best: Candidate) -> Iterator[api.Warning]:
         w for token in best.tokens if token.origin == ORIGIN_COPIED for w in token.source_words
     }
     linked = {word for token in best.tokens if _is_word(token) for word in token.source_words}
-    forced = {word for use in segment.forced for word in use.words}
+    forced = segment.forced_words
     for index, word in enumerate(segment.words):
         if index in forced:
             continue
@@ -186,7 +178,7 @@ def _word_warnings(segment: Segment, best: Candidate) -> Iterator[api.Warning]:
         elif word.importance >= _NEVER_OMITTED and index not in linked:
             yield _about(word, api.WARNING_KIND_OMITTED_WORD, "this word may be left out")
     for token, (_, end) in zip(best.tokens, best.spans, strict=True):
-        if token.atom_class == ATOM_CLASS_NUMBER and _NUMERAL.match(best.text, end):
+        if token.atom_class == ATOM_CLASS_NUMBER and best.text[end : end + 1] in NUMERALS:
             message = "a numeral follows this number, and may have changed its value"
             yield _about(segment.words[token.source_words[0]], api.WARNING_KIND_NUMBER, message)
 

@@ -113,6 +113,10 @@ class Segment:
     def forced(self) -> list[TermUse | Conversion]:
         return [*self.terms, *self.conversions]
 
+    @property
+    def forced_words(self) -> set[int]:
+        return {word for use in self.forced for word in use.words}
+
     def decoder_input(self, granularity: str) -> SourceSentence:
         tokens: Sequence[SourceToken] = self.views[granularity].tokens
         if self.tag_zones:

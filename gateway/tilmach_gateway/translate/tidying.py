@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from tilmach_common.text.chinese import NUMERALS
 from tilmach_common.text.language import Language
 from tilmach_common.text.paired_marks import QUOTE_MARKS
+from tilmach_common.text.writing import zone_places
 from tilmach_common.v1.common_pb2 import (
     TOKEN_KIND_PUNCTUATION,
     TOKEN_KIND_WORD,
@@ -17,7 +19,6 @@ _STOPS = frozenset(".。!！")
 _QUESTION_MARKS = frozenset("?？؟")
 _ALL = _PAUSES | _STOPS | _QUESTION_MARKS
 _LONGEST_STUTTER = 4  # tokens
-_NUMERALS = frozenset("零一二两三四五六七八九十百千万亿")
 
 
 def tidy(tokens: list[TargetToken], source: Sequence[SourceToken], language: Language) -> None:
@@ -41,11 +42,7 @@ def _drop_stutters(
             if texts[start] == texts[middle] and texts[start:middle] == texts[middle:end]:
                 both = tokens[start:end]
                 is_free = all(t.text.isalpha() and not t.origin for t in both)
-                if (
-                    is_free
-                    and _NUMERALS.isdisjoint(texts[start:end])
-                    and not _repeats(both, source)
-                ):
+                if is_free and NUMERALS.isdisjoint(texts[start:end]) and not _repeats(both, source):
                     for dropped, kept in zip(both[:size], both[size:], strict=True):
                         kept.source_words[:] = sorted({*kept.source_words, *dropped.source_words})
                         dropped.text = ""
@@ -82,16 +79,11 @@ def _drop_stray_punctuation(tokens: Sequence[TargetToken], source: Sequence[Sour
 
     It also blanks a pause next to another mark, as in "，。".
     """
-    opened: list[int] = []
-    for place, token in enumerate(tokens):
-        if token.zone > 0:
-            opened.append(place)
-        elif token.zone < 0 and opened:
-            first = opened.pop()
-            start, end = tokens[first].source_words[0], token.source_words[0]
-            # A tag's mark shares a word with the text inside it, and a bracket is a word itself.
-            inside = source[start + 1 : end] if tokens[first].text else source[start : end + 1]
-            _trim(tokens[first + 1 : place], inside, keep_stop=token is tokens[-1])
+    for first, last in zone_places(tokens):
+        start, end = tokens[first].source_words[0], tokens[last].source_words[0]
+        # A tag's mark shares a word with the text inside it, and a bracket is a word itself.
+        inside = source[start + 1 : end] if tokens[first].text else source[start : end + 1]
+        _trim(tokens[first + 1 : last], inside, keep_stop=last == len(tokens) - 1)
     _trim(tokens, source, keep_stop=False)
     _merge([token for token in tokens if token.text], source)
 
