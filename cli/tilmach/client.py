@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Protocol, Self
@@ -13,6 +14,7 @@ from tilmach_common.errors import InvalidInputError, check_status
 from tilmach_common.rpc.batches import status_of
 from tilmach_common.rpc.channels import Target, calling
 from tilmach_common.rpc.tls import read_authority
+from tilmach_common.text.context import Context
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
@@ -49,6 +51,7 @@ class Translator:
         self,
         texts: Iterable[str],
         *,
+        contexts: Iterable[Context] = (),
         system: str = "",
         alternatives: int = 0,
         include_systems: bool = False,
@@ -76,13 +79,17 @@ class Translator:
             require_all_services=require_all_services,
         )
         translations: list[api.Translation] = []
+        contexts = iter(contexts)
         for batch in limits.in_batches(texts):
+            batch_contexts = [api.TextContext(**c._asdict()) for c in islice(contexts, len(batch))]
             try:
                 limits.check_text(batch[0])  # it may be too large even to send
             except InvalidInputError as error:
                 translations.append(api.Translation(status=status_of(error)))
                 continue
-            request = api.TranslateRequest(model=self._model, texts=batch, options=options)
+            request = api.TranslateRequest(
+                model=self._model, texts=batch, options=options, contexts=batch_contexts
+            )
             translations += self._transport.translate(request, self._timeout).translations
         return translations
 

@@ -10,7 +10,7 @@ from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
 from tilmach_common.text.tags import canonical_tag
 from tilmach_formats.document import Upload
-from tilmach_formats.tables import Pair as Pair
+from tilmach_formats.pairs import Pair
 from tilmach_formats.tables import read_table
 
 _TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx")
@@ -34,7 +34,7 @@ def read_corpus(path: Path, source: str, target: str) -> Corpus:
 
         if read_pairs := PAIR_READERS.get(path.suffix.lower()):
             rows = read_pairs(Upload(str(path), path.read_bytes(), source, target))
-            pairs = [Pair(line, *(" ".join(t.split()) for t in texts)) for line, *texts in rows]
+            pairs = [Pair(n, " ".join(s.split()), " ".join(t.split())) for n, s, t in rows]
             return Corpus(str(path), pairs)
     files = [_side(path, tag, source, target) for tag in (source, target)]
     sources, targets = (list(read_lines(file)) for file in files)

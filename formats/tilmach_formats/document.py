@@ -1,12 +1,14 @@
 """What every kind of file gives the translator."""
 
 import html
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tilmach_common.errors import InvalidInputError, check_status
 from tilmach_common.rpc.warnings import kind_name, quality_of
+from tilmach_common.text.context import NO_CONTEXT, Context
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.translator_pb2 import FORMAT_UNSPECIFIED, Format, Translation
@@ -23,6 +25,7 @@ class Upload(NamedTuple):
     data: bytes
     source: str  # canonical tags; the source is empty if it is still to be detected
     target: str
+    encoding: str = ""  # the user's choice, which overrules what the file says or looks like
 
     def error(self, reason: str, line: int | None = None) -> InvalidInputError:
         return InvalidInputError(f"{self.name}{f', line {line}' if line else ''}: {reason}")
@@ -48,16 +51,26 @@ class Document:
     format: Format.ValueType = FORMAT_UNSPECIFIED
     is_bilingual: bool = False  # whether a text can be left with no translation beside it
     segments: list[str] = field(default_factory=list)
+    contexts: list[Context] = field(default_factory=list)  # of each segment
+    # Texts that are not among the segments, counted by the reason that the summary gives.
+    kept_texts: Counter[str] = field(default_factory=Counter)  # rightly: "already translated"
+    skipped_texts: Counter[str] = field(default_factory=Counter)  # not handled: "in a drawing"
     _writers: list[Callable[[Translation], object]] = field(default_factory=list)
 
     _groups: list[int] = field(default_factory=list)
 
     def add(
-        self, segment: str, write: Callable[[Translation], object], *, with_last: bool = False
+        self,
+        segment: str,
+        write: Callable[[Translation], object],
+        *,
+        context: Context = NO_CONTEXT,
+        with_last: bool = False,
     ) -> None:
         """A segment that goes `with_last` is written only if that one is, as in a plural."""
         self._groups.append(self._groups[-1] if with_last else len(self.segments))
         self.segments.append(segment)
+        self.contexts.append(context)
         self._writers.append(write)
 
     def check_min_quality(self, min_quality: float) -> None:

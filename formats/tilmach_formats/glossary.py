@@ -14,7 +14,7 @@ def read_glossary(path: Path, source: str, target: str) -> list[Term]:
     rows = list(read_table(path, source, target))
     check_languages(Corpus(str(path), rows), source, target)
     terms: dict[str, tuple[int, Term]] = {}
-    for line, *sides in rows:
+    for line, *sides in (row[:3] for row in rows):
         term = Term(source=" ".join(sides[0].split()), target=sides[1].strip())
         first, earlier = terms.setdefault(term.source.lower(), (line, term))
         try:

@@ -5,11 +5,11 @@ import csv
 from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
-from typing import NamedTuple
 
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.lines import read_lines
 from tilmach_common.text.tags import canonical_tag
+from tilmach_formats.pairs import Pair
 
 _DELIMITERS = ("\t", ";", ",", "|")
 _HEADER_WITHIN = 10  # lines; a title and empty rows may come first
@@ -20,14 +20,6 @@ _COLUMN_NAMES = {
     "mn": ("mongolian", "монгол", "蒙古语", "蒙语"),
     "zh": ("chinese", "中文", "汉语"),
 }
-
-
-class Pair(NamedTuple):
-    """A sentence and its translation, with their line in the file."""
-
-    line: int
-    source: str
-    target: str
 
 
 def read_table(path: Path, source: str, target: str) -> Iterator[Pair]:
@@ -68,7 +60,8 @@ def _two_columns(path: Path, rows: list[tuple[int, list[str]]]) -> Iterator[Pair
             f"{path} has {len(used)} columns, not 2. Add a header that names the two languages."
         )
     for number, row in rows:
-        yield Pair(number, *(row[i] if i < len(row) else "" for i in used))
+        source, target = (row[i] if i < len(row) else "" for i in used)
+        yield Pair(number, source, target)
 
 
 def _without_title(pairs: Iterator[Pair]) -> Iterator[Pair]:
@@ -98,7 +91,7 @@ def _read_text(path: Path, source: str, target: str) -> Iterator[Pair]:
     delimiter = max(
         _DELIMITERS, key=lambda mark: sum(len(_split(line, mark)) == 2 for line in sample)
     )
-    pairs = (Pair(n, *row[:2]) for n, row in _rows(path, lines, 0, delimiter, 2))
+    pairs = (Pair(n, row[0], row[1]) for n, row in _rows(path, lines, 0, delimiter, 2))
     yield from _without_title(pairs)
 
 

@@ -116,7 +116,9 @@ def _translate_document(
         Upload(str(file), data, served.source_language, served.target_language)
     )
     document.check_min_quality(min_quality)
-    translations = work(document.segments, html=document.format == FORMAT_HTML)
+    translations = work(
+        document.segments, contexts=document.contexts, html=document.format == FORMAT_HTML
+    )
     data = document.write(translations, min_quality)
     kept = [translations[index] for index in document.kept(translations, min_quality)]
     for remark in dict.fromkeys(remark for each in translations for remark in _remarks(each)):

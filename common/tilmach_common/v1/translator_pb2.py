@@ -26,7 +26,7 @@ from tilmach_common.v1 import common_pb2 as tilmach_dot_v1_dot_common__pb2
 from tilmach_common.v1 import segmenter_pb2 as tilmach_dot_v1_dot_segmenter__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btilmach/v1/translator.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\x1a\x1atilmach/v1/segmenter.proto\"\xb4\x02\n\x10TranslateOptions\x12\x0e\n\x06system\x18\x01 \x01(\t\x12\x14\n\x0c\x61lternatives\x18\x02 \x01(\r\x12\x17\n\x0finclude_systems\x18\x03 \x01(\x08\x12\x16\n\x0einclude_tokens\x18\x04 \x01(\x08\x12\x17\n\x0finclude_network\x18\x05 \x01(\x08\x12\"\n\x06\x66ormat\x18\x06 \x01(\x0e\x32\x12.tilmach.v1.Format\x12\"\n\x08glossary\x18\x07 \x03(\x0b\x32\x10.tilmach.v1.Term\x12\x15\n\rignore_memory\x18\x08 \x01(\x08\x12\x1c\n\x14include_near_matches\x18\t \x01(\x08\x12\x15\n\rinclude_views\x18\n \x01(\x08\x12\x1c\n\x14require_all_services\x18\x0b \x01(\x08\"&\n\x04Term\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\"u\n\x10TranslateRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\r\n\x05texts\x18\x02 \x03(\t\x12-\n\x07options\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.TranslateOptions\"g\n\x11TranslateResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12-\n\x0ctranslations\x18\x02 \x03(\x0b\x32\x17.tilmach.v1.Translation\"z\n\x16TranslateStreamRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12-\n\x07options\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.TranslateOptions\"l\n\x17TranslateStreamResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12,\n\x0btranslation\x18\x02 \x01(\x0b\x32\x17.tilmach.v1.Translation\"\xad\x03\n\x0bTranslation\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x14\n\x0c\x61lternatives\x18\x03 \x03(\t\x12\x35\n\x07systems\x18\x04 \x03(\x0b\x32$.tilmach.v1.Translation.SystemsEntry\x12\x31\n\tsentences\x18\x05 \x03(\x0b\x32\x1e.tilmach.v1.TranslatedSentence\x12\x18\n\x10missing_services\x18\x06 \x03(\t\x12#\n\x07notices\x18\x07 \x03(\x0b\x32\x12.tilmach.v1.Notice\x12\x10\n\x08\x61pproved\x18\x08 \x01(\x08\x12\"\n\x07matches\x18\t \x03(\x0b\x32\x11.tilmach.v1.Match\x12%\n\x08warnings\x18\n \x03(\x0b\x32\x13.tilmach.v1.Warning\x12\x14\n\x07quality\x18\x0b \x01(\x02H\x00\x88\x01\x01\x1a.\n\x0cSystemsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_quality\"]\n\x07Warning\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.tilmach.v1.WarningKind\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\r\x12\x0b\n\x03\x65nd\x18\x04 \x01(\r\"h\n\x05Match\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\x0f\n\x07percent\x18\x05 \x01(\r\x12\x12\n\ncorrection\x18\x06 \x01(\x08\"\xb1\x02\n\x12TranslatedSentence\x12\'\n\x06source\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12\'\n\x06target\x18\x02 \x03(\x0b\x32\x17.tilmach.v1.TargetToken\x12-\n\x07network\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.ConfusionNetwork\x12\x38\n\x05views\x18\x04 \x03(\x0b\x32).tilmach.v1.TranslatedSentence.ViewsEntry\x12\x14\n\x07quality\x18\x05 \x01(\x02H\x00\x88\x01\x01\x1a>\n\nViewsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1f\n\x05value\x18\x02 \x01(\x0b\x32\x10.tilmach.v1.View:\x02\x38\x01\x42\n\n\x08_quality\"\x16\n\x14ListLanguagesRequest\"@\n\x15ListLanguagesResponse\x12\'\n\x05pairs\x18\x01 \x03(\x0b\x32\x18.tilmach.v1.LanguagePair\"D\n\x0cLanguagePair\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0f\n\x07systems\x18\x02 \x03(\t*1\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x46ORMAT_HTML\x10\x01*\xa1\x02\n\x0bWarningKind\x12\x1c\n\x18WARNING_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19WARNING_KIND_UNKNOWN_WORD\x10\x01\x12\x1d\n\x19WARNING_KIND_OMITTED_WORD\x10\x02\x12\x1e\n\x1aWARNING_KIND_LOST_NEGATION\x10\x03\x12\x1f\n\x1bWARNING_KIND_ADDED_NEGATION\x10\x04\x12\x17\n\x13WARNING_KIND_NUMBER\x10\x05\x12\x1e\n\x1aWARNING_KIND_TERM_NOT_USED\x10\x06\x12 \n\x1cWARNING_KIND_MISSING_SERVICE\x10\x07\x12\x1a\n\x16WARNING_KIND_STRUCTURE\x10\x08\x32\x8c\x02\n\nTranslator\x12H\n\tTranslate\x12\x1c.tilmach.v1.TranslateRequest\x1a\x1d.tilmach.v1.TranslateResponse\x12^\n\x0fTranslateStream\x12\".tilmach.v1.TranslateStreamRequest\x1a#.tilmach.v1.TranslateStreamResponse(\x01\x30\x01\x12T\n\rListLanguages\x12 .tilmach.v1.ListLanguagesRequest\x1a!.tilmach.v1.ListLanguagesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btilmach/v1/translator.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\x1a\x1atilmach/v1/segmenter.proto\"\xb4\x02\n\x10TranslateOptions\x12\x0e\n\x06system\x18\x01 \x01(\t\x12\x14\n\x0c\x61lternatives\x18\x02 \x01(\r\x12\x17\n\x0finclude_systems\x18\x03 \x01(\x08\x12\x16\n\x0einclude_tokens\x18\x04 \x01(\x08\x12\x17\n\x0finclude_network\x18\x05 \x01(\x08\x12\"\n\x06\x66ormat\x18\x06 \x01(\x0e\x32\x12.tilmach.v1.Format\x12\"\n\x08glossary\x18\x07 \x03(\x0b\x32\x10.tilmach.v1.Term\x12\x15\n\rignore_memory\x18\x08 \x01(\x08\x12\x1c\n\x14include_near_matches\x18\t \x01(\x08\x12\x15\n\rinclude_views\x18\n \x01(\x08\x12\x1c\n\x14require_all_services\x18\x0b \x01(\x08\"&\n\x04Term\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\"\xa0\x01\n\x10TranslateRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\r\n\x05texts\x18\x02 \x03(\t\x12-\n\x07options\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.TranslateOptions\x12)\n\x08\x63ontexts\x18\x04 \x03(\x0b\x32\x17.tilmach.v1.TextContext\"(\n\x0bTextContext\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\"g\n\x11TranslateResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12-\n\x0ctranslations\x18\x02 \x03(\x0b\x32\x17.tilmach.v1.Translation\"\xa4\x01\n\x16TranslateStreamRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12-\n\x07options\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.TranslateOptions\x12(\n\x07\x63ontext\x18\x04 \x01(\x0b\x32\x17.tilmach.v1.TextContext\"l\n\x17TranslateStreamResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12,\n\x0btranslation\x18\x02 \x01(\x0b\x32\x17.tilmach.v1.Translation\"\xad\x03\n\x0bTranslation\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x14\n\x0c\x61lternatives\x18\x03 \x03(\t\x12\x35\n\x07systems\x18\x04 \x03(\x0b\x32$.tilmach.v1.Translation.SystemsEntry\x12\x31\n\tsentences\x18\x05 \x03(\x0b\x32\x1e.tilmach.v1.TranslatedSentence\x12\x18\n\x10missing_services\x18\x06 \x03(\t\x12#\n\x07notices\x18\x07 \x03(\x0b\x32\x12.tilmach.v1.Notice\x12\x10\n\x08\x61pproved\x18\x08 \x01(\x08\x12\"\n\x07matches\x18\t \x03(\x0b\x32\x11.tilmach.v1.Match\x12%\n\x08warnings\x18\n \x03(\x0b\x32\x13.tilmach.v1.Warning\x12\x14\n\x07quality\x18\x0b \x01(\x02H\x00\x88\x01\x01\x1a.\n\x0cSystemsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_quality\"]\n\x07Warning\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.tilmach.v1.WarningKind\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\r\x12\x0b\n\x03\x65nd\x18\x04 \x01(\r\"h\n\x05Match\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0e\n\x06target\x18\x04 \x01(\t\x12\x0f\n\x07percent\x18\x05 \x01(\r\x12\x12\n\ncorrection\x18\x06 \x01(\x08\"\xb1\x02\n\x12TranslatedSentence\x12\'\n\x06source\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12\'\n\x06target\x18\x02 \x03(\x0b\x32\x17.tilmach.v1.TargetToken\x12-\n\x07network\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.ConfusionNetwork\x12\x38\n\x05views\x18\x04 \x03(\x0b\x32).tilmach.v1.TranslatedSentence.ViewsEntry\x12\x14\n\x07quality\x18\x05 \x01(\x02H\x00\x88\x01\x01\x1a>\n\nViewsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1f\n\x05value\x18\x02 \x01(\x0b\x32\x10.tilmach.v1.View:\x02\x38\x01\x42\n\n\x08_quality\"\x16\n\x14ListLanguagesRequest\"@\n\x15ListLanguagesResponse\x12\'\n\x05pairs\x18\x01 \x03(\x0b\x32\x18.tilmach.v1.LanguagePair\"D\n\x0cLanguagePair\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0f\n\x07systems\x18\x02 \x03(\t*1\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x46ORMAT_HTML\x10\x01*\xa1\x02\n\x0bWarningKind\x12\x1c\n\x18WARNING_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19WARNING_KIND_UNKNOWN_WORD\x10\x01\x12\x1d\n\x19WARNING_KIND_OMITTED_WORD\x10\x02\x12\x1e\n\x1aWARNING_KIND_LOST_NEGATION\x10\x03\x12\x1f\n\x1bWARNING_KIND_ADDED_NEGATION\x10\x04\x12\x17\n\x13WARNING_KIND_NUMBER\x10\x05\x12\x1e\n\x1aWARNING_KIND_TERM_NOT_USED\x10\x06\x12 \n\x1cWARNING_KIND_MISSING_SERVICE\x10\x07\x12\x1a\n\x16WARNING_KIND_STRUCTURE\x10\x08\x32\x8c\x02\n\nTranslator\x12H\n\tTranslate\x12\x1c.tilmach.v1.TranslateRequest\x1a\x1d.tilmach.v1.TranslateResponse\x12^\n\x0fTranslateStream\x12\".tilmach.v1.TranslateStreamRequest\x1a#.tilmach.v1.TranslateStreamResponse(\x01\x30\x01\x12T\n\rListLanguages\x12 .tilmach.v1.ListLanguagesRequest\x1a!.tilmach.v1.ListLanguagesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,40 +37,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRANSLATION_SYSTEMSENTRY']._serialized_options = b'8\001'
   _globals['_TRANSLATEDSENTENCE_VIEWSENTRY']._loaded_options = None
   _globals['_TRANSLATEDSENTENCE_VIEWSENTRY']._serialized_options = b'8\001'
-  _globals['_FORMAT']._serialized_start=2006
-  _globals['_FORMAT']._serialized_end=2055
-  _globals['_WARNINGKIND']._serialized_start=2058
-  _globals['_WARNINGKIND']._serialized_end=2347
+  _globals['_FORMAT']._serialized_start=2135
+  _globals['_FORMAT']._serialized_end=2184
+  _globals['_WARNINGKIND']._serialized_start=2187
+  _globals['_WARNINGKIND']._serialized_end=2476
   _globals['_TRANSLATEOPTIONS']._serialized_start=97
   _globals['_TRANSLATEOPTIONS']._serialized_end=405
   _globals['_TERM']._serialized_start=407
   _globals['_TERM']._serialized_end=445
-  _globals['_TRANSLATEREQUEST']._serialized_start=447
-  _globals['_TRANSLATEREQUEST']._serialized_end=564
-  _globals['_TRANSLATERESPONSE']._serialized_start=566
-  _globals['_TRANSLATERESPONSE']._serialized_end=669
-  _globals['_TRANSLATESTREAMREQUEST']._serialized_start=671
-  _globals['_TRANSLATESTREAMREQUEST']._serialized_end=793
-  _globals['_TRANSLATESTREAMRESPONSE']._serialized_start=795
-  _globals['_TRANSLATESTREAMRESPONSE']._serialized_end=903
-  _globals['_TRANSLATION']._serialized_start=906
-  _globals['_TRANSLATION']._serialized_end=1335
-  _globals['_TRANSLATION_SYSTEMSENTRY']._serialized_start=1277
-  _globals['_TRANSLATION_SYSTEMSENTRY']._serialized_end=1323
-  _globals['_WARNING']._serialized_start=1337
-  _globals['_WARNING']._serialized_end=1430
-  _globals['_MATCH']._serialized_start=1432
-  _globals['_MATCH']._serialized_end=1536
-  _globals['_TRANSLATEDSENTENCE']._serialized_start=1539
-  _globals['_TRANSLATEDSENTENCE']._serialized_end=1844
-  _globals['_TRANSLATEDSENTENCE_VIEWSENTRY']._serialized_start=1770
-  _globals['_TRANSLATEDSENTENCE_VIEWSENTRY']._serialized_end=1832
-  _globals['_LISTLANGUAGESREQUEST']._serialized_start=1846
-  _globals['_LISTLANGUAGESREQUEST']._serialized_end=1868
-  _globals['_LISTLANGUAGESRESPONSE']._serialized_start=1870
-  _globals['_LISTLANGUAGESRESPONSE']._serialized_end=1934
-  _globals['_LANGUAGEPAIR']._serialized_start=1936
-  _globals['_LANGUAGEPAIR']._serialized_end=2004
-  _globals['_TRANSLATOR']._serialized_start=2350
-  _globals['_TRANSLATOR']._serialized_end=2618
+  _globals['_TRANSLATEREQUEST']._serialized_start=448
+  _globals['_TRANSLATEREQUEST']._serialized_end=608
+  _globals['_TEXTCONTEXT']._serialized_start=610
+  _globals['_TEXTCONTEXT']._serialized_end=650
+  _globals['_TRANSLATERESPONSE']._serialized_start=652
+  _globals['_TRANSLATERESPONSE']._serialized_end=755
+  _globals['_TRANSLATESTREAMREQUEST']._serialized_start=758
+  _globals['_TRANSLATESTREAMREQUEST']._serialized_end=922
+  _globals['_TRANSLATESTREAMRESPONSE']._serialized_start=924
+  _globals['_TRANSLATESTREAMRESPONSE']._serialized_end=1032
+  _globals['_TRANSLATION']._serialized_start=1035
+  _globals['_TRANSLATION']._serialized_end=1464
+  _globals['_TRANSLATION_SYSTEMSENTRY']._serialized_start=1406
+  _globals['_TRANSLATION_SYSTEMSENTRY']._serialized_end=1452
+  _globals['_WARNING']._serialized_start=1466
+  _globals['_WARNING']._serialized_end=1559
+  _globals['_MATCH']._serialized_start=1561
+  _globals['_MATCH']._serialized_end=1665
+  _globals['_TRANSLATEDSENTENCE']._serialized_start=1668
+  _globals['_TRANSLATEDSENTENCE']._serialized_end=1973
+  _globals['_TRANSLATEDSENTENCE_VIEWSENTRY']._serialized_start=1899
+  _globals['_TRANSLATEDSENTENCE_VIEWSENTRY']._serialized_end=1961
+  _globals['_LISTLANGUAGESREQUEST']._serialized_start=1975
+  _globals['_LISTLANGUAGESREQUEST']._serialized_end=1997
+  _globals['_LISTLANGUAGESRESPONSE']._serialized_start=1999
+  _globals['_LISTLANGUAGESRESPONSE']._serialized_end=2063
+  _globals['_LANGUAGEPAIR']._serialized_start=2065
+  _globals['_LANGUAGEPAIR']._serialized_end=2133
+  _globals['_TRANSLATOR']._serialized_start=2479
+  _globals['_TRANSLATOR']._serialized_end=2747
 # @@protoc_insertion_point(module_scope)

@@ -190,6 +190,7 @@ class TranslateRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TEXTS_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    CONTEXTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The language pair. It may be left out when the gateway serves only one."""
@@ -202,20 +203,55 @@ class TranslateRequest(_message.Message):
     def options(self) -> Global___TranslateOptions:
         """Options for every text."""
 
+    @_builtins.property
+    def contexts(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextContext]:
+        """Where each text is used: one for each text, or none at all."""
+
     def __init__(
         self,
         *,
         model: _common_pb2.ModelRef | None = ...,
         texts: _abc.Iterable[_builtins.str] | None = ...,
         options: Global___TranslateOptions | None = ...,
+        contexts: _abc.Iterable[Global___TextContext] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "options", b"options", "texts", b"texts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contexts", b"contexts", "model", b"model", "options", b"options", "texts", b"texts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TranslateRequest: _TypeAlias = TranslateRequest  # noqa: Y015
+
+@_typing.final
+class TextContext(_message.Message):
+    """Tells apart texts that are written alike, when the memory has several translations of one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Names the meaning, as a PO file's msgctxt does. A translation that was made for another name
+    is used only for lack of a better one, and is not approved. At most 10,000 characters.
+    """
+    key: _builtins.str
+    """Identifies the text in its file, as an XLIFF unit's id does. An equal key breaks a tie.
+    At most 10,000 characters.
+    """
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TextContext: _TypeAlias = TextContext  # noqa: Y015
 
 @_typing.final
 class TranslateResponse(_message.Message):
@@ -256,6 +292,7 @@ class TranslateStreamRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """Raw text of at most 100,000 characters."""
     @_builtins.property
@@ -266,16 +303,21 @@ class TranslateStreamRequest(_message.Message):
     def options(self) -> Global___TranslateOptions:
         """Options for this text."""
 
+    @_builtins.property
+    def context(self) -> Global___TextContext:
+        """Where the text is used, if that is known."""
+
     def __init__(
         self,
         *,
         model: _common_pb2.ModelRef | None = ...,
         text: _builtins.str = ...,
         options: Global___TranslateOptions | None = ...,
+        context: Global___TextContext | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "model", b"model", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "options", b"options", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "model", b"model", "options", b"options", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

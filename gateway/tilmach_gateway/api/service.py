@@ -6,6 +6,7 @@ from collections.abc import AsyncIterable, AsyncIterator, Sequence
 
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, OverloadedError, UnknownLanguageError
+from tilmach_common.text.context import Context
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
@@ -50,6 +51,7 @@ class TranslatorService:
         pair: PairTranslator,
         texts: Sequence[str],
         *,
+        contexts: Sequence[Context] = (),
         target: str,
         options: api.TranslateOptions,
         timeout: float,

@@ -9,7 +9,8 @@ from sacrebleu.metrics import TER
 from support.processes import run
 from support.toy_corpus import TEST, TRAIN
 from tilmach_common.v1.common_pb2 import ModelRef
-from tilmach_formats.corpus import Corpus, Pair
+from tilmach_formats.corpus import Corpus
+from tilmach_formats.pairs import Pair
 from tilmach_training.evaluation import metrics
 from tilmach_training.evaluation.report import compare_with_vote, length_bands, render_report
 from tilmach_training.evaluation.scores import score

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.language import Language
-from tilmach_formats.corpus import Pair
+from tilmach_formats.pairs import Pair
 
 MAX_TOKENS = 100
 MAX_LENGTH_RATIO = 9
@@ -49,8 +49,8 @@ class Dropped:
 def clean(
     pairs: Iterable[Pair], source: Language, target: Language, dropped: Dropped
 ) -> Iterator[CleanPair]:
-    for line, *sides in pairs:
-        pair = Pair(line, *map(strip_tags, sides))
+    for line, source_text, target_text, *_ in pairs:
+        pair = Pair(line, _one_line(source_text), _one_line(target_text))
         if max(len(pair.source), len(pair.target)) > _MAX_CHARACTERS:
             dropped.add(TOO_LONG, pair)
             continue
@@ -65,3 +65,7 @@ def clean(
         else:
             key = " ".join(source.fold(word.surface + "".join(word.suffixes)) for word in words)
             yield CleanPair(pair, key, tuple(map(sys.intern, tokens)))
+
+
+def _one_line(text: str) -> str:
+    return strip_tags(text).replace("\n", " ")

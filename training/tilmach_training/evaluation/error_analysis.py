@@ -12,7 +12,7 @@ from tilmach_common.rpc.nbest import hypothesis_words
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import SourceSentence
-from tilmach_formats.corpus import Pair
+from tilmach_formats.pairs import Pair
 from tilmach_segmenter import segmenter
 from tilmach_seq2seq.model import Request, Seq2seq
 from tilmach_seq2seq.settings import NETWORK_FOLDER, SEARCH_FOLDER, SearchSettings

@@ -8,7 +8,8 @@ import jinja2
 
 from tilmach_common.model.manifest import COMBINED
 from tilmach_common.v1.common_pb2 import ModelRef
-from tilmach_formats.corpus import Corpus, Pair
+from tilmach_formats.corpus import Corpus
+from tilmach_formats.pairs import Pair
 from tilmach_training.evaluation.attention_findings import Findings
 from tilmach_training.evaluation.metrics import bleu_metric, sentence_chrf
 from tilmach_training.evaluation.outputs import Outputs

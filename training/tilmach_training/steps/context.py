@@ -13,7 +13,7 @@ from tilmach_common.model.target_style import TargetStyle
 from tilmach_common.model.vocabulary import Sentences, Vocabulary, class_token
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
-from tilmach_formats.corpus import Pair
+from tilmach_formats.pairs import Pair
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.segmenter import Segmenter
 from tilmach_training.corpus import atom_classes

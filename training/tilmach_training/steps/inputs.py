@@ -15,7 +15,8 @@ from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
-from tilmach_formats.corpus import Pair, check_languages, read_corpus
+from tilmach_formats.corpus import check_languages, read_corpus
+from tilmach_formats.pairs import Pair
 from tilmach_lm.settings import LmOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
 from tilmach_segmenter.views import GRANULARITIES, SUBWORD

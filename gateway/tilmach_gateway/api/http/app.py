@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tilmach_common.errors import TilmachError
 from tilmach_common.rpc.observability.logs import log_fault
+from tilmach_gateway.api.http.file_routes import FileRoutes
 from tilmach_gateway.api.http.guard import Guard
 from tilmach_gateway.api.http.intake import Intake
 from tilmach_gateway.api.http.libretranslate import LibreTranslate
@@ -35,6 +36,7 @@ def create_app(site: Site) -> FastAPI:
         s: {"model": Error} for s in (400, 403, 429, "default")
     }
     app.include_router(LibreTranslate(site).router, responses=errors)
+    app.include_router(FileRoutes(site).router, responses=errors)
     app.include_router(PageRoutes(site).router)
     app.mount("/static", StaticFiles(directory=_PAGE))
     app.add_exception_handler(TilmachError, error_reply)

@@ -2,78 +2,36 @@
 
 import asyncio
 from collections.abc import Sequence
-from pathlib import PurePosixPath
-from urllib.parse import quote
 
 from babel import Locale
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from tilmach_common import limits
-from tilmach_common.errors import AccessError, check_status
-from tilmach_common.text.tags import canonical_tag
+from tilmach_common.errors import AccessError
 from tilmach_common.v1 import translator_pb2 as api
-from tilmach_common.v1.common_pb2 import ModelRef
-from tilmach_formats.document import Upload
-from tilmach_formats.markup.html_layout import html_layout
-from tilmach_formats.registry import FORMATS, open_document
+from tilmach_formats.registry import FORMATS
 from tilmach_gateway.api.detection import detect
 from tilmach_gateway.api.http import parameters, replies
-from tilmach_gateway.api.http.downloads import Download, Downloads
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
+from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
-from tilmach_gateway.translate.translator import TRADITIONAL, PairTranslator
+from tilmach_gateway.translate.translator import TRADITIONAL
 
 _FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
-_SAMPLE_CHARACTERS = 5_000  # to detect a language by
 
 
 def language_name(tag: str) -> str:
     return "Chinese (traditional)" if tag == TRADITIONAL else Locale("en").languages.get(tag, tag)
 
 
-def choose_pair(
-    site: Site, wanted: parameters.Pair, text: str, is_html: bool = False
-) -> tuple[PairTranslator, str, replies.Detection | None]:
-    """The model, the target to ask of it, and the language if it had to be detected."""
-    site.check_loaded()
-    source, detection = wanted.source, None
-    if source.lower() == AUTO:
-        pairs = [p for p in site.translator.pairs if canonical_tag(wanted.target) in p.targets]
-        sample = text[:_SAMPLE_CHARACTERS]
-        sample = html_layout(sample).plain if is_html else sample
-        source, confidence = detect(sample, pairs or site.translator.pairs, targets=False)
-        detection = replies.Detection(language=source, confidence=confidence)
-    reference = ModelRef(source_language=source, target_language=wanted.target)
-    return *site.translator.route(reference), detection
-
-
-async def translate_all(
-    site: Site,
-    pair: PairTranslator,
-    target: str,
-    texts: Sequence[str],
-    options: api.TranslateOptions,
-) -> list[api.Translation]:
-    """HTTP has no status for a single text, so if any text fails, the call fails."""
-    translations = []
-    for batch in limits.in_batches(texts):
-        translations += await site.translator.translate_texts(
-            pair, batch, target=target, options=options, timeout=limits.DEFAULT_TIMEOUT_SECONDS
-        )
-    for translation in translations:
-        check_status(translation.status)
-    return translations
-
-
 class LibreTranslate:
     """The documented HTTP API: LibreTranslate's routes, and the export of corrections."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._downloads = site, Downloads()
+        self._site = site
         self.router = router = APIRouter()
         for path, route, kind in (
             ("/translate", self.translate, parameters.Translate),
-            ("/translate_file", self.translate_file, parameters.TranslateFile),
             ("/detect", self.detect, parameters.Detect),
             ("/suggest", self.suggest, parameters.Suggest),
         ):
@@ -83,7 +41,6 @@ class LibreTranslate:
         router.get("/languages")(self.languages)
         router.post("/languages")(self.languages)
         router.get("/frontend/settings")(self.settings)
-        router.get("/download_file/{token}/{name}", response_class=Response)(self.download)
         router.get("/corrections.tmx", response_class=Response)(self.corrections)
 
     async def translate(self, request: Request) -> replies.Translated:
@@ -118,45 +75,6 @@ class LibreTranslate:
         single = isinstance(asked.q, str)
         return replies.Translated.model_validate(
             {k: v[0] if single else v for k, v in fields.items()}
-        )
-
-    async def translate_file(self, request: Request) -> replies.TranslatedFile:
-        """Translates a file. The upload is not kept."""
-        asked = await read(request, parameters.TranslateFile, self._site.keys)
-        name = PurePosixPath((asked.file.filename or "").replace("\\", "/")[-200:])
-        data = await asked.file.read()
-        await asked.file.close()
-        source = "" if asked.source.lower() == AUTO else canonical_tag(asked.source)
-        _, target, _ = choose_pair(self._site, asked, "")
-        document = await asyncio.to_thread(open_document, Upload(name.name, data, source, target))
-        document.check_min_quality(asked.min_quality)
-        sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
-        pair, target, _ = choose_pair(self._site, asked, sample, is_html)
-        options = api.TranslateOptions(
-            format=document.format,
-            glossary=asked.terms(),
-            require_all_services=asked.require_all_services,
-        )
-        translations = await translate_all(self._site, pair, target, document.segments, options)
-        translated = f"{name.stem}_{target}{name.suffix}"
-        data = await asyncio.to_thread(document.write, translations, asked.min_quality)
-        token = self._downloads.put(Download(_sender(request), translated, data))
-        path = f"download_file/{token}/{quote(translated, safe='')}"
-        return replies.TranslatedFile(
-            translated_file_url=f"{request.base_url}{path}",
-            missing_services=sorted(
-                {name for each in translations for name in each.missing_services}
-            ),
-        )
-
-    async def download(self, request: Request, token: str, name: str) -> Response:
-        """Gives a translated file to its sender, and forgets it."""
-        found = self._downloads.take(token, _sender(request))
-        if not found:
-            raise HTTPException(404, "There is no such file; it may have been fetched already")
-        saved_as = f"attachment; filename*=UTF-8''{quote(found.name, safe='')}"
-        return Response(
-            found.data, 200, {"Content-Disposition": saved_as}, "application/octet-stream"
         )
 
     async def detect(self, request: Request) -> list[replies.Detection]:
@@ -214,7 +132,3 @@ class LibreTranslate:
         proxied = any(name in request.headers for name in _FORWARDING_HEADERS)
         if proxied and not self._site.keys:
             raise AccessError("Corrections need a server with API keys, or one that is only local")
-
-
-def _sender(request: Request) -> str:
-    return request.client.host if request.client else ""

@@ -18,8 +18,8 @@ from tilmach_common.v1.translator_pb2 import TranslateOptions
 from tilmach_formats.document import Upload
 from tilmach_gateway.api.detection import detect
 from tilmach_gateway.api.http import parameters
-from tilmach_gateway.api.http.libretranslate import choose_pair, translate_all
 from tilmach_gateway.api.http.parameters import read
+from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.backends.remote import RemoteLm
 

@@ -1,0 +1,76 @@
+"""LibreTranslate's routes that translate a file and hand it back."""
+
+import asyncio
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from tilmach_common.text.tags import canonical_tag
+from tilmach_common.v1 import translator_pb2 as api
+from tilmach_formats.document import Upload
+from tilmach_formats.registry import open_document
+from tilmach_gateway.api.http import parameters, replies
+from tilmach_gateway.api.http.downloads import Download, Downloads
+from tilmach_gateway.api.http.parameters import AUTO, documented, read
+from tilmach_gateway.api.http.routing import choose_pair, translate_all
+from tilmach_gateway.api.http.site import Site
+
+
+class FileRoutes:
+    """Uploads, and the downloads of their translations."""
+
+    def __init__(self, site: Site) -> None:
+        self._site, self._downloads = site, Downloads()
+        self.router = APIRouter()
+        self.router.post(
+            "/translate_file",
+            openapi_extra=documented(parameters.TranslateFile),
+            response_model_exclude_none=True,
+        )(self.translate_file)
+        self.router.get("/download_file/{token}/{name}", response_class=Response)(self.download)
+
+    async def translate_file(self, request: Request) -> replies.TranslatedFile:
+        """Translates a file. The upload is not kept."""
+        asked = await read(request, parameters.TranslateFile, self._site.keys)
+        name = PurePosixPath((asked.file.filename or "").replace("\\", "/")[-200:])
+        data = await asked.file.read()
+        await asked.file.close()
+        source = "" if asked.source.lower() == AUTO else canonical_tag(asked.source)
+        _, target, _ = choose_pair(self._site, asked, "")
+        document = await asyncio.to_thread(open_document, Upload(name.name, data, source, target))
+        document.check_min_quality(asked.min_quality)
+        sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
+        pair, target, _ = choose_pair(self._site, asked, sample, is_html)
+        options = api.TranslateOptions(
+            format=document.format,
+            glossary=asked.terms(),
+            require_all_services=asked.require_all_services,
+        )
+        translations = await translate_all(
+            self._site, pair, target, document.segments, options, document.contexts
+        )
+        translated = f"{name.stem}_{target}{name.suffix}"
+        data = await asyncio.to_thread(document.write, translations, asked.min_quality)
+        token = self._downloads.put(Download(_sender(request), translated, data))
+        path = f"download_file/{token}/{quote(translated, safe='')}"
+        return replies.TranslatedFile(
+            translated_file_url=f"{request.base_url}{path}",
+            missing_services=sorted(
+                {name for each in translations for name in each.missing_services}
+            ),
+        )
+
+    async def download(self, request: Request, token: str, name: str) -> Response:
+        """Gives a translated file to its sender, and forgets it."""
+        found = self._downloads.take(token, _sender(request))
+        if not found:
+            raise HTTPException(404, "There is no such file; it may have been fetched already")
+        saved_as = f"attachment; filename*=UTF-8''{quote(found.name, safe='')}"
+        return Response(
+            found.data, 200, {"Content-Disposition": saved_as}, "application/octet-stream"
+        )
+
+
+def _sender(request: Request) -> str:
+    return request.client.host if request.client else ""
