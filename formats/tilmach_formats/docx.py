@@ -25,7 +25,8 @@ from tilmach_formats.markup.inline import (
     Inline,
 )
 from tilmach_formats.markup.layout import Kind
-from tilmach_formats.xml_files import XML_SPACE, Element, local_name, office_file
+from tilmach_formats.office.package import office_file
+from tilmach_formats.xml_files import XML_SPACE, Element, local_name
 
 _AROUND_RUNS = frozenset(
     ("customXml", "hyperlink", "ins", "moveTo", "sdt", "sdtContent", "smartTag")

@@ -32,7 +32,7 @@ def _read_workbook(path: Path, source: str, target: str) -> Iterator[Pair]:
     import openpyxl
 
     from tilmach_formats.document import Upload
-    from tilmach_formats.xml_files import office_file
+    from tilmach_formats.office.package import office_file
 
     with office_file(Upload(str(path), path.read_bytes(), source, target), "xlsx") as stream:
         sheets = []
