@@ -9,6 +9,13 @@ from typing import NamedTuple
 from tilmach_common.errors import InvalidInputError, check_status
 from tilmach_common.rpc.warnings import kind_name, quality_of
 from tilmach_common.text.context import NO_CONTEXT, Context
+from tilmach_common.text.encodings import (
+    DAMAGE,
+    MARK_DAMAGE,
+    choose_encoding,
+    damage_in,
+    encoding_named,
+)
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.translator_pb2 import FORMAT_UNSPECIFIED, Format, Translation
@@ -30,12 +37,15 @@ class Upload(NamedTuple):
     def error(self, reason: str, line: int | None = None) -> InvalidInputError:
         return InvalidInputError(f"{self.name}{f', line {line}' if line else ''}: {reason}")
 
-    def text(self) -> str:
-        try:
-            return self.data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = self.data.count(b"\n", 0, error.start) + 1
-            raise self.error("this is not UTF-8. Save the file as UTF-8.", line) from None
+    def text(self, declared: str = "") -> str:
+        """`declared` is the charset that the file itself names, if any."""
+        encoding = encoding_named(self.encoding) or choose_encoding(self.data, declared)
+        text = self.data.decode(encoding, MARK_DAMAGE).removeprefix("\ufeff")
+        if DAMAGE in text or "\0" in text:
+            for number, line in enumerate(text.split("\n"), 1):
+                if reason := damage_in(line, encoding):
+                    raise self.error(reason, number)
+        return text
 
     def check_language(self, side: str, declared: str | None) -> None:
         wanted = self.source if side == "source" else self.target

@@ -216,7 +216,7 @@ ENTITY = "<!DOCTYPE xliff [<!ENTITY e {}>]>\n<xliff><source>&e;</source></xliff>
     ("name", "data", "message"),
     [
         ("a.pdf", b"", "only these kinds"),
-        ("a.txt", "a\nб".encode("cp1251"), "line 2: this is not UTF-8"),
+        ("a.txt", "a\nб".encode("cp1251"), "line 2: byte 1 is not UTF-8"),
         ("a.txt", "a" * 100_001, "the limit is 100,000"),
         ("a.po", 'msgid "a"\nmsgstr ""\nwhat', "line 3: this is not PO"),
         ("a.po", __file__, "this is not PO"),

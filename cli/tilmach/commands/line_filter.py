@@ -6,13 +6,12 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import typer
 
 from tilmach_common.console import say
-from tilmach_common.errors import InvalidInputError
-from tilmach_common.text.lines import decode_line, split_lines
+from tilmach_common.text.lines import LineDecoder
 
 _BATCH_LINES = 256
 
@@ -31,23 +30,27 @@ def filter_lines(
     *,
     show: bool = True,
     unreadable: str = "",
+    encoding: str = "",
 ) -> None:
     """`work` gets lines by their numbers.
 
-    A line that fails is reported, and the exit status is then 1. One that is not UTF-8 is written
-    as `unreadable`.
+    A line that fails is reported, and the exit status is then 1. One that cannot be decoded is
+    written as `unreadable`.
     """
     path = None if file == Path("-") else file
     name = path or "standard input"
     failed = False
-    for batch in _ready_lines(path):
+    # Not sys.stdin: a thread that waits on it would make Python abort at exit.
+    stream = path.open("rb") if path else os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    lines = LineDecoder(stream, encoding)
+    for batch in _ready_lines(lines, stream):
         texts = {}
         for number, line in batch:
-            try:
-                texts[number] = decode_line(line, name, number)
-            except InvalidInputError as error:
-                say(f"error: {error}")
+            if reason := lines.damage_in(line):
+                say(f"error: {name}, line {number}: {reason}")
                 failed = True
+            else:
+                texts[number] = line
         results = dict(zip(texts, work(texts), strict=True))
         for number, _ in batch:
             result = results.get(number, LineResult(unreadable))
@@ -63,16 +66,14 @@ def filter_lines(
         raise typer.Exit(1)
 
 
-def _ready_lines(path: Path | None) -> Iterator[list[tuple[int, bytes]]]:
+def _ready_lines(lines: LineDecoder, stream: BinaryIO) -> Iterator[list[tuple[int, str]]]:
     """Yields the lines that have arrived: many from a file, and one from someone typing."""
-    # Not sys.stdin: a thread that waits on it would make Python abort at exit.
-    stream = path.open("rb") if path else os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    arrived: queue.Queue[tuple[int, bytes] | OSError | None] = queue.Queue(2 * _BATCH_LINES)
+    arrived: queue.Queue[tuple[int, str] | OSError | None] = queue.Queue(2 * _BATCH_LINES)
 
     def read() -> None:
         try:
             with stream:
-                for numbered in enumerate(split_lines(stream), 1):
+                for numbered in enumerate(lines, 1):
                     arrived.put(numbered)
             arrived.put(None)
         except OSError as error:

@@ -1,0 +1,98 @@
+"""Chooses the encoding in which a user's file is read."""
+
+import codecs
+import re
+
+from tilmach_common.errors import InvalidInputError
+
+UTF_8, GB18030 = "utf-8", "gb18030"
+# With these as its `errors`, a decoder writes DAMAGE for what it cannot read. No text has it.
+MARK_DAMAGE, DAMAGE = "tilmach.mark", "\udc80"
+codecs.register_error(MARK_DAMAGE, lambda error: (DAMAGE, getattr(error, "end", 0)))
+
+_SAMPLE_BYTES = 1 << 16
+_BYTE_ORDER_MARKS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),  # before UTF-16's, which starts alike
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    UTF_8: (codecs.BOM_UTF8,),
+}
+# Files that declare the first are commonly in the second, and browsers read them so.
+_SUPERSETS = {"gb2312": GB18030, "gbk": GB18030, "iso8859-1": "cp1252", "ascii": "cp1252"}
+_MOST_MESS = 0.5  # the library's 0.2 refuses one in six short tables that mix two scripts
+_HAN = re.compile("[\u4e00-\u9fff]")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
+
+
+def encoding_named(name: str) -> str:
+    """Python's name for an encoding that the user chose. Empty stays empty."""
+    try:
+        "".encode(name or UTF_8)  # refuses codecs that are not for text, such as zlib
+        return name and codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise InvalidInputError(
+            f"{name[:40]!r} is not an encoding. Try utf-8, utf-16, gb18030 or windows-1251."
+        ) from None
+
+
+def choose_encoding(data: bytes, declared: str = "") -> str:
+    """The encoding of a file, or of whole lines from its start.
+
+    `declared` is the one that the file names. Where nothing fits, the answer is UTF-8, so that
+    decoding fails at the first byte that is wrong.
+    """
+    for encoding, marks in _BYTE_ORDER_MARKS.items():
+        if data.startswith(marks):
+            return encoding
+    # Editors that convert a file to UTF-8 leave its old declaration.
+    if not data.isascii() and _is_mostly_utf8(data):
+        return UTF_8
+    return _believable(declared) or (GB18030 if _is_gb18030(data) else UTF_8)
+
+
+def damage_in(line: str, encoding: str) -> str:
+    """Why a line that was decoded with MARK_DAMAGE cannot be used. Empty if it can."""
+    if "\0" in line:
+        reason = "this is not text, or it is UTF-16 with no byte-order mark"
+    elif DAMAGE in line:
+        before = line[: line.index(DAMAGE)].encode(encoding, "replace")
+        reason = f"byte {len(before) - len(''.encode(encoding)) + 1} is not {encoding.upper()}"
+    else:
+        return ""
+    return f"{reason}. Save the file as UTF-8, or name its encoding."
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Other encodings seldom spell UTF-8 by chance, but damaged UTF-8 often spells GB18030."""
+    text = data.decode(UTF_8, MARK_DAMAGE)
+    if not (damaged := text.count(DAMAGE)):
+        return True
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return damaged <= beyond_ascii / 4
+
+
+def _believable(declared: str) -> str:
+    """A declaration was read as ASCII, so its encoding must agree with ASCII."""
+    try:
+        name = encoding_named(declared)
+        if name and b"\\u0041+-".decode(name) == "\\u0041+-":
+            return _SUPERSETS.get(name, name)
+    except (InvalidInputError, ValueError):
+        pass
+    return ""
+
+
+def _is_gb18030(data: bytes) -> bool:
+    if data.isascii():
+        return False
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(
+        data, cp_isolation=[GB18030], threshold=_MOST_MESS, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        return False
+    # Big5 and the Windows code pages pass too, as rare characters that GB2312 does without.
+    text = str(match)
+    han = "".join(_HAN.findall(text)[:_SAMPLE_BYTES])
+    common = len(han.encode("gb2312", "ignore")) // 2
+    return common >= len(han) / 2 and not _PRIVATE_USE.search(text)
