@@ -87,5 +87,6 @@ class GlossaryLoader:
                 words = [
                     word for sentence in text.sentences for word in analysed_words(sentence.views)
                 ]
-                analysed.append(AnalysedTerm(words, self._target.exact_tokens(term.target)))
+                tokens = self._target.exact_tokens(term.target)
+                analysed.append(AnalysedTerm(words, tokens, term.target))
         return Glossary(analysed, self._source)

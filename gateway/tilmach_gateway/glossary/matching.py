@@ -26,6 +26,7 @@ class AnalysedTerm(NamedTuple):
 
     words: Sequence[AnalysedWord]
     target_tokens: Sequence[str]
+    target: str = ""  # exactly as it was typed
 
     @property
     def size(self) -> tuple[int, int]:
