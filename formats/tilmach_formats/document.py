@@ -4,8 +4,10 @@ import html
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
+from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, check_status
 from tilmach_common.rpc.warnings import kind_name, quality_of
 from tilmach_common.text.context import NO_CONTEXT, Context
@@ -18,11 +20,28 @@ from tilmach_common.text.encodings import (
 )
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.tags import canonical_tag
-from tilmach_common.v1.translator_pb2 import FORMAT_UNSPECIFIED, Format, Translation
+from tilmach_common.v1.translator_pb2 import FORMAT_HTML, FORMAT_UNSPECIFIED, Format, Translation
 
 RIGHT_TO_LEFT = frozenset(("ar", "fa", "he", "ps", "ug", "ur"))
 
 _LONGEST_QUOTED = 60  # characters
+
+
+class UnknownFormatError(InvalidInputError):
+    """A file is not of a kind that is translated."""
+
+
+class TooLargeError(InvalidInputError):
+    """A file is past a limit. `open_document` adds its name."""
+
+
+class LostCodeError(Exception):
+    """From a segment's writer: the translation lacks markup that the file needs."""
+
+
+def check_count(what: str, count: int, limit: int) -> None:
+    if count > limit:
+        raise TooLargeError(f"it has too many {what}: the limit is {limit:,}")
 
 
 class Upload(NamedTuple):
@@ -65,9 +84,10 @@ class Document:
     # Texts that are not among the segments, counted by the reason that the summary gives.
     kept_texts: Counter[str] = field(default_factory=Counter)  # rightly: "already translated"
     skipped_texts: Counter[str] = field(default_factory=Counter)  # not handled: "in a drawing"
+    unwritten: set[int] = field(default_factory=set)  # segments whose writers refused them
     _writers: list[Callable[[Translation], object]] = field(default_factory=list)
-
     _groups: list[int] = field(default_factory=list)
+    _characters: int = 0
 
     def add(
         self,
@@ -78,10 +98,24 @@ class Document:
         with_last: bool = False,
     ) -> None:
         """A segment that goes `with_last` is written only if that one is, as in a plural."""
+        self._characters += len(segment)
+        check_count("characters in one paragraph", len(segment), limits.MAX_TEXT_CHARACTERS)
+        check_count("characters of text", self._characters, limits.MAX_FILE_CHARACTERS)
+        check_count("segments", len(self.segments) + 1, limits.MAX_FILE_SEGMENTS)
         self._groups.append(self._groups[-1] if with_last else len(self.segments))
         self.segments.append(segment)
         self.contexts.append(context)
         self._writers.append(write)
+
+    def include(self, part: "Document") -> None:
+        """Takes the segments of a document inside this one, which is in HTML."""
+        for segment, write in zip(part.segments, part._writers, strict=True):
+            if part.format == FORMAT_HTML:
+                self.add(segment, write)
+            else:
+                self.add(html.escape(segment, quote=False), partial(_write_unescaped, write))
+        self.kept_texts += part.kept_texts
+        self.skipped_texts += part.skipped_texts
 
     def check_min_quality(self, min_quality: float) -> None:
         if min_quality and not self.is_bilingual:
@@ -94,7 +128,10 @@ class Document:
         for translation in translations:
             check_status(translation.status)
         for index in self.kept(translations, min_quality):
-            self._writers[index](translations[index])
+            try:
+                self._writers[index](translations[index])
+            except LostCodeError:
+                self.unwritten.add(index)
         return self.serialise()
 
     def kept(self, translations: Sequence[Translation], min_quality: float) -> list[int]:
@@ -104,14 +141,21 @@ class Document:
         return [index for index, group in enumerate(self._groups) if group not in weak]
 
 
+def _write_unescaped(write: Callable[[Translation], object], translation: Translation) -> None:
+    write(Translation(text=html.unescape(translation.text)))
+
+
 def _is_too_weak(translation: Translation, min_quality: float) -> bool:
     if not min_quality or not translation.text.strip():
         return False
     if (quality := quality_of(translation)) is None:
-        raise InvalidInputError(
-            "there is no quality score to compare with. It needs the vote, its combiner, and a "
-            "model that has one; `tilmach train --from` adds it to an older model."
+        missing = ", ".join(translation.missing_services)
+        cause = (
+            f"the vote, which gives it, failed without {missing}. Try again when that answers."
+            if any(name.startswith(("combiner", "decoder")) for name in translation.missing_services)
+            else "this model cannot predict one. `tilmach train --from` adds that to an older model."
         )
+        raise InvalidInputError(f"there is no quality score to compare with: {cause}")
     return quality < min_quality
 
 

@@ -13,3 +13,12 @@ def find_locale(tag: str) -> "Locale | None":
         return Locale.parse(tag, sep="-")
     except UnknownLocaleError:
         return None
+
+
+def plural_categories(tag: str, *, ordinal: bool = False) -> list[str]:
+    """Such as one and other, in CLDR's order. Empty for a language that it does not know."""
+    if not (locale := find_locale(tag)):
+        return []
+    rules = locale.ordinal_form if ordinal else locale.plural_form
+    names = ("zero", "one", "two", "few", "many", "other")
+    return [name for name in names if name in rules.tags or name == "other"]

@@ -10,7 +10,6 @@ UTF_8, GB18030 = "utf-8", "gb18030"
 MARK_DAMAGE, DAMAGE = "tilmach.mark", "\udc80"
 codecs.register_error(MARK_DAMAGE, lambda error: (DAMAGE, getattr(error, "end", 0)))
 
-_SAMPLE_BYTES = 1 << 16
 _BYTE_ORDER_MARKS = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),  # before UTF-16's, which starts alike
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
@@ -19,7 +18,9 @@ _BYTE_ORDER_MARKS = {
 # Files that declare the first are commonly in the second, and browsers read them so.
 _SUPERSETS = {"gb2312": GB18030, "gbk": GB18030, "iso8859-1": "cp1252", "ascii": "cp1252"}
 _MOST_MESS = 0.5  # the library's 0.2 refuses one in six short tables that mix two scripts
+_MOST_JUDGED, _EVERYDAY_SHARE = 10_000, 0.75  # of the Chinese characters
 _HAN = re.compile("[\u4e00-\u9fff]")
+_LONE_IN_LATIN = re.compile("(?<![^\\0-\x7f])[\u4e00-\u9fff][a-z]|[a-z][\u4e00-\u9fff](?![^\\0-\x7f])")
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 
 
@@ -91,8 +92,14 @@ def _is_gb18030(data: bytes) -> bool:
     ).best()
     if match is None:
         return False
-    # Big5 and the Windows code pages pass too, as rare characters that GB2312 does without.
+    # Big5 and the Windows code pages pass too, as rare characters or as ones inside Latin words.
     text = str(match)
-    han = "".join(_HAN.findall(text)[:_SAMPLE_BYTES])
-    common = len(han.encode("gb2312", "ignore")) // 2
-    return common >= len(han) / 2 and not _PRIVATE_USE.search(text)
+    han = _HAN.findall(text)[:_MOST_JUDGED]
+    everyday = sum(map(_is_everyday, han)) - len(_LONE_IN_LATIN.findall(text))
+    return everyday >= len(han) * _EVERYDAY_SHARE and not _PRIVATE_USE.search(text)
+
+
+def _is_everyday(han: str) -> bool:
+    """Whether it is of the first level of the simplified or of the traditional character set."""
+    simplified, traditional = han.encode("gb2312", "ignore"), han.encode("big5", "ignore")
+    return b"" < simplified < b"\xd8" or b"" < traditional < b"\xc7"
