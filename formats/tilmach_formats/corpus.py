@@ -1,6 +1,8 @@
 """Reads a parallel corpus: two files with a common prefix, a table, or a translation memory."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
@@ -23,21 +25,36 @@ class Corpus:
 
     name: str
     pairs: list[Pair]
+    left_out: Counter[str] = field(default_factory=Counter)  # units that are no pairs, by reason
+
+    @property
+    def summary(self) -> str:
+        """What was read and what was left out, in one line for the user."""
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.most_common())
+        read = f"{self.name}: {len(self.pairs):,} pair{'' if len(self.pairs) == 1 else 's'}"
+        return f"{read}; left out: {reasons}" if reasons else read
 
 
-def read_corpus(path: Path, source: str, target: str) -> Corpus:
+def read_corpora(
+    paths: Sequence[Path], source: str, target: str, encoding: str = ""
+) -> list[Corpus]:
+    """A corpus for each file, or couple of files, that the paths name or hold."""
+    return [read_corpus(path, source, target, encoding) for path in paths]
+
+
+def read_corpus(path: Path, source: str, target: str, encoding: str = "") -> Corpus:
     """`source` and `target` are canonical language tags."""
     if path.is_file() and path.suffix.lower() in _TABLE_SUFFIXES:
         return Corpus(str(path), list(read_table(path, source, target)))
     if path.is_file():
-        from tilmach_formats.registry import PAIR_READERS  # slow to import
+        from tilmach_formats.bilingual.readers import PAIR_READERS  # slow to import
 
         if read_pairs := PAIR_READERS.get(path.suffix.lower()):
-            rows = read_pairs(Upload(str(path), path.read_bytes(), source, target))
-            pairs = [Pair(n, " ".join(s.split()), " ".join(t.split())) for n, s, t in rows]
-            return Corpus(str(path), pairs)
+            upload = Upload(str(path), path.read_bytes(), source, target, encoding)
+            left_out: Counter[str] = Counter()
+            return Corpus(str(path), list(read_pairs(upload, left_out)), left_out)
     files = [_side(path, tag, source, target) for tag in (source, target)]
-    sources, targets = (list(read_lines(file)) for file in files)
+    sources, targets = (list(read_lines(file, encoding)) for file in files)
     # Empty lines at the end of one file shift nothing.
     for longer, other in ((sources, targets), (targets, sources)):
         while len(longer) > len(other) and not longer[-1].strip():

@@ -1,89 +1,135 @@
 """PO catalogues."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-import polib
-
 from tilmach_common.rpc.warnings import quality_of
+from tilmach_common.text.context import Context
 from tilmach_common.v1.translator_pb2 import Translation
+from tilmach_formats.bilingual.catalogue import Catalogue, Entry
+from tilmach_formats.bilingual.dates import utc_date
+from tilmach_formats.bilingual.locales import ENGLISH, language_of, other_languages
+from tilmach_formats.bilingual.plurals import PluralRule, form_name, parse_rule, usual_header
 from tilmach_formats.document import Document, Upload, review_notes, with_edges
+from tilmach_formats.pairs import Pair
 
-_MOST_FORMS = 6
 _OUR_COMMENT = "Tilmach: "
+_LOCALE = re.compile(r"[A-Za-z]{2,3}(?:[-_.@].*)?")
 
 
-def parse_po(upload: Upload) -> polib.POFile:
-    # polib opens a string that happens to be a path. With a final line break, none is.
-    text = upload.text().replace("\r\n", "\n") + "\n"
-    try:
-        return polib.pofile(text, encoding="utf-8", wrapwidth=0)
-    except (OSError, ValueError, KeyError, IndexError) as error:
-        line = re.search(r"\(line (\d+)\)", str(error))
-        raise upload.error("this is not PO syntax", int(line[1]) if line else None) from None
+def declared_language(catalogue: Catalogue) -> str:
+    """The header's locale. Empty if it holds something else, such as LANGUAGE or Chinese."""
+    declared = catalogue.header("Language")
+    return declared if _LOCALE.fullmatch(declared) else ""
 
 
-def po_pairs(upload: Upload) -> Iterator[tuple[int, str, str]]:
-    """Each finished translation with its line. Fuzzy ones are not finished."""
-    for entry in parse_po(upload).translated_entries():
-        forms = [entry.msgstr_plural[index] for index in sorted(entry.msgstr_plural)]
-        yield entry.linenum or 0, entry.msgid, forms[0] if forms else entry.msgstr
-        if forms:
-            yield entry.linenum or 0, entry.msgid_plural, forms[:2][-1]
+def po_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
+    """The msgid is the source, unless the catalogue is in the source language and the target is
+    English."""
+    catalogue = Catalogue(upload)
+    source, target = language_of(upload.source), language_of(upload.target)
+    language = language_of(declared_language(catalogue))
+    # Many headers keep the language of their template.
+    if language not in ("", source, target, ENGLISH):
+        raise other_languages(upload, f"its target language is {language[:20]}, not {target}")
+    pairs = catalogue_pairs(catalogue, language or target, left_out)
+    if (language, target) == (source, ENGLISH):
+        return (pair._replace(source=pair.target, target=pair.source) for pair in pairs)
+    return pairs
+
+
+def catalogue_pairs(catalogue: Catalogue, language: str, left_out: Counter[str]) -> Iterator[Pair]:
+    """Each finished translation with its msgid. Every plural form is a pair."""
+    rule = _plural_rule(catalogue, language)
+    changed = utc_date(catalogue.header("PO-Revision-Date"))
+    for entry in catalogue.entries:
+        for form, target in sorted(entry.translations.items()):
+            if not target:
+                left_out["not translated"] += 1
+            elif entry.is_fuzzy:
+                left_out["marked fuzzy"] += 1
+            else:
+                source, context = _source(entry, form, rule)
+                yield Pair(entry.line, source, target, context, changed)
 
 
 def open_po(upload: Upload) -> Document:
-    catalogue = parse_po(upload)
-    header = catalogue.metadata
-    entries = [entry for entry in catalogue if not entry.obsolete]
-    if any(entry.msgstr for entry in entries):
-        upload.check_language("target", header.get("Language"))
-    else:  # a template
-        header["Language"] = upload.target.replace("-", "_")
-    header["Content-Type"] = "text/plain; charset=UTF-8"
-    declared = re.search(r"nplurals\s*=\s*(\d)", header.get("Plural-Forms", ""))
-    document = Document(lambda: str(catalogue).encode(), is_bilingual=True)
-    for entry in entries:
-        forms = entry.msgstr_plural
-        if not entry.msgid_plural:
-            if not entry.msgstr and entry.msgid.strip():
-                _forget_our_comments(entry)
-                document.add(entry.msgid, partial(_fill, entry, None, entry.msgid))
-        elif not (forms and all(forms.values())):
-            count = min(_MOST_FORMS, max(1, int(declared[1]) if declared else len(forms)))
-            entry.msgstr_plural = dict.fromkeys(range(count), "") | {
-                i: text for i, text in forms.items() if text
-            }
-            _forget_our_comments(entry)
-            empty = [index for index in range(count) if not forms.get(index)]
-            for index in empty:
-                # A language with one form needs the one that has the number in it.
-                source = entry.msgid if index == 0 and count > 1 else entry.msgid_plural
-                fill = partial(_fill, entry, index, source)
-                document.add(source, fill, with_last=index != empty[0])
+    catalogue = Catalogue(upload)
+    _complete_header(catalogue, upload)
+    rule = _plural_rule(catalogue, upload.target)
+    document = Document(catalogue.serialise, is_bilingual=True)
+    for entry in catalogue.entries:
+        written = {form: text for form, text in entry.translations.items() if text}
+        forms = range(1 if entry.msgid_plural is None else rule.forms)
+        empty = [form for form in forms if form not in written]
+        if written:
+            reason = "already translated, and fuzzy" if entry.is_fuzzy else "already translated"
+            document.kept_texts[reason] += len(written)
+        if not entry.msgid.strip():
+            continue
+        if empty or written != entry.translations:  # a template may have too many forms
+            entry.translations = dict.fromkeys(empty, "") | written
+            entry.is_edited = True
+        if not written:
+            _forget_review(entry)
+        for form in empty:
+            source, context = _source(entry, form, rule)
+            fill = partial(_fill, entry, form, source)
+            document.add(source, fill, context=context, with_last=form != empty[0])
     return document
 
 
-def _fill(entry: polib.POEntry, form: int | None, source: str, translation: Translation) -> None:
-    text = with_edges(source, translation.text)
-    if form is None:
-        entry.msgstr = text
-    else:
-        entry.msgstr_plural[form] = text
-    if not translation.approved and not entry.fuzzy:
-        entry.flags.insert(0, "fuzzy")
-    if not translation.approved:
-        quality = quality_of(translation)
-        notes = [] if quality is None else [f"quality {quality:.0f}"]
-        if notes and len(entry.msgstr_plural) > 1:
-            notes[0] += f" (form {form})"
-        notes += review_notes(source, translation)
-        lines = [*entry.tcomment.splitlines(), *(_OUR_COMMENT + note for note in notes)]
-        entry.tcomment = "\n".join(dict.fromkeys(lines) if form else lines)
+def _plural_rule(catalogue: Catalogue, language: str) -> PluralRule:
+    rule = parse_rule(catalogue.header("Plural-Forms")) or parse_rule(usual_header(language))
+    assert rule, "Babel's rules are valid"
+    return rule
 
 
-def _forget_our_comments(entry: polib.POEntry) -> None:
-    """They were about a translation that has since been removed."""
-    lines = entry.tcomment.split("\n")
-    entry.tcomment = "\n".join(line for line in lines if not line.startswith(_OUR_COMMENT))
+def _source(entry: Entry, form: int, rule: PluralRule) -> tuple[str, Context]:
+    name = entry.msgctxt or ""
+    if entry.msgid_plural is None:
+        return entry.msgid, Context(name)
+    source = rule.source(form, entry.msgid, entry.msgid_plural)
+    return source, Context(form_name(name, form, entry.msgid_plural))
+
+
+def _complete_header(catalogue: Catalogue, upload: Upload) -> None:
+    language = language_of(declared_language(catalogue))
+    if any(any(entry.translations.values()) for entry in catalogue.entries):
+        upload.check_language("target", language)
+    if language != upload.target:
+        catalogue.set_header("Language", upload.target.replace("-", "_"))
+    catalogue.set_header("Content-Type", "text/plain; charset=UTF-8")
+    rule = catalogue.header("Plural-Forms")
+    is_needed = rule or any(entry.msgid_plural is not None for entry in catalogue.entries)
+    is_of_other_language = language not in ("", upload.target)
+    if is_needed and (is_of_other_language or not parse_rule(rule)):
+        catalogue.set_header("Plural-Forms", usual_header(upload.target))
+
+
+def _forget_review(entry: Entry) -> None:
+    """The flag and our comments were about a translation that has since been removed."""
+    entry.comments = [line for line in entry.comments if not line.startswith(f"# {_OUR_COMMENT}")]
+    entry.set_fuzzy(fuzzy=False)
+
+
+def _fill(entry: Entry, form: int, source: str, translation: Translation) -> None:
+    text = translation.text
+    # msgfmt refuses a translation that differs from its msgid in a first or last line break.
+    if not translation.approved or _line_breaks(text) != _line_breaks(source):
+        text = with_edges(source, text)
+    entry.translations[form] = text
+    if translation.approved:
+        return
+    entry.set_fuzzy(fuzzy=True)
+    if (quality := quality_of(translation)) is not None:
+        which = f" (form {form})" if len(entry.translations) > 1 else ""
+        entry.add_comment(f"{_OUR_COMMENT}quality {quality:.0f}{which}")
+    for note in review_notes(source, translation):
+        entry.add_comment(_OUR_COMMENT + note)
+
+
+def _line_breaks(text: str) -> tuple[bool, bool]:
+    return text.startswith("\n"), text.endswith("\n")

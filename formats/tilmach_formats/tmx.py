@@ -1,64 +1,161 @@
 """TMX, the exchange format of translation memories."""
 
+import html
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from typing import NamedTuple
 
 from lxml import etree
 
-from tilmach_common.text.tags import canonical_tag
+from tilmach_common.text.context import Context
+from tilmach_formats.bilingual.codes import append, html_pair, segment_text
+from tilmach_formats.bilingual.dates import utc_date
+from tilmach_formats.bilingual.locales import language_of, other_languages, tags_for
 from tilmach_formats.document import Upload
-from tilmach_formats.xliff import segment_text
-from tilmach_formats.xml_files import XML_LANG, local_name, parse_xml, xml_text
+from tilmach_formats.markup.inline import BETWEEN_WORDS, SPAN
+from tilmach_formats.pairs import Pair
+from tilmach_formats.xml_files import (
+    XML_LANG,
+    XML_SPACE,
+    Element,
+    inherited,
+    local_name,
+    parse_xml,
+    xml_text,
+)
 
+_TOOL = "Tilmach"
 _HEADER = {
-    "creationtool": "Tilmach",
+    "creationtool": _TOOL,
     "segtype": "sentence",
-    "o-tmf": "SQLite",
+    "o-tmf": _TOOL,
     "adminlang": "en",
     "srclang": "*all*",
     "datatype": "plaintext",
 }
+_OLD_EXPORT = "SQLite"  # the o-tmf of 0.3.0, which wrote only corrections, and did not mark them
+_CONTEXT, _KEY, _ORIGIN = "x-context", "x-key", "x-tilmach-origin"  # types of a unit's properties
+_CORRECTION = "correction"
+_HTML_PART = re.compile(r"<(\w+) id=(\d+)>|(</\w+>)|[^<]+|<")
 
 
 class Unit(NamedTuple):
-    """A translation unit to write."""
+    """A pair to write, with its languages."""
 
     source_tag: str
-    source: str
     target_tag: str
-    target: str
-    changed: str  # as 20270102T093000Z
+    pair: Pair
 
 
-def tmx_pairs(upload: Upload) -> Iterator[tuple[int, str, str]]:
+def tmx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
+    """A pair for each unit that has both languages."""
     root = parse_xml(upload)
     if local_name(root) != "tmx":
         raise upload.error("this is not TMX")
-    languages: set[str] = set()
-    found = False
+    declared = set(map(_language, root.iter("{*}tuv")))
+    sides = tags_for(upload.source, declared), tags_for(upload.target, declared)
+    header = root.find("{*}header")
+    tool = None if header is None else (header.get("creationtool"), header.get("o-tmf"))
+    is_old_export = tool in ((_TOOL, _OLD_EXPORT), (_TOOL, None))
+    has_both = False
     for unit in root.iter("{*}tu"):
-        texts = {
-            canonical_tag(variant.get(XML_LANG) or variant.get("lang") or ""): segment_text(segment)
-            for variant in unit.iterfind("{*}tuv")
-            for segment in variant.iterfind("{*}seg")
-        }
-        languages |= texts.keys()
-        if upload.source in texts and upload.target in texts:
-            found = True
-            yield unit.sourceline or 0, texts[upload.source], texts[upload.target]
-    if languages and not found:
-        held = ", ".join(sorted(languages))[:200]
-        raise upload.error(f"no unit has both {upload.source} and {upload.target}; it has {held}")
+        source, target = (_segment(unit, tags) for tags in sides)
+        if source is None or target is None:
+            left_out["not in both languages"] += 1
+            continue
+        has_both = True
+        pair = _pair(unit, source, target, is_old_export=is_old_export)
+        if not pair.source.strip() or not pair.target.strip():
+            left_out["not translated"] += 1
+        elif pair.source == pair.target and not pair.is_correction:
+            left_out["a copy of the source"] += 1
+        elif _is_machine_output(unit, target):
+            left_out["a suggestion that nobody confirmed"] += 1
+        else:
+            yield pair
+    if declared and not has_both:
+        held = ", ".join(sorted(set(map(language_of, declared))))[:200]
+        wanted = f"{upload.source} and {upload.target}"
+        raise other_languages(upload, f"no unit has both {wanted}; it has {held}")
+
+
+def _language(variant: Element) -> str:
+    return variant.get(XML_LANG) or variant.get("lang") or ""
+
+
+def _segment(unit: Element, tags: set[str]) -> Element | None:
+    for variant in unit.iterchildren("{*}tuv"):
+        if _language(variant) in tags:
+            return next(variant.iterchildren("{*}seg"), None)
+    return None
+
+
+def _pair(unit: Element, source: Element, target: Element, *, is_old_export: bool) -> Pair:
+    properties = {each.get("type"): each.text or "" for each in unit.iterchildren("{*}prop")}
+    name = properties.get(_CONTEXT, "")
+    holders = next(target.iterancestors()), unit
+    dates = (holder.get(name) for name in ("changedate", "creationdate") for holder in holders)
+    return Pair(
+        unit.sourceline or 0,
+        segment_text(source),
+        segment_text(target),
+        Context(name, properties.get(_KEY) or properties.get("id") or unit.get("tuid", "")),
+        utc_date(next(filter(None, dates), "")),
+        html_pair(source, target, keeps_lines=inherited(source, XML_SPACE) == "preserve"),
+        is_old_export or properties.get(_ORIGIN) == _CORRECTION,
+    )
+
+
+def _is_machine_output(unit: Element, target: Element) -> bool:
+    """By convention its author is MT!, until a person changes it."""
+    holders = next(target.iterancestors()), unit
+    authors = (holder.get(name) for name in ("changeid", "creationid") for holder in holders)
+    return next(filter(None, authors), "") == "MT!"
 
 
 def write_tmx(units: Iterable[Unit]) -> bytes:
+    """Only a pair whose `is_correction` is set is read back as a correction."""
     root = etree.Element("tmx", version="1.4")
     etree.SubElement(root, "header", _HEADER, creationtoolversion=version("tilmach"))
     body = etree.SubElement(root, "body")
-    for unit in units:
-        element = etree.SubElement(body, "tu", srclang=unit.source_tag, changedate=unit.changed)
-        for tag, text in ((unit.source_tag, unit.source), (unit.target_tag, unit.target)):
-            variant = etree.SubElement(element, "tuv", {XML_LANG: tag})
-            etree.SubElement(variant, "seg").text = xml_text(text)
+    for source_tag, target_tag, pair in units:
+        unit = etree.SubElement(body, "tu", srclang=source_tag)
+        if changed := utc_date(pair.changed):
+            unit.set("changedate", re.sub("[-:]", "", changed))
+        origin = _CORRECTION if pair.is_correction else ""
+        for kind, value in zip((_CONTEXT, _KEY, _ORIGIN), (*pair.context, origin), strict=True):
+            if value:
+                etree.SubElement(unit, "prop", type=kind).text = xml_text(value)
+        for tag, segment in zip((source_tag, target_tag), _segments(pair), strict=True):
+            etree.SubElement(unit, "tuv", {XML_LANG: tag}).append(segment)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def _segments(pair: Pair) -> tuple[Element, Element]:
+    source, target = etree.Element("seg"), etree.Element("seg")
+    source.text, target.text = xml_text(pair.source), xml_text(pair.target)
+    if pair.html in (None, html_pair(source, target, keeps_lines=False)) or not pair.html:
+        return source, target
+    return _coded_segment(pair.html[0]), _coded_segment(pair.html[1])
+
+
+def _coded_segment(text: str) -> Element:
+    segment = etree.Element("seg")
+    segment.text = ""  # so that its codes are not indented
+    opened: list[str] = []
+    for part in _HTML_PART.finditer(text):
+        tag, number, closing = part.groups()
+        if tag == SPAN:
+            opened.append(number)
+            etree.SubElement(segment, "bpt", i=number, x=number)
+        elif tag == BETWEEN_WORDS:
+            etree.SubElement(segment, "ph", x=number)
+        elif tag:
+            etree.SubElement(segment, "it", pos="begin", x=number)
+        elif closing and opened:
+            etree.SubElement(segment, "ept", i=opened.pop())
+        else:
+            append(segment, xml_text(html.unescape(part[0])))
+    return segment

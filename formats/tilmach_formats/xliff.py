@@ -1,81 +1,80 @@
 """XLIFF 1.2 and 2."""
 
 import copy
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from lxml import etree
 
 from tilmach_common.rpc.warnings import quality_of
-from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
+from tilmach_formats.bilingual.codes import CodedText, has_subflow, html_pair, segment_text
+from tilmach_formats.bilingual.locales import language_of, other_languages, tags_for
+from tilmach_formats.bilingual.xliff_segments import ORIGIN, SEGMENT_MARKS, Segment, segments_of
 from tilmach_formats.document import Document, Upload, review_notes
-from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, UNSEEN, Inline
-from tilmach_formats.markup.layout import Kind
-from tilmach_formats.xml_files import XML_LANG, XML_SPACE, Element, local_name, parse_xml, xml_text
+from tilmach_formats.pairs import Pair
+from tilmach_formats.xml_files import XML_LANG, Element, local_name, parse_xml, xml_text
 
 XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
 
-_AROUND_TEXT = frozenset(("g", "hi", "mrk", "pc"))  # TMX's too; the others hold codes, or nothing
-_STANDALONE = frozenset(("ph", "x"))
-_BEGINNINGS = {"bpt": "ept", "bx": "ex", "sc": "ec"}  # with what ends each
-_ORIGIN = "Tilmach"
-_UNSTARTED = ("new", "needs-translation", "initial")
+_OTHER_LANGUAGES = "in other languages"
 
 
-class _Codes(NamedTuple):
-    beginning: Element
-    end: Element
-
-
-_Item = Element | _Codes | None  # None is a line break
-
-
-def segment_text(element: Element) -> str:
-    """Without its inline codes."""
-    parts = [element.text or ""]
-    for child in element:
-        name = local_name(child)
-        parts += (
-            segment_text(child) if name in _AROUND_TEXT else " " * (name in _STANDALONE),
-            child.tail or "",
-        )
-    return "".join(parts)
-
-
-def xliff_pairs(upload: Upload) -> Iterator[tuple[int, str, str]]:
-    """Each finished translation with its line."""
-    root = _parse(upload)
-    swapped = any(canonical_tag(tag or "") == upload.target for tag in _languages(root, "source"))
-    _check_languages(
-        root, upload._replace(source=upload.target, target=upload.source) if swapped else upload
-    )
-    for unit in root.iter("{*}trans-unit", "{*}segment"):
-        source, target = unit.find("{*}source"), unit.find("{*}target")
-        if source is None or target is None or _is_unfinished(unit, target):
-            continue
-        texts = segment_text(source), segment_text(target)
-        yield unit.sourceline or 0, texts[swapped], texts[not swapped]
+def xliff_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
+    """Each finished segment. A file may be in either direction."""
+    files = _files(_parse(upload))
+    forward = _files_between(files, upload.source, upload.target)
+    backward = _files_between(files, upload.target, upload.source) - forward
+    if files and not forward and not backward:
+        raise other_languages(upload, _mismatch(files[0], upload))
+    for file in files:
+        for segment in segments_of(file):
+            if not segment.source_text.strip():
+                continue
+            is_wanted = file in forward or file in backward
+            reason = segment.why_unfinished() if is_wanted else _OTHER_LANGUAGES
+            if reason or segment.target is None:
+                left_out[reason] += 1
+                continue
+            source, target = segment.source, segment.target
+            if file in backward:
+                source, target = target, source
+            yield Pair(
+                segment.unit.sourceline or 0,
+                segment_text(source),
+                segment_text(target),
+                segment.context,
+                segment.changed,
+                html_pair(source, target, keeps_lines=segment.keeps_lines),
+            )
 
 
 def open_xliff(upload: Upload) -> Document:
     root = _parse(upload)
-    _check_languages(root, upload)
-    for holder in root.iter("{*}file") if _is_old(root) else (root,):
-        name = "target-language" if _is_old(root) else "trgLang"
-        holder.set(name, holder.get(name) or upload.target)
+    files = _files(root)
+    wanted = _files_between(files, upload.source, upload.target)
+    if files and not wanted:
+        raise upload.error(_mismatch(files[0], upload))
     tree = root.getroottree()
     document = Document(
         lambda: etree.tostring(tree, encoding="UTF-8", xml_declaration=True),
         FORMAT_HTML,
         is_bilingual=True,
     )
-    for unit in list(root.iter("{*}trans-unit", "{*}segment")):
-        for source, target, whole in _open_segments(unit):
-            inline = Inline[_Item]()
-            _describe(source, inline, _inherited(source, XML_SPACE) == "preserve")
-            document.add(inline.html, partial(_fill, inline, target, whole))
+    for file in files:
+        if file in wanted and not _languages(file)[1]:
+            holder, name = (file, "target-language") if _is_old(root) else (root, "trgLang")
+            holder.set(name, upload.target)
+        for segment in segments_of(file):
+            if not segment.source_text.strip():
+                continue
+            if file not in wanted:
+                document.skipped_texts[_OTHER_LANGUAGES] += 1
+            elif reason := _why_kept(segment):
+                document.kept_texts[reason] += 1
+            else:
+                _add(document, segment)
     return document
 
 
@@ -90,143 +89,105 @@ def _is_old(root: Element) -> bool:
     return not root.get("version", "1").startswith("2")
 
 
-def _languages(root: Element, side: str) -> list[str | None]:
-    files = (file.get(f"{side}-language") for file in root.iter("{*}file"))
-    return [root.get("srcLang" if side == "source" else "trgLang"), *files]
+def _files(root: Element) -> list[Element]:
+    return root.findall("{*}file") or [root]
 
 
-def _check_languages(root: Element, upload: Upload) -> None:
-    for side in ("source", "target"):
-        for declared in _languages(root, side):
-            upload.check_language(side, declared)
-
-
-def _inherited(element: Element, name: str) -> str | None:
-    return next(
-        filter(None, (each.get(name) for each in (element, *element.iterancestors()))), None
+def _languages(file: Element) -> tuple[str, str]:
+    root = file.getroottree().getroot()
+    return (
+        file.get("source-language") or root.get("srcLang", ""),
+        file.get("target-language") or root.get("trgLang", ""),
     )
 
 
-def _is_unfinished(unit: Element, target: Element) -> bool:
-    state = target.get("state") or unit.get("state") or ""
-    return state in _UNSTARTED or state.startswith("needs-") or "needs-" in unit.get("subState", "")
+def _files_between(files: list[Element], source: str, target: str) -> set[Element]:
+    """A language that is not declared, or not yet detected, fits any."""
+    for side, wanted in enumerate((source, target)):
+        if wanted:
+            tags = tags_for(wanted, (_languages(file)[side] for file in files)) | {""}
+            files = [file for file in files if _languages(file)[side] in tags]
+    return set(files)
 
 
-def _open_segments(unit: Element) -> Iterator[tuple[Element, Element, Element]]:
-    """Each source that is neither locked nor translated, where its translation goes, and the
-    target element that holds that."""
-    source = next(
-        (each for tag in ("seg-source", "source") for each in unit.findall(f"{{*}}{tag}")), None
-    )
-    locked = _inherited(unit, "translate") == "no" or unit.get("approved") == "yes"
-    locked |= any(k.endswith("locked") and v in ("true", "locked") for k, v in unit.items())
-    if source is None or locked or not segment_text(source).strip():
-        return
-    target = unit.find("{*}target")
-    state = None if target is None else target.get("state") or unit.get("state")
-    if state in ("final", "signed-off", "reviewed"):
-        return
-    sources = source.findall(".//{*}mrk[@mtype='seg']")
-    if target is None or not (len(target) or segment_text(target).strip()):
-        target = _new_target(source, target)
-    if not sources:
-        text = segment_text(target).strip()
-        if not text or (state in _UNSTARTED and text == segment_text(source).strip()):
-            yield source, target, target
-    closed = {each.get("id") for each in unit.iterfind(".//{*}seg[@locked='true']")}
-    places = {each.get("mid"): each for each in target.iterfind(".//{*}mrk[@mtype='seg']")}
-    for own in sources:
-        place = places.get(own.get("mid"))
-        if place is not None and own.get("mid") not in closed and not segment_text(place).strip():
-            yield own, place, target
+def _mismatch(file: Element, upload: Upload) -> str:
+    source, target = map(language_of, _languages(file))
+    if source and upload.source and source != language_of(upload.source):
+        return f"its source language is {source[:20]}, not {upload.source}"
+    return f"its target language is {target[:20]}, not {upload.target}"
 
 
-def _new_target(source: Element, old: Element | None) -> Element:
-    """An empty one, with the source's segments if it has any."""
-    target = copy.deepcopy(source)
-    target.tag = str(source.tag).removesuffix(local_name(source)) + "target"
-    target.attrib.pop(XML_LANG, "")
-    for holder in target.findall(".//{*}mrk[@mtype='seg']") or [target]:
-        holder.text = None
-        del holder[:]
-    if old is not None:
-        target.attrib.update(dict(old.items()))
-        target.tail = old.tail
-        next(old.iterancestors()).replace(old, target)
-    else:
-        source.addnext(target)
-    return target
+def _why_kept(segment: Segment) -> str:
+    if reason := segment.why_locked():
+        return reason
+    if segment.is_copy or not segment.target_text.strip():
+        return ""
+    return "already translated, as a draft" if segment.why_unfinished() else "already translated"
 
 
-def _describe(element: Element, inline: Inline[_Item], keeps_lines: bool) -> None:
-    def add(text: str | None) -> None:
-        for index, line in enumerate((text or "").split("\n") if keeps_lines else [text or ""]):
-            if index:
-                inline.empty(None, BREAK)
-            inline.text(line)
-
-    add(element.text)
-    ends = _paired_codes(element)
-    closing = set(ends.values())
-    for child in element:
-        name = local_name(child)
-        kept = child.get("mtype") == "protected" or child.get("translate") == "no"
-        if name in _AROUND_TEXT and not kept:
-            inline.open(child)
-            _describe(child, inline, keeps_lines)
-            inline.close()
-        elif child in closing:
-            inline.close()
-        elif child in ends:
-            inline.open(_Codes(child, ends[child]))
-        else:
-            inline.empty(child, BETWEEN_WORDS if kept or name in _STANDALONE else UNSEEN)
-        add(child.tail)
+def _add(document: Document, segment: Segment) -> None:
+    if has_subflow(segment.source):
+        document.skipped_texts["inside an inline code"] += 1
+    text = CodedText(segment.source, keeps_lines=segment.keeps_lines)
+    document.add(text.html, partial(_fill, segment, text), context=segment.context)
 
 
-def _paired_codes(element: Element) -> dict[Element, Element]:
-    """The child that ends each child that begins something, where they nest properly."""
-    ends, waiting = {}, []
-    for child in element:
-        if local_name(child) in _BEGINNINGS:
-            waiting.append(child)
-        elif waiting and local_name(child) == _BEGINNINGS[local_name(waiting[-1])]:
-            own = {waiting[-1].get(name) for name in ("id", "rid")} - {None}
-            if own & {child.get(name) for name in ("id", "rid", "startRef")}:
-                ends[waiting.pop()] = child
-    return ends
-
-
-def _fill(inline: Inline[_Item], place: Element, target: Element, translation: Translation) -> None:
-    place.text = None
-    del place[:]
-    stack: list[tuple[Element, Element | None]] = [(place, None)]  # with the code that is owed
-    for kind, text, item in inline.read(translation.text):
-        parent = stack[-1][0]
-        if kind == Kind.CLOSE:
-            _append_copy(*stack.pop())
-        elif item is None:
-            _append_text(parent, text or "\n")
-        elif isinstance(item, _Codes):
-            _append_copy(parent, item.beginning)
-            stack.append((parent, item.end))
-        elif kind == Kind.OPEN:
-            stack.append((etree.SubElement(parent, item.tag, dict(item.items())), None))
-        else:
-            _append_copy(parent, item)
-    unit = next(target.iterancestors())
+def _fill(segment: Segment, text: CodedText, translation: Translation) -> None:
+    unit = segment.unit
+    target, place = _target(segment)
+    text.write(translation.text, place)
     if local_name(unit) == "segment":
         unit.set("state", "translated")
+        unit.attrib.pop("subState", "")
         if not translation.approved:
             unit.set("subState", "tilmach:needs-review")
     elif not translation.approved:
         target.set("state", "needs-review-translation")
         target.set("state-qualifier", "mt-suggestion")
-    elif target.get("state-qualifier") != "mt-suggestion":
+    elif not segment.is_part or target.get("state-qualifier") != "mt-suggestion":
         target.set("state", "translated")
         target.set("state-qualifier", "leveraged-tm")
+    if segment.trados is not None:
+        segment.trados.set("conf", "Translated" if translation.approved else "Draft")
+        segment.trados.set("origin", "tm" if translation.approved else "mt")
+        segment.trados.set("origin-system", ORIGIN)
     if not translation.approved:
-        _annotate(unit, place, translation, review_notes(inline.html, translation, is_html=True))
+        _annotate(unit, place, translation, review_notes(text.html, translation, is_html=True))
+
+
+def _target(segment: Segment) -> tuple[Element, Element]:
+    """The unit's target, and the segment's place in it. They are made if they are missing."""
+    target = segment.unit.find("{*}target")
+    if target is not None and segment.target is not None:
+        return target, segment.target
+    if target is None or not segment.is_part or target.find(SEGMENT_MARKS) is None:
+        target = _new_target(segment, target)
+    if not segment.is_part:
+        return target, target
+    number = segment.source.get("mid")
+    place = next((m for m in target.iterfind(SEGMENT_MARKS) if m.get("mid") == number), None)
+    if place is None:
+        place = etree.SubElement(target, segment.source.tag, dict(segment.source.items()))
+    return target, place
+
+
+def _new_target(segment: Segment, old: Element | None) -> Element:
+    """An empty one, with the source's segments if it has any."""
+    *_, last = segment.unit.iterchildren("{*}source", "{*}seg-source")
+    source = last if segment.is_part else segment.source
+    target = copy.deepcopy(source)
+    target.tag = str(source.tag).removesuffix(local_name(source)) + "target"
+    target.attrib.pop(XML_LANG, "")
+    for holder in target.findall(SEGMENT_MARKS) if segment.is_part else [target]:
+        holder.text = None
+        del holder[:]
+    if old is not None:
+        target.attrib.update(dict(old.items()))
+        target.tail = old.tail
+        segment.unit.replace(old, target)
+    else:
+        last.addnext(target)
+    return target
 
 
 def _annotate(unit: Element, place: Element, translation: Translation, notes: list[str]) -> None:
@@ -245,14 +206,14 @@ def _annotate(unit: Element, place: Element, translation: Translation, notes: li
                 holder
             )
         for text in notes:
-            etree.SubElement(holder, f"{namespace}note", category=_ORIGIN).text = xml_text(text)
+            etree.SubElement(holder, f"{namespace}note", category=ORIGIN).text = xml_text(text)
         return
-    added = [etree.Element(f"{namespace}note", {"from": _ORIGIN}) for _ in notes]
+    added = [etree.Element(f"{namespace}note", {"from": ORIGIN}) for _ in notes]
     for note, text in zip(added, notes, strict=True):
         note.text = xml_text(text)
     if quality is not None and local_name(place) == "target":
         suggestion = etree.Element(f"{namespace}alt-trans", {"match-quality": f"{quality:.0f}%"})
-        suggestion.set("origin", _ORIGIN)
+        suggestion.set("origin", ORIGIN)
         suggestion.append(etree.Element(place.tag))
         suggestion[0].text = segment_text(place)
         added.append(suggestion)
@@ -260,16 +221,3 @@ def _annotate(unit: Element, place: Element, translation: Translation, notes: li
     *_, last = (child for child in unit if str(child.tag).startswith(namespace))
     for element in reversed(added):
         last.addnext(element)
-
-
-def _append_copy(parent: Element, code: Element | None) -> None:
-    if code is not None:
-        parent.append(copy.deepcopy(code))
-        parent[-1].tail = None
-
-
-def _append_text(element: Element, text: str) -> None:
-    if len(element):
-        element[-1].tail = (element[-1].tail or "") + text
-    else:
-        element.text = (element.text or "") + text

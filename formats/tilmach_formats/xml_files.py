@@ -31,3 +31,13 @@ def local_name(element: Element) -> str:
 
 def xml_text(text: str) -> str:
     return _NOT_IN_XML.sub(" ", text)
+
+
+def inherited(element: Element, name: str) -> str:
+    """An attribute of the element, or of the nearest ancestor that has it."""
+    holder: Element | None = element
+    while holder is not None:
+        if value := holder.get(name):
+            return value
+        holder = holder.getparent()
+    return ""

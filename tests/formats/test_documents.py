@@ -89,7 +89,7 @@ def test_subtitles_keep_their_numbers_times_and_speakers(translate):
 @pytest.mark.parametrize("forms", [1, 2])
 def test_a_catalogue_keeps_its_translations_and_plural_forms(translate, forms):
     source = f"""msgid ""
-msgstr "Plural-Forms: nplurals={forms}; plural=0;\\n"
+msgstr "Plural-Forms: nplurals={forms}; plural={"0" if forms == 1 else "n != 1"};\\n"
 
 #: a.c:1
 #, c-format

@@ -34,7 +34,10 @@ FILES = {
 
 
 def read(path, source="mn"):
-    return [pair[1:] for pair in read_corpus(path, source, "zh").pairs]
+    return [
+        (" ".join(pair.source.split()), pair.target.strip())
+        for pair in read_corpus(path, source, "zh").pairs
+    ]
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -12,6 +12,7 @@ from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, UnavailableError
 from tilmach_common.model.memory import Entry, sentence_key
 from tilmach_common.text.language import Language
+from tilmach_formats.pairs import Pair
 from tilmach_formats.tmx import Unit, write_tmx
 
 CORRECTIONS = "corrections"  # its name in health checks and replies
@@ -66,7 +67,10 @@ class Corrections:
 
     def to_tmx(self) -> bytes:
         rows = self._select("source_language, source, target_language, target, made")
-        return write_tmx(Unit(*row) for row in rows)
+        return write_tmx(
+            Unit(source_tag, target_tag, Pair(0, source, target, changed=made, is_correction=True))
+            for source_tag, source, target_tag, target, made in rows
+        )
 
     def is_readable(self) -> bool:
         """Checks the whole file, but only when it has changed."""

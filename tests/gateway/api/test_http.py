@@ -171,5 +171,5 @@ def test_a_correction_is_used_kept_and_exported_and_keys_guard_it(http, model, s
     assert http.get("/corrections.tmx").text == tmx
     (tmp_path / "a.tmx").write_text(tmx, encoding="utf-8")
     assert (ask["q"], correction) in [
-        p[1:] for p in read_corpus(tmp_path / "a.tmx", "ug", "zh").pairs
+        p[1:3] for p in read_corpus(tmp_path / "a.tmx", "ug", "zh").pairs
     ]

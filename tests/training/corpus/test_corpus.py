@@ -15,7 +15,7 @@ PAIRS = [("сайн, уу", "你好"), ("ном", "书")]
 
 
 def read(path):
-    return [pair[1:] for pair in read_corpus(path, "mn", "zh").pairs]
+    return [pair[1:3] for pair in read_corpus(path, "mn", "zh").pairs]
 
 
 def write_sides(folder, source, target=b"\xe4\xbd\xa0\xe5\xa5\xbd\n\xe4\xb9\xa6\n"):

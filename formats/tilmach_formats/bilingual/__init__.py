@@ -1,0 +1,1 @@
+"""What the formats that hold a text beside its translation are built from."""

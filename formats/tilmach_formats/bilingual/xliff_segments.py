@@ -1,0 +1,181 @@
+"""Finds the segments of XLIFF 1.2 and 2, and what each tool says of their progress."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tilmach_common.text.context import Context
+from tilmach_formats.bilingual.codes import segment_text
+from tilmach_formats.bilingual.dates import utc_date
+from tilmach_formats.bilingual.plurals import form_name
+from tilmach_formats.xml_files import XML_SPACE, Element, inherited, local_name
+
+ORIGIN = "Tilmach"  # of our notes
+SEGMENT_MARKS = ".//{*}mrk[@mtype='seg']"
+
+_UNSTARTED = ("new", "needs-translation", "initial", "x-needs-translation")
+_REVIEWED = ("final", "signed-off", "reviewed")
+_SUGGESTED = ("mt-suggestion", "leveraged-mt", "tm-suggestion", "fuzzy-match")
+_TRADOS_FINISHED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
+_CONTEXT_TYPES = ("x-po-msgctxt", "x-gettext-msgctxt", "x-msgctxt", "x-context")
+
+
+@dataclass
+class Segment:
+    """A source with its target, which are whole elements or marked parts of them."""
+
+    unit: Element  # a trans-unit, or XLIFF 2's segment
+    source: Element
+    target: Element | None
+    context: Context
+    trados: Element | None = None  # Trados's record of the segment
+
+    @property
+    def is_part(self) -> bool:
+        return local_name(self.source) == "mrk"
+
+    @property
+    def keeps_lines(self) -> bool:
+        return inherited(self.source, XML_SPACE) == "preserve"
+
+    @cached_property
+    def source_text(self) -> str:
+        return segment_text(self.source)
+
+    @cached_property
+    def target_text(self) -> str:
+        return "" if self.target is None else segment_text(self.target)
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether the target only repeats the source, and nobody has said that it should."""
+        is_same = self.target_text.split() == self.source_text.split()
+        return is_same and not self._is_confirmed
+
+    @property
+    def changed(self) -> str:
+        if self.trados is not None:
+            dates = {value.get("key"): value.text for value in self.trados}
+            return utc_date(dates.get("modified_on") or dates.get("created_on"))
+        return utc_date(self._attributes.get("lastchangedtimestamp"))
+
+    def why_locked(self) -> str:
+        """Empty if a translation may be written."""
+        if inherited(self.unit, "translate") == "no":
+            return "marked as not to be translated"
+        own = self._attributes if self.trados is None else self.trados
+        if own.get("locked") in ("true", "locked"):
+            return "locked"
+        return "approved" if self._is_reviewed else ""
+
+    def why_unfinished(self) -> str:
+        """Empty if the target is a finished translation."""
+        if not self.target_text.strip():
+            return "not translated"
+        if self.is_copy:
+            return "a copy of the source"
+        if self._tool_status:
+            if "Rejected" in self._tool_status:
+                return "rejected"
+            return "" if self._is_confirmed else "not confirmed"
+        qualifier = self._attributes.get("state-qualifier", "")
+        if qualifier.startswith("rejected") or "rejected" in self._state:
+            return "rejected"
+        if self._is_reviewed:
+            return ""
+        if "needs-" in self._state + self._attributes.get("subState", ""):
+            return "marked as needing work or review"
+        # We never call a machine translation translated, so whoever changed the state read it.
+        if qualifier in _SUGGESTED and not (self._state == "translated" and self._has_our_note):
+            return "a suggestion that nobody confirmed"
+        is_refused = self._attributes.get("approved") == "no" and self._state != "translated"
+        return "not confirmed" if self._state in _UNSTARTED or is_refused else ""
+
+    @cached_property
+    def _attributes(self) -> dict[str, str]:
+        """Those of the unit and its target, without their namespaces."""
+        target = self.unit.find("{*}target")
+        items = [*self.unit.items(), *([] if target is None else target.items())]
+        return {name.rpartition("}")[2]: value for name, value in items}
+
+    @property
+    def _state(self) -> str:
+        return self._attributes.get("state", "")
+
+    @cached_property
+    def _tool_status(self) -> str:
+        """Trados and memoQ keep their own status, and leave XLIFF's state as it was."""
+        if self.trados is not None:
+            return self.trados.get("conf", "Unspecified")
+        return next((v for k, v in self.unit.items() if k.endswith("MQXliff}status")), "")
+
+    @property
+    def _is_reviewed(self) -> bool:
+        return self._state in _REVIEWED or self._attributes.get("approved") == "yes"
+
+    @property
+    def _is_confirmed(self) -> bool:
+        if status := self._tool_status:
+            return status in _TRADOS_FINISHED or status.endswith(("Confirmed", "Proofread"))
+        return self._is_reviewed or self._state == "translated"
+
+    @property
+    def _has_our_note(self) -> bool:
+        return self.unit.find(f"{{*}}note[@from='{ORIGIN}']") is not None
+
+
+def segments_of(file: Element) -> Iterator[Segment]:
+    """In the file's order. A paragraph that is cut into sentences gives one for each."""
+    plurals = _plural_forms(file)
+    for unit in list(file.iter("{*}trans-unit", "{*}segment")):
+        children = {local_name(child): child for child in reversed(unit)}
+        source, target = children.get("source"), children.get("target")
+        if source is None:
+            continue
+        context = _context(unit, children, plurals)
+        marks = children["seg-source"].findall(SEGMENT_MARKS) if "seg-source" in children else []
+        places = {} if target is None else {m.get("mid"): m for m in target.iterfind(SEGMENT_MARKS)}
+        records = {seg.get("id"): seg for seg in children.get("seg-defs", ())}
+        is_whole = (
+            target is not None
+            and not places
+            and segment_text(target).split()
+            not in (
+                [],
+                segment_text(source).split(),
+            )
+        )
+        if not marks or is_whole:
+            yield Segment(unit, source, target, context, next(iter(records.values()), None))
+            continue
+        for mark in marks:
+            number = mark.get("mid", "")
+            record = records.get(number, records.get(number.replace("_x0020_", " ")))
+            yield Segment(unit, mark, places.get(mark.get("mid")), context, record)
+
+
+def _plural_forms(file: Element) -> dict[Element, tuple[int, str]]:
+    """The index and the msgid_plural of each unit that is a form of a gettext plural."""
+    forms = {}
+    for group in file.iterfind(".//{*}group[@restype='x-gettext-plurals']"):
+        sources = group.findall("{*}trans-unit/{*}source")
+        for index, source in enumerate(sources):
+            forms[next(source.iterancestors())] = index, segment_text(sources[-1])
+    return forms
+
+
+def _context(
+    unit: Element, children: dict[str, Element], plurals: dict[Element, tuple[int, str]]
+) -> Context:
+    parent = next(unit.iterancestors())
+    if local_name(unit) == "segment":
+        return Context(key=parent.get("name") or parent.get("id", ""))
+    name = _msgctxt(unit) if "context-group" in children else ""
+    if unit in plurals:
+        name = form_name(name or _msgctxt(parent), *plurals[unit])
+    return Context(name, unit.get("resname") or unit.get("id", ""))
+
+
+def _msgctxt(element: Element) -> str:
+    contexts = element.iterfind("{*}context-group/{*}context")
+    return next((c.text or "" for c in contexts if c.get("context-type") in _CONTEXT_TYPES), "")
