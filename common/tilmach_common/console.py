@@ -37,19 +37,25 @@ class StepProgress:
 
 
 @contextlib.contextmanager
-def step(title: str) -> Iterator[StepProgress]:
-    """Shows a progress bar on a terminal, and leaves one line in any case."""
+def progress_bar(title: str) -> Iterator[StepProgress]:
+    """Shows only on a terminal, and only while the work goes on."""
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TimeElapsedColumn(),
         TextColumn("{task.fields[note]}", markup=False),
     )
-    started = time.monotonic()
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task(title, total=None, note="")
-        current = StepProgress(lambda **fields: bar.update(task, **fields))
+        yield StepProgress(lambda **fields: bar.update(task, **fields))
+
+
+@contextlib.contextmanager
+def step(title: str) -> Iterator[StepProgress]:
+    """Shows a progress bar on a terminal, and leaves one line in any case."""
+    started = time.monotonic()
+    with progress_bar(title) as current:
         yield current
     say(f"{title:<38}{time.monotonic() - started:6.1f} s  {current.result}".rstrip())

@@ -152,8 +152,10 @@ def _is_too_weak(translation: Translation, min_quality: float) -> bool:
         missing = ", ".join(translation.missing_services)
         cause = (
             f"the vote, which gives it, failed without {missing}. Try again when that answers."
-            if any(name.startswith(("combiner", "decoder")) for name in translation.missing_services)
-            else "this model cannot predict one. `tilmach train --from` adds that to an older model."
+            if any(
+                name.startswith(("combiner", "decoder")) for name in translation.missing_services
+            )
+            else "this model predicts none. `tilmach train --from` adds that to an older model."
         )
         raise InvalidInputError(f"there is no quality score to compare with: {cause}")
     return quality < min_quality

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from tilmach_common import limits
+from tilmach_formats.csv_file import open_csv
 from tilmach_formats.document import Document, TooLargeError, UnknownFormatError, Upload
 from tilmach_formats.docx import open_docx
 from tilmach_formats.html import open_html
@@ -11,27 +12,46 @@ from tilmach_formats.po import open_po
 from tilmach_formats.resources.android import open_android
 from tilmach_formats.resources.json_file import open_json
 from tilmach_formats.resources.properties import open_properties
-from tilmach_formats.resources.yaml_file import open_yaml
 from tilmach_formats.srt import open_srt
 from tilmach_formats.text import open_text
+from tilmach_formats.vtt import open_vtt
 from tilmach_formats.xliff import XLIFF_SUFFIXES, open_xliff
+
+
+def _open_markdown(upload: Upload) -> Document:
+    from tilmach_formats.markdown.blocks import open_markdown  # slow to load
+
+    return open_markdown(upload)
+
+
+def _open_yaml(upload: Upload) -> Document:
+    from tilmach_formats.resources.yaml_file import open_yaml  # slow to load
+
+    return open_yaml(upload)
+
 
 FORMATS: dict[str, Callable[[Upload], Document]] = {
     ".txt": open_text,
     **dict.fromkeys((".html", ".htm"), open_html),
     **dict.fromkeys((".po", ".pot"), open_po),
     **dict.fromkeys(XLIFF_SUFFIXES, open_xliff),
+    **dict.fromkeys((".md", ".markdown"), _open_markdown),
     **dict.fromkeys((".json", ".arb"), open_json),
-    **dict.fromkeys((".yaml", ".yml"), open_yaml),
+    **dict.fromkeys((".yaml", ".yml"), _open_yaml),
     ".xml": open_android,
     ".properties": open_properties,
+    **dict.fromkeys((".csv", ".tsv"), open_csv),
     ".srt": open_srt,
+    ".vtt": open_vtt,
     ".docx": open_docx,
 }
+# Their locale is renamed only if it is the source's, which must therefore be known.
+NAME_THEIR_LOCALE = (".json", ".arb", ".yaml", ".yml")
 
 
-def open_document(upload: Upload) -> Document:
-    suffix = PurePath(upload.name).suffix.lower()
+def open_document(upload: Upload, suffix: str = "") -> Document:
+    """`suffix` overrules that of the file's name."""
+    suffix = suffix or PurePath(upload.name).suffix.lower()
     if suffix not in FORMATS:
         raise UnknownFormatError(
             f"{upload.name}: only these kinds of file are translated: {' '.join(FORMATS)}"

@@ -32,10 +32,16 @@ class StandIns:
 
     def restore(self, translation: str, escape: Callable[[str], str] = str) -> str:
         """Puts the originals back, and passes the text between them through `escape`."""
-        if not self._originals:
-            return escape(translation)
+        self.check(translation)
+        return self.restore_part(translation, escape)
+
+    def check(self, translation: str) -> None:
         if not all(stand_in in translation for stand_in in self._originals):
             raise LostCodeError
+
+    def restore_part(self, translation: str, escape: Callable[[str], str]) -> str:
+        if not self._originals:
+            return escape(translation)
         longest_first = sorted(self._originals, key=len, reverse=True)
         parts = re.split(f"({'|'.join(map(re.escape, longest_first))})", translation)
         waiting = {stand_in: iter(originals) for stand_in, originals in self._originals.items()}

@@ -5,7 +5,8 @@ import regex
 NOT_TEXT = "not text"  # the reason in a summary
 
 _PLACEHOLDER = regex.compile(
-    r"\{\{?[\w.$ -]{0,80}+\}\}?|%(?:\d{1,2}\$|\(\w{1,64}\))?[-#0-9.]{0,6}+[A-Za-z]|</?[^<>]{1,200}+>"
+    r"\{\{?[\w.$ -]{0,80}+\}\}?|%(?:\d{1,2}\$|\(\w{1,64}\))?[-#0-9.]{0,6}+[A-Za-z]"
+    r"|</?[^<>]{1,200}+>"
 )
 _LETTER = regex.compile(r"\p{L}")
 _DATUM = regex.compile(

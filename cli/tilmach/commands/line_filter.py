@@ -10,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 import typer
 
+from tilmach.commands.output import write_standard_output
 from tilmach_common.console import say
 from tilmach_common.text.lines import LineDecoder
 
@@ -31,15 +32,16 @@ def filter_lines(
     show: bool = True,
     unreadable: str = "",
     encoding: str = "",
+    finish: Callable[[int], None] = lambda _: None,
 ) -> None:
     """`work` gets lines by their numbers.
 
     A line that fails is reported, and the exit status is then 1. One that cannot be decoded is
-    written as `unreadable`.
+    written as `unreadable`, and `finish` gets their number at the end.
     """
     path = None if file == Path("-") else file
     name = path or "standard input"
-    failed = False
+    failed, damaged = False, 0
     # Not sys.stdin: a thread that waits on it would make Python abort at exit.
     stream = path.open("rb") if path else os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     lines = LineDecoder(stream, encoding)
@@ -48,21 +50,22 @@ def filter_lines(
         for number, line in batch:
             if reason := lines.damage_in(line):
                 say(f"error: {name}, line {number}: {reason}")
-                failed = True
+                damaged += 1
             else:
                 texts[number] = line
         results = dict(zip(texts, work(texts), strict=True))
-        for number, _ in batch:
-            result = results.get(number, LineResult(unreadable))
-            if show:
-                print(result.text)
+        if show:
+            shown = (results[n].text if n in results else unreadable for n, _ in batch)
+            write_standard_output("".join(f"{text}\n" for text in shown).encode())
+        for number, result in results.items():
             for warning in result.warnings:
                 say(f"warning: {name}, line {number}: {warning}")
             if result.error:
                 say(f"error: {name}, line {number}: {result.error}")
                 failed = True
         sys.stdout.flush()
-    if failed:
+    finish(damaged)
+    if failed or damaged:
         raise typer.Exit(1)
 
 

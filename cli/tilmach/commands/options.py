@@ -21,8 +21,13 @@ EmbeddedModel = Annotated[
 ServerAddress = Annotated[
     str | None, typer.Option(metavar="[tls://]HOST:PORT", help="Use a running gateway.")
 ]
-InputFile = Annotated[
-    Path | None, typer.Argument(help="UTF-8 text. Standard input if absent or -.")
+InputFile = Annotated[Path | None, typer.Argument(help="Text. Standard input if absent or -.")]
+Encoding = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="Of the input, if it is not UTF-8, UTF-16, GB18030 or the one that it declares.",
+    ),
 ]
 Source = Annotated[str, typer.Option(metavar="CODE", help="Needed if a server has several pairs.")]
 Target = Annotated[str, typer.Option(metavar="CODE", help="Likewise; or zh-Hant, from a zh model.")]
@@ -40,7 +45,7 @@ def open_translator(
 
 @contextlib.contextmanager
 def resumable() -> Iterator[None]:
-    """Around a training run. SIGTERM unwinds as Ctrl-C does, which ends child processes too."""
+    """Around a long run. SIGTERM unwinds as Ctrl-C does, which ends child processes too."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

@@ -20,7 +20,9 @@ _SUPERSETS = {"gb2312": GB18030, "gbk": GB18030, "iso8859-1": "cp1252", "ascii":
 _MOST_MESS = 0.5  # the library's 0.2 refuses one in six short tables that mix two scripts
 _MOST_JUDGED, _EVERYDAY_SHARE = 10_000, 0.75  # of the Chinese characters
 _HAN = re.compile("[\u4e00-\u9fff]")
-_LONE_IN_LATIN = re.compile("(?<![^\\0-\x7f])[\u4e00-\u9fff][a-z]|[a-z][\u4e00-\u9fff](?![^\\0-\x7f])")
+_LONE_IN_LATIN = re.compile(
+    "(?<![^\\0-\x7f])[\u4e00-\u9fff][a-z]|[a-z][\u4e00-\u9fff](?![^\\0-\x7f])"
+)
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -37,7 +37,7 @@ class _Collection:
         return self.is_mapping and self.nodes % 2 == 1
 
 
-def open_yaml(upload: Upload) -> Document:
+def open_yaml(upload: Upload, is_wanted: Callable[[KeyPath], bool] = lambda _: True) -> Document:
     splice = Splice(upload.text())
     strings, top_keys, others = [], [], 0
     try:
@@ -47,7 +47,7 @@ def open_yaml(upload: Upload) -> Document:
             if any(parent.is_at_key for parent in parents):
                 if len(parents) == 1:
                     top_keys.append(string)
-            elif _is_string(scalar):
+            elif _is_string(scalar) and is_wanted(path):
                 strings.append(string)
             else:
                 others += bool(scalar.value)

@@ -9,7 +9,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_formats.document import Upload
-from tilmach_formats.registry import open_document
+from tilmach_formats.registry import NAME_THEIR_LOCALE, open_document
+from tilmach_formats.summary import Summary
 from tilmach_gateway.api.http import parameters, replies
 from tilmach_gateway.api.http.downloads import Download, Downloads
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
@@ -38,10 +39,14 @@ class FileRoutes:
         await asked.file.close()
         source = "" if asked.source.lower() == AUTO else canonical_tag(asked.source)
         _, target, _ = choose_pair(self._site, asked, "")
-        document = await asyncio.to_thread(open_document, Upload(name.name, data, source, target))
+        upload = Upload(name.name, data, source, target, asked.encoding)
+        document = await asyncio.to_thread(open_document, upload)
         document.check_min_quality(asked.min_quality)
         sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
-        pair, target, _ = choose_pair(self._site, asked, sample, is_html)
+        pair, target, detection = choose_pair(self._site, asked, sample, is_html)
+        if detection and name.suffix.lower() in NAME_THEIR_LOCALE:
+            upload = upload._replace(source=detection.language)
+            document = await asyncio.to_thread(open_document, upload)
         options = api.TranslateOptions(
             format=document.format,
             glossary=asked.terms(),
@@ -58,6 +63,9 @@ class FileRoutes:
             translated_file_url=f"{request.base_url}{path}",
             missing_services=sorted(
                 {name for each in translations for name in each.missing_services}
+            ),
+            summary=replies.FileSummary.model_validate(
+                Summary.of(document, translations, asked.min_quality)
             ),
         )
 

@@ -66,6 +66,7 @@ class TranslateFile(Translating, arbitrary_types_allowed=True):
     min_quality: float = Field(
         0, ge=0, le=100, description="Segments of PO or XLIFF below it are left untranslated."
     )
+    encoding: Text = Field("", description="Overrules the one that the file declares or shows.")
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
 
 

@@ -87,11 +87,21 @@ class Translated(Reply):
     details: Details | list[Details]
 
 
+class FileSummary(Reply):
+    """What became of a file's texts."""
+
+    from_memory: int
+    by_machine: int
+    kept: dict[str, int] = Field(description="Texts that need no translation, by reason.")
+    skipped: dict[str, int] = Field(description="Texts that are left untranslated, by reason.")
+
+
 class TranslatedFile(Reply):
     """Where to fetch a translated file."""
 
     translated_file_url: str = Field(description="For the sender to fetch once, within 10 minutes.")
     missing_services: list[str]
+    summary: FileSummary
 
 
 class Success(Reply):

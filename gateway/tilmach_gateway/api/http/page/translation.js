@@ -2,6 +2,7 @@
 
 import { byId, direction, directionOf, html, note, show } from "./dom.js";
 import { markedText, showExplanation } from "./explanation.js";
+import { translateFiles } from "./files.js";
 import { ask, latest, whenTyped } from "./server.js";
 import { languageName, text } from "./texts.js";
 
@@ -73,22 +74,6 @@ function showReply(reply, asked, settings) {
   showExplanation(reply);
 }
 
-async function translateFile(signal) {
-  const [file] = byId("file").files;
-  if (!file) return;
-  byId("file").value = "";
-  byId("file-status").textContent = text("working");
-  try {
-    const reply = await ask("translate_file", { file, ...pair(), glossary: glossary() }, signal);
-    const place = reply.translatedFileUrl.slice(reply.translatedFileUrl.indexOf("download_file/"));
-    html("a", { href: place, download: "" }).click();
-    byId("file-status").textContent = `${text("fileDone")} ${decodeURIComponent(place.split("/").pop())}`;
-  } catch (error) {
-    byId("file-status").textContent = "";
-    throw error;
-  }
-}
-
 // Returns what to run when the key or the interface's language changes.
 export function startTranslation(settings, languages) {
   const sources = languages.filter((language) => language.targets.length > 0);
@@ -134,7 +119,7 @@ export function startTranslation(settings, languages) {
   source.addEventListener("change", showLanguages);
   for (const select of [source, target]) select.addEventListener("change", translate);
   byId("file").accept = settings.supportedFilesFormat.join(",");
-  byId("file").addEventListener("change", latest(translateFile));
+  byId("file").addEventListener("change", latest((signal) => translateFiles({ ...pair(), glossary: glossary() }, signal)));
   byId("save").addEventListener("click", saveCorrection);
   showLanguages();
 

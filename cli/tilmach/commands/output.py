@@ -1,0 +1,30 @@
+"""Writes results so that a failure is never silent and leaves no partial file."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """The file appears only when it is whole."""
+    unfinished = path.with_name(f".{path.name[-50:]}.{os.getpid()}.part")
+    try:
+        with unfinished.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        unfinished.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def write_standard_output(data: bytes) -> None:
+    """Bypasses sys.stdout, which may report a short write only by its result, or only at exit."""
+    rest = memoryview(data)
+    try:
+        while rest:
+            rest = rest[os.write(sys.stdout.fileno(), rest) :]
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, "standard output") from None

@@ -1,0 +1,1 @@
+"""Markdown: CommonMark, with GitHub's tables and footnotes, and front matter."""
