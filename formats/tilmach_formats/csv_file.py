@@ -1,6 +1,7 @@
 """CSV and TSV tables whose cells are translated in place."""
 
 import codecs
+import contextlib
 import csv
 import io
 import re
@@ -8,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document, Upload, with_edges
@@ -20,24 +22,70 @@ _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 100_000, 200
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
+class _Dialect(NamedTuple):
+    """The csv module does not say where a cell is, or whether it was quoted."""
+
+    delimiter: str
+    escape: str = '"'  # of a quotation mark inside a quoted cell; databases write a backslash
+
+    def cells(self, text: str, start: int) -> Iterator[re.Match[str]]:
+        mark = re.escape(self.delimiter)
+        inside = r'[^"]++|""' if self.escape == '"' else r'[^"\\]++|\\.'
+        quoted = rf'(?P<quoted>"(?:{inside})*+")(?= *+(?:[{mark}\r\n]|\Z))'
+        cell = rf'(?: *+(?="))?(?P<cell>{quoted}|[^{mark}\r\n]++)'
+        return re.compile(cell, re.DOTALL).finditer(text, start)
+
+    def first_broken(self, text: str, start: int) -> re.Match[str] | None:
+        """TSV is often written with no quoting, so that a quotation mark there is only text."""
+        if self.delimiter == "\t" or '"' not in text:
+            return None
+        cells = self.cells(text, start)
+        return next((c for c in cells if not c["quoted"] and c["cell"].startswith('"')), None)
+
+    def read(self, cell: re.Match[str]) -> str:
+        if not cell["quoted"]:
+            return cell["cell"]
+        return re.sub(f"{re.escape(self.escape)}({self._escaped})", r"\1", cell["quoted"][1:-1])
+
+    def write(self, text: str, *, is_quoted: bool) -> str:
+        if text.lstrip().startswith(_FORMULA_SIGNS):
+            text = "'" + text  # a spreadsheet would run it, even in quotes
+        has_quote = text.lstrip().startswith('"') if self.delimiter == "\t" else '"' in text
+        if is_quoted or has_quote or any(mark in text for mark in (self.delimiter, "\r", "\n")):
+            return '"' + re.sub(self._escaped, lambda mark: self.escape + mark[0], text) + '"'
+        return text
+
+    @property
+    def _escaped(self) -> str:
+        return f'["{re.escape(self.escape)}]'
+
+
 def open_csv(upload: Upload) -> Document:
     splice = Splice(upload.text())
     declared = _DECLARED_DELIMITER.match(splice.source)
-    delimiter = declared[1] if declared else _delimiter(upload.name, splice.source)
+    start = declared.end() if declared else 0
+    dialect = _Dialect(declared[1] if declared else _delimiter(upload.name, splice.source))
+    if broken := dialect.first_broken(splice.source, start):
+        dialect = dialect._replace(escape="\\")
+        if dialect.first_broken(splice.source, start):
+            raise upload.error(
+                'a quoted cell does not end at a separator. Inside one, write " as "".',
+                splice.line_at(broken.start()),
+            )
     encoding = _output_encoding(upload.data, splice.source)
     document = Document(lambda: splice.text().encode(encoding))
 
-    def write(cell: re.Match[str], text: str, translation: Translation) -> None:
-        if translation.text != text.strip():
-            new = with_edges(text, translation.text)
-            splice.replace(cell.span("cell"), _cell(new, delimiter, is_quoted=bool(cell["quoted"])))
+    def write(cell: re.Match[str], translation: Translation) -> None:
+        text = dialect.read(cell)
+        if (new := with_edges(text, translation.text)) != text:
+            splice.replace(cell.span("cell"), dialect.write(new, is_quoted=bool(cell["quoted"])))
 
-    for cell in _cells(upload, splice, delimiter, start=declared.end() if declared else 0):
-        text = cell["quoted"][1:-1].replace('""', '"') if cell["quoted"] else cell["cell"]
+    for cell in dialect.cells(splice.source, start):
+        text = dialect.read(cell)
         if text.startswith("="):
             document.kept_texts["a formula"] += 1
         elif is_text(text):
-            document.add(text.strip(), partial(write, cell, text))
+            document.add(text.strip(), partial(write, cell))
         elif text.strip():
             document.kept_texts[NOT_TEXT] += 1
     return document
@@ -50,39 +98,19 @@ def _delimiter(name: str, text: str) -> str:
 
     def evenness(delimiter: str) -> tuple[int, bool, int]:
         sample = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
-        rows = islice(csv.reader(sample, delimiter=delimiter), _SAMPLE_ROWS)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
+        widths: Counter[int] = Counter()
+        with contextlib.suppress(csv.Error):  # the wrong one soon meets a quote in the wrong place
+            for row in islice(csv.reader(sample, delimiter=delimiter, strict=True), _SAMPLE_ROWS):
+                widths[len(row)] += 1
+        single_cells = widths.pop(1, 0)
+        del widths[0]
         width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
+        if count < single_cells / 2:
+            count = 0  # a table of one column, some of whose sentences have this mark
         # Commas are common in text and numbers, so another mark that is as regular wins.
-        return count, bool(count) and delimiter != ",", width
+        return count, bool(count) and delimiter != ",", width if count else 0
 
     return max(_DELIMITERS, key=evenness)
-
-
-def _cells(upload: Upload, splice: Splice, delimiter: str, start: int) -> Iterator[re.Match[str]]:
-    """The csv module does not say where a cell is, or whether it was quoted."""
-    mark = re.escape(delimiter)
-    cells = re.compile(
-        rf'(?: *+(?="))?(?P<cell>(?P<quoted>"(?:[^"]++|"")*+")(?= *+(?:[{mark}\r\n]|\Z))'
-        rf"|[^{mark}\r\n]++)"
-    )
-    for cell in cells.finditer(splice.source, start):
-        # TSV is often written with no quoting, so that a quotation mark there is only text.
-        if not cell["quoted"] and cell["cell"].startswith('"') and delimiter != "\t":
-            raise upload.error(
-                'a quoted cell does not end at a separator. Inside one, write " as "".',
-                splice.line_at(cell.start()),
-            )
-        yield cell
-
-
-def _cell(text: str, delimiter: str, *, is_quoted: bool) -> str:
-    if text.lstrip().startswith(_FORMULA_SIGNS):
-        text = "'" + text  # a spreadsheet would run it, even in quotes
-    has_quote = text.lstrip().startswith('"') if delimiter == "\t" else '"' in text
-    if is_quoted or has_quote or any(mark in text for mark in (delimiter, "\r", "\n")):
-        return '"' + text.replace('"', '""') + '"'
-    return text
 
 
 def _output_encoding(data: bytes, text: str) -> str:

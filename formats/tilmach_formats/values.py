@@ -16,6 +16,7 @@ _DATUM = regex.compile(
             r"[\w.+-]++@[\w-]++(?:\.[\w-]++)++",
             r"(?:\.{0,2}/|~/|[A-Z]:\\)[!-~]++",  # a path
             r"(?:[\w@.-]++/)*+[\w-]++(?:\.[a-z\d][\w-]*+)++",  # a file, a host or a dotted name
+            r"[a-z]++(?:\.\w++){2,}+",  # a class, with its package
             r"(?:application|audio|font|image|text|video)/[\w.+-]++",
             r"#[\da-fA-F]{3,8}|(?:rgb|hsl)a?\([^()]*+\)",
             r"[:$@][a-z][\w.:/-]*+",  # a symbol or a reference
@@ -40,6 +41,8 @@ def has_words(text: str) -> bool:
 
 def is_text(value: str, key: str = "") -> bool:
     """False for numbers, addresses, paths, colours, identifiers and bare placeholders."""
+    if not _LETTER.search(value):
+        return False
     value = value.strip()
     if _SETTING.fullmatch(value) and _SETTING_KEY.search(key):
         return False

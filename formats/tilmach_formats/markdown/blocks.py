@@ -10,7 +10,12 @@ from tilmach_common import limits
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML
 from tilmach_formats.document import Document, Upload, check_count
 from tilmach_formats.html import open_html
-from tilmach_formats.markdown.front_matter import FRONT_MATTER, SETTING, open_front_matter
+from tilmach_formats.markdown.front_matter import (
+    FRONT_MATTER,
+    SETTING,
+    open_toml_settings,
+    open_yaml_settings,
+)
 from tilmach_formats.markdown.links import add_title
 from tilmach_formats.markdown.paragraph import Paragraph
 from tilmach_formats.markdown.parser import Parser
@@ -65,28 +70,27 @@ class _Page:
         front = FRONT_MATTER.match(self._splice.source)
         if not front or not SETTING.search(front["settings"]):
             return 0
-        if front["fence"] == "+++":
-            self.document.skipped_texts["front matter in TOML"] += 1
-        else:
-            part = open_front_matter(self._upload, front["settings"])
-            self.document.include(part)
-            self._writers.append((front.span("settings"), lambda: part.serialise().decode()[1:]))
+        open_settings = open_toml_settings if front["fence"] == "+++" else open_yaml_settings
+        # An empty line stands for the fence, so that an error gives the file's line.
+        settings = self._upload._replace(data=f"\n{front['settings']}".encode(), encoding="utf-8")
+        part = open_settings(settings)
+        self.document.include(part)
+        self._writers.append((front.span("settings"), lambda: part.serialise().decode()[1:]))
         return front.end()
 
     def _add_inline(self, token: Token, parent: Token) -> None:
         is_cell = parent.type in ("th_open", "td_open")
         content = token.content.replace("|", r"\|") if is_cell else token.content
-        spans = self._locate(token, content.split("\n"), is_whole=parent.type == "paragraph_open")
-        if not spans:
-            # MkDocs makes up a title for a note that has none.
-            self.document.skipped_texts["not found in its line"] += not parent.attrs
-            return
+        spans = self._locate(token, content.split("\n"), is_cell=is_cell)
+        is_note_title = parent.attrs.get("class") == "admonition-title"
+        if is_note_title and not (spans and self._splice.source[spans[0][0] - 1] == '"'):
+            return  # the parser made it up from the note's type
         for start, end, text, line_break in self._runs(spans):
             paragraph = Paragraph(
                 self._parser, text.replace(r"\|", "|") if is_cell else text, self.document
             )
             self._writers.append(
-                ((start, end), _block_writer(paragraph, line_break, parent.type, is_cell=is_cell))
+                ((start, end), _block_writer(paragraph, line_break, parent, is_cell=is_cell))
             )
 
     def _runs(self, spans: Sequence[Span]) -> Iterator[tuple[int, int, str, str]]:
@@ -109,27 +113,24 @@ class _Page:
                     line_break,
                 )
 
-    def _locate(self, token: Token, lines: Sequence[str], *, is_whole: bool) -> list[Span]:
-        """Where the lines of a token's content are. Whole lines follow their containers' marks."""
+    def _locate(self, token: Token, lines: Sequence[str], *, is_cell: bool = False) -> list[Span]:
+        """Where the lines of a token's content are. Only a cell has more text after it."""
         assert token.map
         source, spans = self._splice.source, []
         for number, line in enumerate(lines, token.map[0]):
             text = line.lstrip(" \t")
             low, high = max(self._place, self._line_starts[number]), self._line_starts[number + 1]
-            if is_whole or len(lines) > 1 or token.type != "inline" or "|" not in source[low:high]:
-                start = source.rfind(text, low, len(source[low:high].rstrip("\r\n")) + low)
-            else:
-                start = source.find(text, low, high)
+            start = (source.find if is_cell else source.rfind)(text, low, high)
             if start < 0:
+                self.document.skipped_texts["not found in its line"] += 1
                 return []
             self._place = start + len(text)
             spans.append((start, self._place))
         return spans
 
     def _add_html(self, token: Token) -> None:
-        spans = self._locate(token, token.content.rstrip("\n").split("\n"), is_whole=True)
+        spans = self._locate(token, token.content.rstrip("\n").split("\n"))
         if not spans:
-            self.document.skipped_texts["not found in its line"] += 1
             return
         start, end = spans[0][0], spans[-1][1]
         source, line_break = self._splice.source[start:end], ""
@@ -152,7 +153,7 @@ class _Page:
 
 
 def _block_writer(
-    paragraph: Paragraph, line_break: str, parent: str, *, is_cell: bool
+    paragraph: Paragraph, line_break: str, parent: Token, *, is_cell: bool
 ) -> Callable[[], str | None]:
     """Escapes what would end the block, or start another kind."""
 
@@ -161,8 +162,8 @@ def _block_writer(
             return None
         if is_cell:
             text = text.replace("|", r"\|")
-        elif parent == "heading_open":
-            text = re.sub(r"(?<= )#+\Z", r"\\\g<0>", text)
+        elif parent.markup.startswith("#"):
+            text = re.sub(r"(?:^|(?<= ))#+\Z", r"\\\g<0>", text)
         else:
             text = _BLOCK_START.sub(lambda start: start[0].lstrip() + "\\", text)
         return text.replace("\n", line_break)

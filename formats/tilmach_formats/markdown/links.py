@@ -3,14 +3,17 @@
 import html
 import re
 from collections.abc import Callable
+from functools import partial
 
 from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token
 
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document
+from tilmach_formats.splice import Splice
 from tilmach_formats.values import is_text
 
+_SHOWN_ATTRIBUTE = re.compile(r"""\s(?:alt|title)=(["'])(?P<value>.*?)\1""", re.DOTALL)
 _TITLE = re.compile(
     r"""(?<=\s)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\((?:[^()\\]|\\.)*+\))(?=\s*+\)?\Z)""",
     re.DOTALL,
@@ -53,6 +56,25 @@ class Link:
 
     def _set_tail(self, tail: str) -> None:
         self._tail = tail
+
+
+class HtmlTag:
+    """An HTML tag inside a paragraph, written again with its description and title translated."""
+
+    def __init__(self, source: str, document: Document) -> None:
+        self._splice = Splice(source)
+        for attribute in _SHOWN_ATTRIBUTE.finditer(source):
+            write = partial(self._write, attribute.span("value"))
+            add_text(document, html.unescape(attribute["value"]), write)
+
+    def text(self) -> str:
+        return self._splice.text().replace("\n", " ")
+
+    def change(self) -> tuple[str, str]:
+        return self._splice.source, self._splice.text()
+
+    def _write(self, span: tuple[int, int], text: str) -> None:
+        self._splice.replace(span, html.escape(text))
 
 
 def add_title(document: Document, source: str, write: Callable[[str], object]) -> None:

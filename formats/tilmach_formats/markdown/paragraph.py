@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document, LostCodeError
-from tilmach_formats.markdown.links import Link
+from tilmach_formats.markdown.links import HtmlTag, Link
 from tilmach_formats.markdown.parser import Parser
 from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, LINK, SPAN, Inline
 from tilmach_formats.markup.layout import Kind
@@ -59,7 +59,7 @@ class Paragraph:
         self._inline: Inline[_Markup] = Inline()
         self._stand_ins = StandIns(source)
         self._addresses: list[str] = []  # their stand-ins
-        self._links: list[Link] = []
+        self._links: list[Link | HtmlTag] = []
         self._translation: str | None = None
         self._has_words = False
         self._read(parser.inlines(source))
@@ -72,11 +72,12 @@ class Paragraph:
             return self._with_new_links()
         text = _plain_text(self._parser.inlines(self._write(self._translation, _escape, "html")))
         # The plainest spelling that reads back rightly. Beside Chinese, _ and * often do not.
-        for style, escape in product(("source", "asterisks", "html"), (str, _escape)):
+        escapes: tuple[Callable[[str], str], ...] = (str, _escape)
+        for style, escape in product(("source", "asterisks", "html"), escapes):
             written = self._write(self._translation, escape, style)
             if _plain_text(self._parser.inlines(written)) == text:
                 break
-        return written
+        return written.strip(" \t")
 
     def _take(self, translation: Translation) -> None:
         if translation.text != self._inline.html:
@@ -128,7 +129,7 @@ class Paragraph:
             self._inline.open(_Markup(lambda: "[", link.closing, label=link.label), LINK)
         elif token.type == "image":
             image = self._link(token, has_title="title" in token.attrs)
-            image.add_description(_plain_text(token.children or ()))
+            image.add_description("".join(child.content for child in token.children or ()))
             self._inline.empty(_Markup(image.image), BETWEEN_WORDS)
         elif token.nesting == 1:
             self._inline.open(_Markup(lambda: token.markup, lambda: token.markup, token.tag))
@@ -146,21 +147,20 @@ class Paragraph:
         return index
 
     def _read_html(self, tokens: Sequence[Token], index: int, pairs: dict[int, int]) -> int:
-        source = tokens[index].content.replace("\n", " ")
+        source = tokens[index].content
         tag = _HTML_TAG.match(source)
         name, other = tag["name"].lower() if tag else "", pairs.get(index)
         if other is None:
-            self._inline.empty(_Markup(lambda: source), BREAK if name == "br" else BETWEEN_WORDS)
+            kind = BREAK if name == "br" else BETWEEN_WORDS
+            self._inline.empty(_Markup(self._html_tag(source).text), kind)
         elif other < index:
             self._inline.close()
         elif name in _CODE_ELEMENTS or 'translate="no"' in source:
             self._read_code("".join(map(_as_written, tokens[index : other + 1])))
             return other
         else:
-            markup = _Markup(lambda: source, lambda: tokens[other].content)
+            markup = _Markup(self._html_tag(source).text, lambda: tokens[other].content)
             self._inline.open(markup, LINK if name == "a" else SPAN)
-        if re.search(r"""\s(?:alt|title)=["'][^"']""", source):
-            self._document.skipped_texts["in an attribute of HTML inside a paragraph"] += 1
         return index
 
     def _read_code(self, source: str) -> None:
@@ -171,8 +171,12 @@ class Paragraph:
             self._inline.text(self._stand_ins.placeholder(source))
 
     def _link(self, token: Token, *, has_title: bool) -> Link:
-        self._links.append(Link(token, self._document, has_title=has_title))
-        return self._links[-1]
+        self._links.append(link := Link(token, self._document, has_title=has_title))
+        return link
+
+    def _html_tag(self, source: str) -> HtmlTag:
+        self._links.append(tag := HtmlTag(source, self._document))
+        return tag
 
     def _write(self, translation: str, escape: Callable[[str], str], style: str) -> str:
         parts: list[str] = []

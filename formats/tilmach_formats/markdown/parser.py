@@ -61,7 +61,8 @@ def _with_source(rule: _Rule, label_at: int | None = None) -> _Rule:
 
     def noting(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
-        if not rule(state, silent):
+        # Two variables such as ${name} would pass for the ends of a formula.
+        if state.src.startswith("${", start) or not rule(state, silent):
             return False
         if len(state.tokens) > count:
             meta = state.tokens[-1].meta

@@ -35,6 +35,8 @@ def hide_syntax(message: str, stand_ins: StandIns, skipped: Counter[str]) -> str
         if match["choice"] or any(map(_EXACT_FORM.match, match.captures("form"))):
             skipped["a choice of words by number"] += 1
         elif match["text"]:
+            if set(match.captures("form")) - {match["text"]}:
+                skipped["wiki plural or gender forms, cut to the last"] += 1
             opening, closing = stand_ins.pair(match["open"], match["close"])
             return opening + _SYNTAX.sub(hide, match["text"]) + closing
         return stand_ins.placeholder(match[0])

@@ -97,7 +97,7 @@ def _is_string(scalar: yaml.ScalarEvent) -> bool:
 
 def _reads_as_string(plain: str) -> bool:
     """Not as a number, a date, or a word such as no."""
-    return _RESOLVER.resolve(yaml.ScalarNode, plain, (True, False)) == _STRING_TAG  # type: ignore[no-untyped-call]
+    return _RESOLVER.resolve(yaml.ScalarNode, plain, (True, False)) == _STRING_TAG
 
 
 def _write(splice: Splice, scalar: yaml.ScalarEvent, text: str, *, is_flow: bool) -> None:
