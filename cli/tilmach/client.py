@@ -1,13 +1,14 @@
 """A small blocking client, with the same methods for a server and for an embedded model."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import grpc
+from google.protobuf.message import Message
 
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, check_status
@@ -26,8 +27,9 @@ TLS_SCHEME = "tls://"
 class Transport(Protocol):
     """Carries a Translator's calls to a server, or to a model in this process."""
 
-    def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse: ...
-    def list_languages(self, timeout: float) -> api.ListLanguagesResponse: ...
+    def call(self, method: str, request: Message, timeout: float) -> Any:
+        """`method` is as translator.proto names it."""
+
     def close(self) -> None: ...
 
 
@@ -51,7 +53,7 @@ class Translator:
         self,
         texts: Iterable[str],
         *,
-        contexts: Iterable[Context] = (),
+        contexts: Iterable[Context | str] = (),
         system: str = "",
         alternatives: int = 0,
         include_systems: bool = False,
@@ -63,7 +65,10 @@ class Translator:
         include_near_matches: bool = False,
         require_all_services: bool = False,
     ) -> list[api.Translation]:
-        """Translates any number of texts. One that fails has a nonzero `status.code`."""
+        """Translates any number of texts. One that fails has a nonzero `status.code`.
+
+        `contexts` has one for each text: a name such as a PO file's msgctxt, or a Context.
+        """
         if isinstance(texts, str):
             raise TypeError("translate_batch takes a list of texts; translate takes one")
         options = api.TranslateOptions(
@@ -81,7 +86,7 @@ class Translator:
         translations: list[api.Translation] = []
         contexts = iter(contexts)
         for batch in limits.in_batches(texts):
-            batch_contexts = [api.TextContext(**c._asdict()) for c in islice(contexts, len(batch))]
+            batch_contexts = list(map(_context_message, islice(contexts, len(batch))))
             try:
                 limits.check_text(batch[0])  # it may be too large even to send
             except InvalidInputError as error:
@@ -90,22 +95,58 @@ class Translator:
             request = api.TranslateRequest(
                 model=self._model, texts=batch, options=options, contexts=batch_contexts
             )
-            translations += self._transport.translate(request, self._timeout).translations
+            translations += self._call("Translate", request).translations
         return translations
 
     def languages(self) -> list[api.LanguagePair]:
         """The language pairs that are served, each with its model's id and systems."""
-        return list(self._transport.list_languages(self._timeout).pairs)
+        return list(self._call("ListLanguages", api.ListLanguagesRequest()).pairs)
 
     def pair(self) -> api.LanguagePair:
         """The one that this translator's calls go to."""
         request = api.TranslateRequest(model=self._model)
-        model = self._transport.translate(request, self._timeout).model
+        model = self._call("Translate", request).model
         [systems, *_] = (p.systems for p in self.languages() if p.model.model_id == model.model_id)
         return api.LanguagePair(model=model, systems=systems)
 
+    def add_correction(
+        self, source: str, target: str, *, context: str = "", original: str = ""
+    ) -> list[api.Correction]:
+        """Approves a translation for everyone. Returns what was stored for each sentence.
+
+        If `original` is the translation that was edited, only the changed sentences are stored.
+        """
+        request = api.AddCorrectionRequest(
+            model=self._model, source=source, target=target, context=context, original=original
+        )
+        return list(self._call("AddCorrection", request).corrections)
+
+    def corrections(self, *, search: str = "") -> Iterator[api.Correction]:
+        """Yields them all, or those that have the `search` text, the newest first."""
+        request = api.ListCorrectionsRequest(
+            model=self._model, search=search, page_size=limits.MAX_BATCH_SIZE
+        )
+        while True:
+            page = self._call("ListCorrections", request)
+            yield from page.corrections
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def replace_correction(self, correction_id: str, target: str) -> api.Correction:
+        request = api.ReplaceCorrectionRequest(id=correction_id, target=target)
+        return self._call("ReplaceCorrection", request).correction
+
+    def withdraw_correction(self, correction_id: str) -> api.Correction:
+        """Deletes it, and returns it as it was."""
+        request = api.WithdrawCorrectionRequest(id=correction_id)
+        return self._call("WithdrawCorrection", request).correction
+
     def close(self) -> None:
         self._transport.close()
+
+    def _call(self, method: str, request: Message) -> Any:
+        return self._transport.call(method, request, self._timeout)
 
     def __enter__(self) -> Self:
         return self
@@ -145,13 +186,24 @@ def load(
     *,
     source: str = "",
     target: str = "",
+    state: str | PathLike[str] | None = None,
     timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
 ) -> Translator:
-    """Opens a model folder in this process. The output is the same as a server's."""
-    from tilmach.embedded import EmbeddedTransport  # a client of a server needs no service code
+    """Opens a model folder in this process. The output is the same as a server's.
+
+    `state` is the folder of the corrections, which is MODEL.state unless it is given.
+    """
+    # A client of a server needs no service code.
+    from tilmach.embedded import EmbeddedTransport, embedded_service
 
     wanted = ModelRef(source_language=source, target_language=target)
-    return Translator(EmbeddedTransport(Path(model)), wanted, timeout)
+    service = embedded_service(Path(model), Path(state) if state else None)
+    return Translator(EmbeddedTransport(service), wanted, timeout)
+
+
+def _context_message(context: Context | str) -> api.TextContext:
+    name, key = Context(context) if isinstance(context, str) else context
+    return api.TextContext(name=name, key=key)
 
 
 class _GrpcTransport:
@@ -169,15 +221,9 @@ class _GrpcTransport:
             self._channel = grpc.insecure_channel(target.uri, options)
         self._stub = TranslatorStub(self._channel)
 
-    def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse:
+    def call(self, method: str, request: Message, timeout: float) -> Any:
         with calling(self._peer):
-            return self._stub.Translate(request, timeout=timeout, metadata=self._metadata)
-
-    def list_languages(self, timeout: float) -> api.ListLanguagesResponse:
-        with calling(self._peer):
-            return self._stub.ListLanguages(
-                api.ListLanguagesRequest(), timeout=timeout, metadata=self._metadata
-            )
+            return getattr(self._stub, method)(request, timeout=timeout, metadata=self._metadata)
 
     def close(self) -> None:
         self._channel.close()

@@ -6,16 +6,19 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
+from google.protobuf.message import Message
+
 from tilmach.engines import open_language_models, open_system
 from tilmach_combiner.service import CombinerService
 from tilmach_common.model.content import Negations
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.memory import load_entries
-from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.rpc.handlers import handler_name
+from tilmach_gateway.api.correction_service import CorrectionService
 from tilmach_gateway.api.service import TranslatorService
 from tilmach_gateway.backends.protocols import Backends
-from tilmach_gateway.memory.corrections import Corrections, default_state
-from tilmach_gateway.memory.training_memory import Memory
+from tilmach_gateway.memory.corrections import Corrections
+from tilmach_gateway.memory.state import open_corrections
 from tilmach_gateway.translate.translator import PairTranslator
 from tilmach_segmenter.service import SegmenterService
 
@@ -30,28 +33,29 @@ def embedded_backends(model: Path) -> Backends:
     return Backends(segmenter, decoders, combiner, lm)
 
 
+def embedded_service(model: Path, state: Path | None) -> TranslatorService:
+    pair = PairTranslator(
+        Manifest.load(model),
+        embedded_backends(model),
+        entries=load_entries(model),
+        negation=Negations.of_model(model).target,
+        corrections=Corrections(state) if state else open_corrections(model),
+    )
+    return TranslatorService([pair])
+
+
 class EmbeddedTransport:
     """Answers the client's calls in this process."""
 
-    def __init__(self, model: Path) -> None:
-        pair = PairTranslator(
-            Manifest.load(model),
-            embedded_backends(model),
-            memory=Memory(load_entries(model)),
-            negation=Negations.of_model(model).target,
-            corrections=Corrections(default_state(model)),
-        )
-        self._service = TranslatorService([pair])
+    def __init__(self, service: CorrectionService) -> None:
+        self._service = service
         # A loop on its own thread works from any caller, a notebook's running loop included.
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
-    def translate(self, request: api.TranslateRequest, timeout: float) -> api.TranslateResponse:
-        return self._wait(self._service.translate(request, timeout))
-
-    def list_languages(self, timeout: float) -> api.ListLanguagesResponse:
-        return self._wait(self._service.list_languages(api.ListLanguagesRequest(), timeout))
+    def call(self, method: str, request: Message, timeout: float) -> Any:
+        return self._wait(getattr(self._service, handler_name(method))(request, timeout))
 
     def close(self) -> None:
         if not self._loop.is_closed():

@@ -23,10 +23,14 @@ class AccessError(TilmachError):
     code = "UNAUTHENTICATED"
 
 
-class UnknownLanguageError(TilmachError):
-    """The language pair is not the served one."""
+class NotFoundError(TilmachError):
+    """What a call names does not exist."""
 
     code = "NOT_FOUND"
+
+
+class UnknownLanguageError(NotFoundError):
+    """The language pair is not the served one."""
 
 
 class ModelError(TilmachError):

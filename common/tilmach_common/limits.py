@@ -6,6 +6,7 @@ from tilmach_common.errors import InvalidInputError
 
 MAX_TEXT_CHARACTERS = 100_000
 MAX_BATCH_CHARACTERS = 500_000
+MAX_CONTEXT_CHARACTERS = 10_000
 MAX_BATCH_SIZE = 1_000
 MAX_SENTENCE_TOKENS = 1_000
 MAX_FORCED_TOKENS = 100
@@ -40,6 +41,11 @@ def check_limit(what: str, count: int, limit: int) -> None:
 
 def check_text(text: str) -> None:
     check_limit("characters in one text", len(text), MAX_TEXT_CHARACTERS)
+
+
+def check_context(*parts: str) -> None:
+    for part in parts:
+        check_limit("characters in a context", len(part), MAX_CONTEXT_CHARACTERS)
 
 
 def check_texts(texts: Sequence[str]) -> None:

@@ -21,7 +21,6 @@ from tilmach_common.v1.decoder_pb2 import DecodeResponse
 from tilmach_common.v1.translator_pb2 import TranslateOptions
 from tilmach_formats.document import Upload
 from tilmach_formats.registry import open_document
-from tilmach_gateway.memory.training_memory import Memory
 from tilmach_gateway.translate.translator import PairTranslator
 
 KNOWN, APPROVED = TRAIN[0]
@@ -52,7 +51,7 @@ class ExactDecoder:
 def translate(model):
     manifest = replace(Manifest.load(model), systems={"word": System("word", PHRASE_BASED, "word")})
     backends = replace(embedded_backends(model), decoders={"word": ExactDecoder()})
-    pair = PairTranslator(manifest, backends, memory=Memory(load_entries(model)))
+    pair = PairTranslator(manifest, backends, entries=load_entries(model))
 
     def call(name, data):
         upload = Upload(name, data.encode() if isinstance(data, str) else data, "ug", "zh")

@@ -1,24 +1,134 @@
+"""`tilmach corrections`: exports, lists, adds, replaces and withdraws corrections."""
+
+import json
 import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tilmach import client
+from tilmach.commands.option_groups import with_groups
+from tilmach.commands.options import ServerAddress, Source, Target
+from tilmach_common import limits
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.text.languages import get_language
+from tilmach_common.text.tags import target_tags
+from tilmach_common.v1.common_pb2 import ModelRef
+from tilmach_common.v1.translator_pb2 import Correction
+
+app = typer.Typer(rich_markup_mode=None)
+
+CorrectionId = Annotated[str, typer.Argument(metavar="ID", help="As `list` shows it.")]
+Translation = Annotated[str, typer.Argument(help="The right translation.")]
 
 
-def corrections(
-    model: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The served model.")] = None,
+@dataclass(frozen=True)
+class Place:
+    """Where the corrections are."""
+
+    model: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The served model.")] = None
     state: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Or the gateway's --state.")
-    ] = None,
-) -> None:
-    """Print the corrections that users sent, as TMX for the next training."""
-    from tilmach_gateway.memory.corrections import Corrections, default_state
+    ] = None
+    server: ServerAddress = None
+    source: Source = ""
+    target: Target = ""
 
-    folder = state or (model and default_state(model))
-    if not folder:
-        raise InvalidInputError("give --model or --state")
-    if not folder.is_dir():
-        raise InvalidInputError(f"there are no corrections: {folder} does not exist")
-    sys.stdout.buffer.write(Corrections(folder).to_tmx())
+
+@app.callback(invoke_without_command=True)
+@with_groups
+def export(context: typer.Context, place: Place) -> None:
+    """Print users' corrections as TMX for the next training, or work on them one by one."""
+    if context.invoked_subcommand:
+        if place != Place():
+            raise InvalidInputError(f"give the options after `{context.invoked_subcommand}`")
+        return
+    from tilmach_gateway.api.correction_export import corrections_as_tmx
+
+    with _open(place) as translator:
+        sys.stdout.buffer.write(corrections_as_tmx(translator.corrections()))
+
+
+@app.command("list")
+@with_groups
+def list_corrections(
+    place: Place,
+    search: Annotated[str, typer.Option(metavar="TEXT", help="Only those that have this.")] = "",
+) -> None:
+    """Print each correction as a line of JSON, the newest first."""
+    with _open(place) as translator:
+        _show(translator.corrections(search=search))
+
+
+@app.command()
+@with_groups
+def add(
+    text: Annotated[str, typer.Argument(help="The source text.")],
+    translation: Translation,
+    place: Place,
+    context: Annotated[
+        str, typer.Option(metavar="NAME", help="What it is for, as a PO file's msgctxt says.")
+    ] = "",
+) -> None:
+    """Approve a translation. It replaces the earlier correction of each sentence."""
+    with _open(place, may_be_new=True) as translator:
+        _show(translator.add_correction(text, translation, context=context))
+
+
+@app.command()
+@with_groups
+def replace(correction_id: CorrectionId, translation: Translation, place: Place) -> None:
+    """Give a correction another translation."""
+    with _open(place) as translator:
+        _show([translator.replace_correction(correction_id, translation)])
+
+
+@app.command()
+@with_groups
+def withdraw(correction_id: CorrectionId, place: Place) -> None:
+    """Delete a correction, and print it as it was."""
+    with _open(place) as translator:
+        _show([translator.withdraw_correction(correction_id)])
+    say("Withdrawn.")
+
+
+def _show(corrections: Iterable[Correction]) -> None:
+    for correction in corrections:
+        fields = {
+            field.name: getattr(correction, field.name) for field in Correction.DESCRIPTOR.fields
+        }
+        print(json.dumps(fields, ensure_ascii=False))
+
+
+def _open(place: Place, *, may_be_new: bool = False) -> client.Translator:
+    """Without a server, it opens only the corrections, and so cannot translate."""
+    if place.server and not (place.model or place.state):
+        return client.connect(place.server, source=place.source, target=place.target)
+    from tilmach.embedded import EmbeddedTransport
+    from tilmach_gateway.api.correction_service import CorrectionService
+    from tilmach_gateway.memory.corrections import Corrections
+    from tilmach_gateway.memory.state import open_corrections
+
+    if place.state and not place.server:
+        store = Corrections(place.state)
+    elif place.model and not place.server:
+        store = open_corrections(place.model)
+    else:
+        raise InvalidInputError("give --model, --state or --server")
+    if not may_be_new and not store.path.parent.is_dir():
+        raise InvalidInputError(f"there are no corrections: {store.path.parent} does not exist")
+    if place.model:
+        manifest = Manifest.load(place.model)
+        pairs = [(manifest.source_language, tag) for tag in target_tags(manifest.target_language)]
+    elif place.source and place.target:
+        pairs = [(get_language(place.source).tag, get_language(place.target).tag)]
+    else:
+        pairs = store.language_pairs()
+    transport = EmbeddedTransport(CorrectionService(dict.fromkeys(pairs, store)))
+    wanted = ModelRef(source_language=place.source, target_language=place.target)
+    return client.Translator(transport, wanted, limits.DEFAULT_TIMEOUT_SECONDS)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tilmach.commands.options import CORPUS_HELP, resumable
+from tilmach.commands.options import CORPUS_HELP, Encoding, resumable
 from tilmach_combiner.combiner import RESCORING_FOLDER
 from tilmach_combiner.settings import AlignerName, Vote
 from tilmach_common.console import say
@@ -80,6 +80,7 @@ def train(
         bool | None,
         typer.Option("--repeats/--no-repeats", help=f"Of a string in an n-best list. {_ON_DEV}"),
     ] = None,
+    encoding: Encoding = "",
 ) -> None:
     """Train and tune a model. After an interruption, the same command resumes."""
     require_extra("training", "train")
@@ -102,7 +103,7 @@ def train(
     with resumable():
         check_replaceable(out)
         files = train, dev, morphology, monolingual
-        inputs = read_inputs(source, target, *files, granularity or (), options)
+        inputs = read_inputs(source, target, *files, granularity or (), options, encoding)
         if old:
             old.check_corpus(inputs.train, inputs.dev)
             inputs = replace(inputs, base=old, granularities=old.granularities, vote=old.vote)

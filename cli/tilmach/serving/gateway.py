@@ -31,8 +31,8 @@ from tilmach_gateway.backends.protocols import GATEWAY
 from tilmach_gateway.backends.remote import RemoteServices
 from tilmach_gateway.backends.replicas import Dialling
 from tilmach_gateway.glossary.loading import GlossaryFile
-from tilmach_gateway.memory.corrections import Corrections, default_state
-from tilmach_gateway.memory.training_memory import Memory
+from tilmach_gateway.memory.corrections import Corrections
+from tilmach_gateway.memory.state import open_corrections
 from tilmach_gateway.translate.translator import PairTranslator
 
 _MOST_EXAMPLES = 200
@@ -43,9 +43,12 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
     keys, manifests = load_keys(options), load_manifests(models)
     addresses, lm = find_services(manifests, links)
     glossaries = _glossaries(manifests, options.glossary or ())
-    memories = [Memory(load_entries(model)) for model in models]
+    entries = list(map(load_entries, models))
     negations = [Negations.of_model(model).target for model in models]
-    corrections = Corrections(options.state or default_state(models[0]))
+    if options.state:
+        corrections = [Corrections(options.state)] * len(models)
+    else:
+        corrections = [open_corrections(model, served_with=models) for model in models]
     lines = filter(None, map(str.strip, read_lines(options.examples))) if options.examples else ()
     examples = list(islice(lines, _MOST_EXAMPLES))
     credentials = Certificates.load(links.mtls, mutual=True).for_client() if links.mtls else None
@@ -62,15 +65,15 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
         server = standalone.create_server(GATEWAY, CONTRACT, settings, options.metrics_port)
         services = RemoteServices(addresses, lm, dialling, options.rescoring_seconds)
         pairs = []
-        for found, memory, negation in zip(addresses, memories, negations, strict=True):
+        for index, found in enumerate(addresses):
             manifest = found.manifest
             systems = {name: manifest.systems[name] for name in found.decoders}
             pair = PairTranslator(
                 replace(manifest, systems=systems),
                 services.backends[manifest.pair],
-                memory=memory,
-                corrections=corrections,
-                negation=negation,
+                entries=entries[index],
+                corrections=corrections[index],
+                negation=negations[index],
                 glossary=glossaries.get(manifest.pair),
             )
             pairs.append(pair)
@@ -78,7 +81,7 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
             server,
             Address(options.host, options.http_port),
             settings.certificates,
-            Site(TranslatorService(pairs), services, corrections, keys, examples, server),
+            Site(TranslatorService(pairs), services, keys, examples, server),
             lambda http: standalone.announce(**server.addresses, http=http),
         )
 

@@ -1,53 +1,67 @@
-"""The training memory as a model stores it: approved translations, by the key of their source."""
+"""An entry of a memory, and the entries that a model keeps of its training pairs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+
+import msgspec
 
 from tilmach_common.model.manifest import Manifest
-from tilmach_common.model.storage import read_json, write_json
+from tilmach_common.model.storage import read_typed
+from tilmach_common.model.upgrade import read_old_memory
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.language import Language
+from tilmach_common.text.template import Template
 
 FOLDER = "memory"  # within a model
 
-_FILE = "entries.json"
+_FILE = "pairs.json"
 
 
-class Entry(NamedTuple):
-    """A sentence with its approved translation."""
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A text with a person's translation of it, both exactly as they were written."""
 
+    key: str  # the `sentence_key` of the source
     source: str
     target: str
-    correction: bool = False
+    is_html: bool = False  # whether both are HTML, whose tags are a file's inline codes
+    context_name: str = ""
+    context_key: str = ""
+    origin: str = ""  # the name of its file
+    changed: str = ""  # as 2027-01-02T09:30:00Z, perhaps with a fraction; empty if not known
+    count: int = 1  # how often its files had it
+    is_correction: bool = False
+    # Only a stored correction has these.
+    id: str = ""
+    source_language: str = ""
+    target_language: str = ""
+
+    @property
+    def recency(self) -> str:
+        """Sorts by time. With the Z, a whole second would come after its fractions."""
+        return self.changed.removesuffix("Z")
+
+    @property
+    def source_template(self) -> Template:
+        return Template.parse(self.source, is_html=self.is_html)
+
+    @property
+    def target_template(self) -> Template:
+        return Template.parse(self.target, is_html=self.is_html)
 
 
 def sentence_key(text: str, language: Language) -> str:
+    """The text's words without tags, case or spelling variants."""
     return " ".join(map(language.key, language.words(strip_tags(text))))
 
 
-def index_pairs(pairs: Iterable[tuple[str, str]], language: Language) -> dict[str, Entry]:
-    """Where a sentence has several translations, the most frequent wins, and then the last."""
-    seen: dict[str, list[Entry]] = defaultdict(list)
-    for source, target in pairs:
-        if strip_tags(target).strip() and (key := sentence_key(source, language)):
-            seen[key].append(Entry(source.strip(), target.strip().replace("\n", " ")))
-    return {key: _commonest(entries) for key, entries in seen.items()}
+def save_entries(entries: Iterable[Entry], folder: Path) -> None:
+    (folder / _FILE).write_bytes(msgspec.json.encode(list(entries)))
 
 
-def save_entries(entries: Mapping[str, Entry], folder: Path) -> None:
-    pairs = {key: (entry.source, entry.target) for key, entry in entries.items()}
-    write_json(folder / _FILE, pairs, indent=None)
-
-
-def load_entries(model: Path) -> dict[str, Entry]:
+def load_entries(model: Path) -> list[Entry]:
     """Empty for a model that has no memory."""
     if not Manifest.load(model).verified(model, FOLDER):
-        return {}
-    return {key: Entry(*pair) for key, pair in read_json(model / FOLDER / _FILE).items()}
-
-
-def _commonest(entries: Sequence[Entry]) -> Entry:
-    counts = Counter(entry.target for entry in entries)
-    return max(reversed(entries), key=lambda entry: counts[entry.target])
+        return []
+    if (old := read_old_memory(model / FOLDER)) is not None:
+        return [Entry(*fields) for fields in old]
+    return read_typed(model / FOLDER / _FILE, list[Entry])

@@ -1,12 +1,14 @@
-"""Brings the manifest of an older model format up to date, in memory.
+"""Brings the manifest and the memory of an older model format up to date, as they are loaded.
 
 No other module knows the old formats. Elsewhere, a part or a setting that a model lacks is simply
 optional.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from tilmach_common.model.storage import read_typed
 from tilmach_common.model.system import PHRASE_BASED, SEQ2SEQ
 
 Fields = dict[str, Any]
@@ -42,3 +44,10 @@ def upgrade(fields: Fields, version: int) -> Fields:
     for step in _UPGRADES[version - 1 :]:
         fields = step(fields)
     return fields
+
+
+def read_old_memory(folder: Path) -> list[tuple[str, str, str]] | None:
+    """Format 2 kept one source and target for each key. Returns None for a newer memory."""
+    if not (path := folder / "entries.json").exists():
+        return None
+    return [(key, *pair) for key, pair in read_typed(path, dict[str, tuple[str, str]]).items()]

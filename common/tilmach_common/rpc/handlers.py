@@ -56,7 +56,7 @@ class Handlers:
         self._readers = asyncio.Semaphore(entry.most_reads)
 
     def of(self, method: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
-        name = re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower()
+        name = handler_name(method.name)
         kind = GetMessageClass(method.input_type)
 
         async def answer(context: Context, timeout: float) -> Message:
@@ -168,6 +168,11 @@ class Handlers:
             raise OverloadedError("the server holds too much text; try again later")
         self._bytes += len(data)
         return len(data)
+
+
+def handler_name(method: str) -> str:
+    """A service answers ListLanguages with its list_languages."""
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", method).lower()
 
 
 def _headers(context: Context) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Chinese: one character set, one segmentation, and no spaces in the output."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,6 +13,7 @@ from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
 
 NUMERALS = frozenset("零一二两三四五六七八九十百千万亿萬億")
 
+_TRADITIONAL_TABLES = {"zh-TW": "s2tw", "zh-HK": "s2hk"}
 _HAN = regex.compile(r"\p{Han}")
 _HAN_RUN = regex.compile(r"\p{Han}+")
 _LETTER = regex.compile(LETTER, regex.V1)
@@ -60,8 +61,21 @@ class Chinese(Language):
             done += len(word)
 
 
-def to_traditional(text: str) -> str:
-    return _HAN_RUN.sub(lambda run: _converter("s2t").convert(run[0]), text)
+def to_traditional(text: str, tag: str, keep: Iterable[str] = ()) -> str:
+    """Keeps the length. `tag` is a `regional_tag`, and each text of `keep` stays as it is."""
+    converter = _converter(_TRADITIONAL_TABLES.get(tag, "s2t"))
+    converted = _HAN_RUN.sub(lambda run: converter.convert(run[0]), text)
+    for kept in filter(None, keep):
+        for found in regex.finditer(regex.escape(kept), text):
+            converted = converted[: found.start()] + kept + converted[found.end() :]
+    return converted
+
+
+def may_be_traditional(text: str) -> bool:
+    """False only for text that is plainly simplified. Many words are the same in both."""
+    characters = "".join(_HAN.findall(text))
+    in_big5 = len(characters.encode("cp950", errors="ignore")) == 2 * len(characters)
+    return in_big5 or _converter("t2s").convert(characters) != characters
 
 
 @cache

@@ -65,6 +65,8 @@ class _WarningKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WarningKi
     """The translation was made without a service."""
     WARNING_KIND_STRUCTURE: _WarningKind.ValueType  # 8
     """A placeholder, code, quotation mark or bracket is missing, new or out of order."""
+    WARNING_KIND_MEMORY_MATCH: _WarningKind.ValueType  # 9
+    """The translation is from the memory, but was not made for exactly this text, or has rivals."""
 
 class WarningKind(_WarningKind, metaclass=_WarningKindEnumTypeWrapper):
     """The subjects of warnings."""
@@ -87,6 +89,8 @@ WARNING_KIND_MISSING_SERVICE: WarningKind.ValueType  # 7
 """The translation was made without a service."""
 WARNING_KIND_STRUCTURE: WarningKind.ValueType  # 8
 """A placeholder, code, quotation mark or bracket is missing, new or out of order."""
+WARNING_KIND_MEMORY_MATCH: WarningKind.ValueType  # 9
+"""The translation is from the memory, but was not made for exactly this text, or has rivals."""
 Global___WarningKind: _TypeAlias = WarningKind  # noqa: Y015
 
 @_typing.final
@@ -393,10 +397,11 @@ class Translation(_message.Message):
     text: _builtins.str
     """The best translation. It keeps the text's line breaks; a blank line gives an empty one."""
     approved: _builtins.bool
-    """Whether all of `text` is approved translations, and none of it the machine's."""
+    """Whether a person wrote exactly this for each sentence of the text, and it passes the checker."""
     quality: _builtins.float
-    """The predicted chrF of `text`, from 0 to 100, and 100 for approved text. It is the mean of the
-    sentences', weighted by their length. Unset without the vote, or if the model cannot predict it.
+    """The predicted chrF of `text`, from 0 to 100: the mean of the sentences', weighted by their
+    length. A sentence of the memory counts as 100 if it is approved, and otherwise as 90. Unset
+    without the vote, or if the model cannot predict it.
     """
     @_builtins.property
     def status(self) -> _common_pb2.Status:
@@ -426,7 +431,7 @@ class Translation(_message.Message):
 
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
-        """The approved translations that were used and, if asked for, near matches. In the text's order."""
+        """The entries of the memory that were used and, if asked for, near matches. In the text's order."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Warning]:
@@ -503,6 +508,11 @@ class Match(_message.Message):
     TARGET_FIELD_NUMBER: _builtins.int
     PERCENT_FIELD_NUMBER: _builtins.int
     CORRECTION_FIELD_NUMBER: _builtins.int
+    APPROVED_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    CORRECTION_ID_FIELD_NUMBER: _builtins.int
     start: _builtins.int
     """Where the part starts in the text, in Unicode code points."""
     end: _builtins.int
@@ -510,11 +520,21 @@ class Match(_message.Message):
     source: _builtins.str
     """The pair's source sentence."""
     target: _builtins.str
-    """Its approved translation."""
+    """Its translation, as the memory has it."""
     percent: _builtins.int
     """100 if it was used as the translation, and from 70 to 99 if it is only offered."""
     correction: _builtins.bool
     """Whether a user sent it as a correction."""
+    approved: _builtins.bool
+    """Whether it was used just as a person wrote it for this part."""
+    context: _builtins.str
+    """The name of the context that it was made for, if any."""
+    origin: _builtins.str
+    """The name of the file that the model learnt it from, if it did."""
+    changed: _builtins.str
+    """When a person last decided on it, in RFC 3339 and UTC. Empty if that is not known."""
+    correction_id: _builtins.str
+    """The id by which it can be replaced or withdrawn, if it is a stored correction."""
     def __init__(
         self,
         *,
@@ -524,10 +544,15 @@ class Match(_message.Message):
         target: _builtins.str = ...,
         percent: _builtins.int = ...,
         correction: _builtins.bool = ...,
+        approved: _builtins.bool = ...,
+        context: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        changed: _builtins.str = ...,
+        correction_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction", "end", b"end", "percent", b"percent", "source", b"source", "start", b"start", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approved", b"approved", "changed", b"changed", "context", b"context", "correction", b"correction", "correction_id", b"correction_id", "end", b"end", "origin", b"origin", "percent", b"percent", "source", b"source", "start", b"start", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -672,3 +697,275 @@ class LanguagePair(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LanguagePair: _TypeAlias = LanguagePair  # noqa: Y015
+
+@_typing.final
+class Correction(_message.Message):
+    """A user's translation of one sentence."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    SOURCE_LANGUAGE_FIELD_NUMBER: _builtins.int
+    TARGET_LANGUAGE_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The same for every correction of this sentence, in this context and language pair."""
+    source_language: _builtins.str
+    """The source language, such as "ug"."""
+    target_language: _builtins.str
+    """The target language, such as "zh" or "zh-Hant"."""
+    source: _builtins.str
+    """The sentence, as it was typed."""
+    target: _builtins.str
+    """Its translation, as it was typed."""
+    context: _builtins.str
+    """The name of the context that it is for, if any."""
+    changed: _builtins.str
+    """When it was made or last replaced, in RFC 3339 and UTC."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        source_language: _builtins.str = ...,
+        target_language: _builtins.str = ...,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        context: _builtins.str = ...,
+        changed: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "context", b"context", "id", b"id", "source", b"source", "source_language", b"source_language", "target", b"target", "target_language", b"target_language"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Correction: _TypeAlias = Correction  # noqa: Y015
+
+@_typing.final
+class AddCorrectionRequest(_message.Message):
+    """A text with its right translation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    ORIGINAL_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """Plain text of at most 100,000 characters."""
+    target: _builtins.str
+    """Its translation, line for line."""
+    context: _builtins.str
+    """The name of the context that it is for, as in `TextContext`. Empty for none."""
+    original: _builtins.str
+    """The translation that the user edited. If it is given, only the sentences that differ from it
+    are stored; if none differs, the user has confirmed them all.
+    """
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """The language pair. It may be left out when the gateway serves only one."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        context: _builtins.str = ...,
+        original: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "model", b"model", "original", b"original", "source", b"source", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddCorrectionRequest: _TypeAlias = AddCorrectionRequest  # noqa: Y015
+
+@_typing.final
+class AddCorrectionResponse(_message.Message):
+    """What was stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def corrections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Correction]:
+        """One for each sentence, or for each line whose sentences could not be paired."""
+
+    def __init__(
+        self,
+        *,
+        corrections: _abc.Iterable[Global___Correction] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddCorrectionResponse: _TypeAlias = AddCorrectionResponse  # noqa: Y015
+
+@_typing.final
+class ListCorrectionsRequest(_message.Message):
+    """Asks for a page of corrections."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    SEARCH_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    search: _builtins.str
+    """Only those that have this text in their source or translation."""
+    page_size: _builtins.int
+    """How many to return at most. Default 100; at most 1,000."""
+    page_token: _builtins.str
+    """The `next_page_token` of the previous page. Empty for the first."""
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """Only those of these languages. Either may be left out."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        search: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "page_size", b"page_size", "page_token", b"page_token", "search", b"search"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCorrectionsRequest: _TypeAlias = ListCorrectionsRequest  # noqa: Y015
+
+@_typing.final
+class ListCorrectionsResponse(_message.Message):
+    """A page of corrections."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def corrections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Correction]:
+        """The newest first."""
+
+    def __init__(
+        self,
+        *,
+        corrections: _abc.Iterable[Global___Correction] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corrections", b"corrections", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCorrectionsResponse: _TypeAlias = ListCorrectionsResponse  # noqa: Y015
+
+@_typing.final
+class ReplaceCorrectionRequest(_message.Message):
+    """Another translation for a correction."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The correction's id."""
+    target: _builtins.str
+    """One line of text."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        target: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceCorrectionRequest: _TypeAlias = ReplaceCorrectionRequest  # noqa: Y015
+
+@_typing.final
+class ReplaceCorrectionResponse(_message.Message):
+    """The result of replacing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def correction(self) -> Global___Correction:
+        """The correction as it now stands."""
+
+    def __init__(
+        self,
+        *,
+        correction: Global___Correction | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceCorrectionResponse: _TypeAlias = ReplaceCorrectionResponse  # noqa: Y015
+
+@_typing.final
+class WithdrawCorrectionRequest(_message.Message):
+    """A correction to delete."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The correction's id."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawCorrectionRequest: _TypeAlias = WithdrawCorrectionRequest  # noqa: Y015
+
+@_typing.final
+class WithdrawCorrectionResponse(_message.Message):
+    """The result of withdrawing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORRECTION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def correction(self) -> Global___Correction:
+        """The correction as it was, so that it can be added again."""
+
+    def __init__(
+        self,
+        *,
+        correction: Global___Correction | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawCorrectionResponse: _TypeAlias = WithdrawCorrectionResponse  # noqa: Y015

@@ -29,8 +29,9 @@ class TranslatorStub:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
-    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
+    it sent one.
     """
 
     def __init__(self, channel):
@@ -54,14 +55,35 @@ class TranslatorStub:
                 request_serializer=tilmach_dot_v1_dot_translator__pb2.ListLanguagesRequest.SerializeToString,
                 response_deserializer=tilmach_dot_v1_dot_translator__pb2.ListLanguagesResponse.FromString,
                 _registered_method=True)
+        self.AddCorrection = channel.unary_unary(
+                '/tilmach.v1.Translator/AddCorrection',
+                request_serializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionResponse.FromString,
+                _registered_method=True)
+        self.ListCorrections = channel.unary_unary(
+                '/tilmach.v1.Translator/ListCorrections',
+                request_serializer=tilmach_dot_v1_dot_translator__pb2.ListCorrectionsRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_translator__pb2.ListCorrectionsResponse.FromString,
+                _registered_method=True)
+        self.ReplaceCorrection = channel.unary_unary(
+                '/tilmach.v1.Translator/ReplaceCorrection',
+                request_serializer=tilmach_dot_v1_dot_translator__pb2.ReplaceCorrectionRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_translator__pb2.ReplaceCorrectionResponse.FromString,
+                _registered_method=True)
+        self.WithdrawCorrection = channel.unary_unary(
+                '/tilmach.v1.Translator/WithdrawCorrection',
+                request_serializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionResponse.FromString,
+                _registered_method=True)
 
 
 class TranslatorServicer:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
-    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
+    it sent one.
     """
 
     def Translate(self, request, context):
@@ -93,6 +115,40 @@ class TranslatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AddCorrection(self, request, context):
+        """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+        stored by itself, and replaces the earlier correction of that sentence.
+
+        Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
+        lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+        language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCorrections(self, request, context):
+        """Lists corrections, the newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceCorrection(self, request, context):
+        """Gives a correction another translation. Fails with NOT_FOUND for an unknown id, and with
+        INVALID_ARGUMENT as `AddCorrection` does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawCorrection(self, request, context):
+        """Deletes a correction. Fails with NOT_FOUND for an unknown id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TranslatorServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -111,6 +167,26 @@ def add_TranslatorServicer_to_server(servicer, server):
                     request_deserializer=tilmach_dot_v1_dot_translator__pb2.ListLanguagesRequest.FromString,
                     response_serializer=tilmach_dot_v1_dot_translator__pb2.ListLanguagesResponse.SerializeToString,
             ),
+            'AddCorrection': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddCorrection,
+                    request_deserializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionResponse.SerializeToString,
+            ),
+            'ListCorrections': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCorrections,
+                    request_deserializer=tilmach_dot_v1_dot_translator__pb2.ListCorrectionsRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_translator__pb2.ListCorrectionsResponse.SerializeToString,
+            ),
+            'ReplaceCorrection': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceCorrection,
+                    request_deserializer=tilmach_dot_v1_dot_translator__pb2.ReplaceCorrectionRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_translator__pb2.ReplaceCorrectionResponse.SerializeToString,
+            ),
+            'WithdrawCorrection': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawCorrection,
+                    request_deserializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'tilmach.v1.Translator', rpc_method_handlers)
@@ -123,8 +199,9 @@ class Translator:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
-    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
+    it sent one.
     """
 
     @staticmethod
@@ -198,6 +275,114 @@ class Translator:
             '/tilmach.v1.Translator/ListLanguages',
             tilmach_dot_v1_dot_translator__pb2.ListLanguagesRequest.SerializeToString,
             tilmach_dot_v1_dot_translator__pb2.ListLanguagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddCorrection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Translator/AddCorrection',
+            tilmach_dot_v1_dot_translator__pb2.AddCorrectionRequest.SerializeToString,
+            tilmach_dot_v1_dot_translator__pb2.AddCorrectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCorrections(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Translator/ListCorrections',
+            tilmach_dot_v1_dot_translator__pb2.ListCorrectionsRequest.SerializeToString,
+            tilmach_dot_v1_dot_translator__pb2.ListCorrectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceCorrection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Translator/ReplaceCorrection',
+            tilmach_dot_v1_dot_translator__pb2.ReplaceCorrectionRequest.SerializeToString,
+            tilmach_dot_v1_dot_translator__pb2.ReplaceCorrectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawCorrection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Translator/WithdrawCorrection',
+            tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionRequest.SerializeToString,
+            tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionResponse.FromString,
             options,
             channel_credentials,
             insecure,

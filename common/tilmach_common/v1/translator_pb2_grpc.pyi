@@ -30,8 +30,9 @@ class TranslatorStub:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
-    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
+    it sent one.
     """
 
     @_typing.overload
@@ -54,14 +55,31 @@ class TranslatorStub:
     """
     ListLanguages: _grpc.UnaryUnaryMultiCallable[_translator_pb2.ListLanguagesRequest, _translator_pb2.ListLanguagesResponse]
     """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
+    AddCorrection: _grpc.UnaryUnaryMultiCallable[_translator_pb2.AddCorrectionRequest, _translator_pb2.AddCorrectionResponse]
+    """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+    stored by itself, and replaces the earlier correction of that sentence.
+
+    Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
+    lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+    language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+    """
+    ListCorrections: _grpc.UnaryUnaryMultiCallable[_translator_pb2.ListCorrectionsRequest, _translator_pb2.ListCorrectionsResponse]
+    """Lists corrections, the newest first."""
+    ReplaceCorrection: _grpc.UnaryUnaryMultiCallable[_translator_pb2.ReplaceCorrectionRequest, _translator_pb2.ReplaceCorrectionResponse]
+    """Gives a correction another translation. Fails with NOT_FOUND for an unknown id, and with
+    INVALID_ARGUMENT as `AddCorrection` does.
+    """
+    WithdrawCorrection: _grpc.UnaryUnaryMultiCallable[_translator_pb2.WithdrawCorrectionRequest, _translator_pb2.WithdrawCorrectionResponse]
+    """Deletes a correction. Fails with NOT_FOUND for an unknown id."""
 
 @_typing.type_check_only
 class TranslatorAsyncStub(TranslatorStub):
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
-    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
+    it sent one.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -81,13 +99,30 @@ class TranslatorAsyncStub(TranslatorStub):
     """
     ListLanguages: _aio.UnaryUnaryMultiCallable[_translator_pb2.ListLanguagesRequest, _translator_pb2.ListLanguagesResponse]  # type: ignore[assignment]
     """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
+    AddCorrection: _aio.UnaryUnaryMultiCallable[_translator_pb2.AddCorrectionRequest, _translator_pb2.AddCorrectionResponse]  # type: ignore[assignment]
+    """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+    stored by itself, and replaces the earlier correction of that sentence.
+
+    Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
+    lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+    language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+    """
+    ListCorrections: _aio.UnaryUnaryMultiCallable[_translator_pb2.ListCorrectionsRequest, _translator_pb2.ListCorrectionsResponse]  # type: ignore[assignment]
+    """Lists corrections, the newest first."""
+    ReplaceCorrection: _aio.UnaryUnaryMultiCallable[_translator_pb2.ReplaceCorrectionRequest, _translator_pb2.ReplaceCorrectionResponse]  # type: ignore[assignment]
+    """Gives a correction another translation. Fails with NOT_FOUND for an unknown id, and with
+    INVALID_ARGUMENT as `AddCorrection` does.
+    """
+    WithdrawCorrection: _aio.UnaryUnaryMultiCallable[_translator_pb2.WithdrawCorrectionRequest, _translator_pb2.WithdrawCorrectionResponse]  # type: ignore[assignment]
+    """Deletes a correction. Fails with NOT_FOUND for an unknown id."""
 
 class TranslatorServicer(metaclass=_abc_1.ABCMeta):
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant". Every reply's trailing
-    metadata has the "x-request-id" of the logs, which is the caller's own if it sent one.
+    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
+    it sent one.
     """
 
     @_abc_1.abstractmethod
@@ -123,5 +158,45 @@ class TranslatorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_translator_pb2.ListLanguagesResponse, _abc.Awaitable[_translator_pb2.ListLanguagesResponse]]:
         """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
+
+    @_abc_1.abstractmethod
+    def AddCorrection(
+        self,
+        request: _translator_pb2.AddCorrectionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_translator_pb2.AddCorrectionResponse, _abc.Awaitable[_translator_pb2.AddCorrectionResponse]]:
+        """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+        stored by itself, and replaces the earlier correction of that sentence.
+
+        Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
+        lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+        language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+        """
+
+    @_abc_1.abstractmethod
+    def ListCorrections(
+        self,
+        request: _translator_pb2.ListCorrectionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_translator_pb2.ListCorrectionsResponse, _abc.Awaitable[_translator_pb2.ListCorrectionsResponse]]:
+        """Lists corrections, the newest first."""
+
+    @_abc_1.abstractmethod
+    def ReplaceCorrection(
+        self,
+        request: _translator_pb2.ReplaceCorrectionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_translator_pb2.ReplaceCorrectionResponse, _abc.Awaitable[_translator_pb2.ReplaceCorrectionResponse]]:
+        """Gives a correction another translation. Fails with NOT_FOUND for an unknown id, and with
+        INVALID_ARGUMENT as `AddCorrection` does.
+        """
+
+    @_abc_1.abstractmethod
+    def WithdrawCorrection(
+        self,
+        request: _translator_pb2.WithdrawCorrectionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_translator_pb2.WithdrawCorrectionResponse, _abc.Awaitable[_translator_pb2.WithdrawCorrectionResponse]]:
+        """Deletes a correction. Fails with NOT_FOUND for an unknown id."""
 
 def add_TranslatorServicer_to_server(servicer: TranslatorServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -77,6 +77,17 @@ def has_frame(line: Line) -> bool:
     return bool(_MAY_HAVE_FRAME.search(text) or _MARKERS.match(text) or _TAIL.match(text.rstrip()))
 
 
+def leading_marker(text: str) -> str:
+    """Its list marker with the space after it, if it has one."""
+    marker = _MARKERS.match(text)
+    return marker[0] if marker and not _LAST_NUMBER.match(marker[0]) else ""  # or is it 2.5 kg?
+
+
+def starts_with_tail(frame: str) -> bool:
+    """Whether the frame after a line is part of its sentence, as the dots of "Open..." are."""
+    return frame.lstrip(" ").startswith(("...", "…", ": "))
+
+
 def take_frame(
     layout: Layout,
     *,
@@ -98,6 +109,10 @@ def take_frame(
         if not is_framed and line.text == line.text.strip():
             lines.append(replace(line, before=frame) if frame != line.before else line)
             frame = ""
+        elif line.text in whole:
+            before, body, after = _without_indent(line)
+            lines.append(Line.of(frame + raw_of(before), body))
+            frame = raw_of(after)
         elif line.marks or line.text.strip(" \t\r\u200b\ufeff"):
             is_icu = is_framed and icu.ARGUMENT.search(line.text)
             for part in (
@@ -111,6 +126,12 @@ def take_frame(
                         lines[-1] = replace(lines[-1], is_icu=True)
                     frame = ""
     return replace(layout, lines=lines, after=frame + layout.after)
+
+
+def _without_indent(line: Line) -> list[list[Piece]]:
+    raw = raw_of(line.pieces)
+    start, end = len(raw) - len(raw.lstrip()), len(line.text) - len(raw) + len(raw.rstrip())
+    return split_pieces(line.pieces, [start, end])
 
 
 def _parts(pieces: Sequence[Piece], target: str, is_value: TextTest) -> Iterator[Part]:

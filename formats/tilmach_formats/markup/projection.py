@@ -17,11 +17,28 @@ class Unit(NamedTuple):
     sources: Sequence[Span]  # the words of the source line behind it
 
 
-def project(line: Line, text: str, units: Sequence[Unit], escape: Callable[[str], str]) -> str:
-    """Every tag comes out once, and pairs nest as they did."""
+def escaper(line: Line, escape: Callable[[str], str]) -> Callable[[str], str]:
+    """`escape` is that of the whole text, to which a line of an ICU message adds its own."""
+    return (lambda text: escape(icu.escape(text))) if line.is_icu else escape
 
-    def escaped(part: str) -> str:
-        return escape(icu.escape(part) if line.is_icu else part)
+
+def project(
+    line: Line,
+    text: str,
+    units: Sequence[Unit],
+    escape: Callable[[str], str],
+    written: Sequence[Span] = (),
+) -> str:
+    """Every tag comes out once, and pairs nest as they did. `written` units are not escaped."""
+    escape = escaper(line, escape)
+
+    def escaped(start: int, end: int) -> str:
+        result = ""
+        for low, high in written:
+            if start <= low and high <= end:
+                result += escape(text[start:low]) + text[low:high]
+                start = high
+        return result + escape(text[start:end])
 
     parts: list[str] = []
     done = 0
@@ -29,9 +46,9 @@ def project(line: Line, text: str, units: Sequence[Unit], escape: Callable[[str]
         line.marks, (0, len(line.text)), (0, len(units))
     )
     for place, tag in tags:
-        parts += (escaped(text[done:place]), tag)
+        parts += (escaped(done, place), tag)
         done = max(done, place)
-    return "".join((*parts, escaped(text[done:])))
+    return "".join((*parts, escaped(done, len(text))))
 
 
 class _Projection:

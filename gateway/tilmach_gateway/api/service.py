@@ -7,10 +7,11 @@ from collections.abc import AsyncIterable, AsyncIterator, Sequence
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, OverloadedError, UnknownLanguageError
 from tilmach_common.text.context import Context
-from tilmach_common.text.tags import canonical_tag
+from tilmach_common.text.tags import canonical_tag, regional_tag
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.api.admission import TOO_BUSY, Admission
+from tilmach_gateway.api.correction_service import CorrectionService
 from tilmach_gateway.translate.translator import PairTranslator
 
 CONTRACT = api.DESCRIPTOR.services_by_name["Translator"]
@@ -18,10 +19,18 @@ CONTRACT = api.DESCRIPTOR.services_by_name["Translator"]
 _STREAM_READ_AHEAD = 16  # messages of one stream that are translated at once
 
 
-class TranslatorService:
+class TranslatorService(CorrectionService):
     """Answers the calls of translator.proto, routing each to its language pair."""
 
     def __init__(self, pairs: Sequence[PairTranslator]) -> None:
+        super().__init__(
+            {
+                (pair.source.tag, target): pair.memory.corrections
+                for pair in pairs
+                for target in pair.targets
+                if pair.memory.corrections
+            }
+        )
         self.pairs = pairs
         self._admissions = {pair: Admission() for pair in pairs}
 
@@ -30,7 +39,7 @@ class TranslatorService:
             raise OverloadedError(TOO_BUSY)
 
     def route(self, wanted: ModelRef) -> tuple[PairTranslator, str]:
-        """The model that a call is for, and the target language that it asks of it."""
+        """The model that a call is for, and the `regional_tag` of the target that it asks for."""
         source, target = map(canonical_tag, (wanted.source_language, wanted.target_language))
         found = [
             p for p in self.pairs if source in ("", p.source.tag) and target in ("", *p.targets)
@@ -44,7 +53,7 @@ class TranslatorService:
                 raise InvalidInputError(f"name the languages; this server translates {served}")
             raise UnknownLanguageError(f"this server translates only {served}")
         found[0].manifest.check_ref(ModelRef(model_id=wanted.model_id))
-        return found[0], target or found[0].targets[0]
+        return found[0], regional_tag(wanted.target_language) or found[0].targets[0]
 
     async def translate_texts(
         self,
@@ -58,19 +67,28 @@ class TranslatorService:
     ) -> list[api.Translation]:
         """Waits for the call's turn, and translates in the time that is left."""
         limits.check_texts(texts)
+        if len(contexts) not in (0, len(texts)):
+            raise InvalidInputError("give one context for each text, or none")
+        for context in contexts:
+            limits.check_context(*context)
         end = time.monotonic() + timeout
         async with self._admissions[pair].turn(texts, timeout):
-            return await pair.translate(texts, target, options, end - time.monotonic())
+            return await pair.translate(texts, target, options, end - time.monotonic(), contexts)
 
     async def translate(
         self, request: api.TranslateRequest, timeout: float
     ) -> api.TranslateResponse:
         pair, target = self.route(request.model)
         translations = await self.translate_texts(
-            pair, request.texts, target=target, options=request.options, timeout=timeout
+            pair,
+            request.texts,
+            contexts=[Context(each.name, each.key) for each in request.contexts],
+            target=target,
+            options=request.options,
+            timeout=timeout,
         )
         response = api.TranslateResponse(model=pair.manifest.ref, translations=translations)
-        response.model.target_language = target
+        response.model.target_language = canonical_tag(target)
         return response
 
     async def translate_stream(
@@ -85,7 +103,10 @@ class TranslatorService:
                 async for one in requests:
                     await room.acquire()
                     batch = api.TranslateRequest(
-                        model=one.model, texts=[one.text], options=one.options
+                        model=one.model,
+                        texts=[one.text],
+                        contexts=[one.context],
+                        options=one.options,
                     )
                     started.put_nowait(asyncio.create_task(self.translate(batch, timeout)))
             finally:

@@ -1,1 +1,1 @@
-"""Approved translations: the training memory and users' corrections."""
+"""What people have translated: a model's training pairs, and users' corrections."""

@@ -19,6 +19,21 @@ _WORD = regex.compile(r"[\p{L}\d]")
 _OPENING, _CLOSING = "(（[{【«「『《", ")）]}】»」』》"
 _PAIRED = regex.compile(f"[{regex.escape(_OPENING + _CLOSING)}]")
 
+_NAMED = regex.compile(r"%\((\w+)\)|\{\{\s*([\w.]+)\s*\}\}|\{([\w.\[\]]+)(?:[!:][^{}\s]*)?[},]")
+_PRINTF = regex.compile(r"%%|(?<!\d)%(?:(\d+)\$)?[-+#0']*[\d*]*(?:\.[\d*]+)?[hlzj]*([a-zA-Z@])")
+_PRINTF_CONVERSIONS = frozenset("cdefgiopsuxEGXr@")
+_OTHER_PLACEHOLDER = regex.compile(r"(?<!\d)\$[A-Za-z_]\w*|\[X\d+X\]")
+_QT_PLACEHOLDER = regex.compile(r"%L?([1-9])(?![\d$]|[.,]\d|[a-z])")
+_ICU_CHOICE = regex.compile(r"\{\s*\w+\s*,\s*(?:plural|select)")
+_ICU_BRANCH = regex.compile(r"(?<=[,}]\s*(?:offset:\d+\s*)?)=?\w+\s*\{")
+_TAG = regex.compile(r"</?[A-Za-z\d][^<>]*>")
+_MARKUP_OR_ADDRESS = regex.compile(r"</\w+>|(?:https?://|www\.)[\w.-]*\w|\w@\w[\w-]*\.\w+")
+_VALUE = regex.compile(r"\d+(?:[.,'\u00a0\u202f ]\d{3})*(?!\d)")
+_NUMERALS = regex.compile("[〇零一二两兩三四五六七八九十百千万萬亿億半首双雙]+")
+_SCALED = regex.compile(r"\d ?[百千万萬亿億]")
+_BRACKET = regex.compile(r"[()（）\[\]【】]")
+_LARGEST_SPELT_OUT = 12
+
 
 class Fault(Enum):
     """The ways in which a translation can be broken."""
@@ -30,6 +45,8 @@ class Fault(Enum):
     NEW_VARIABLE = "the translation has a placeholder or an address that the source lacks"
     ORDER = "placeholders that are filled in by their position have changed places"
     UNPAIRED = "quotation marks or brackets do not pair up"
+    LOST_NUMBER = "a number of the source is missing or changed"
+    LOST_TAG = "a tag or an address of the source is missing or changed"
 
 
 class Finding(NamedTuple):
@@ -78,6 +95,71 @@ class Checker:
             for side in (self._source, text)
         )
         return source != target and sorted(source) == sorted(target)
+
+
+def check_human_translation(source: str, target: str, context: str = "") -> list[Fault]:
+    """A person may spell out a number or add a tag, as the machine may not.
+
+    A placeholder that `context` has is optional, as the count is in a plural's forms.
+    """
+    faults = []
+    optional = _placeholders(context, like=context)
+    wanted, found = (_placeholders(side, like=source) for side in (source, target))
+    if wanted - found - optional:
+        faults.append(Fault.MISSING)
+    if found - wanted - optional:
+        faults.append(Fault.NEW_VARIABLE)
+    source_text, target_text = (_TAG.sub(" ", side) for side in (source, target))
+    if _WORD.search(source_text) and not target_text.strip():
+        faults.append(Fault.NO_WORDS)
+    if _loses_number(*(_VARIABLE.sub(" ", side) for side in (source_text, target_text))):
+        faults.append(Fault.LOST_NUMBER)
+    if set(_MARKUP_OR_ADDRESS.findall(source)) - set(_MARKUP_OR_ADDRESS.findall(target)):
+        faults.append(Fault.LOST_TAG)
+    # Not quotation marks, since one language opens a long quotation anew where another does not.
+    source_brackets, brackets = ("".join(_BRACKET.findall(side)) for side in (source, target))
+    if _pairs_up(source_brackets) and not _pairs_up(brackets):
+        faults.append(Fault.UNPAIRED)
+    return faults
+
+
+def breaks_a_program(faults: Sequence[Fault]) -> bool:
+    """Whether a person's translation is too broken to be used, even with a warning."""
+    return any(fault in (Fault.MISSING, Fault.NEW_VARIABLE, Fault.NO_WORDS) for fault in faults)
+
+
+def _placeholders(text: str, *, like: str) -> set[str]:
+    """Named alike however they are spelt: the second of "%s %d" is "%2$d".
+
+    `like` is the source, which shows what syntax is in use. Turkish writes 5% as %5.
+    """
+    if _ICU_CHOICE.search(like):
+        text = _ICU_BRANCH.sub(" ", text)
+    names = {"".join(groups) for groups in _NAMED.findall(text)}
+    names |= {str(index) for index in range(text.count("{}"))}
+    names |= set(_OTHER_PLACEHOLDER.findall(text))
+    if _QT_PLACEHOLDER.search(like):
+        names |= {f"%{digit}" for digit in _QT_PLACEHOLDER.findall(text)}
+    is_date_format = {kind for _, kind in _PRINTF.findall(like)} - {"", *_PRINTF_CONVERSIONS}
+    if not is_date_format:
+        printf = [found for found in _PRINTF.findall(text) if found[1] in _PRINTF_CONVERSIONS]
+        names |= {f"%{place or i}${kind}" for i, (place, kind) in enumerate(printf, 1)}
+    return names
+
+
+def _loses_number(source: str, target: str) -> bool:
+    """Digits are compared without separators or final zeros, so that 1,500,000 may be 150万."""
+
+    def values(text: str) -> set[int]:
+        return {int("".join(_DIGITS.findall(found))[:100]) for found in _VALUE.findall(text)}
+
+    lost, new = values(source) - values(target), values(target) - values(source)
+    if not lost or "".join(_DIGITS.findall(source)) == "".join(_DIGITS.findall(target)):
+        return False
+    if _SCALED.search(target):
+        digits = "".join(_DIGITS.findall(target))
+        return not all(str(value).rstrip("0") in digits for value in lost)
+    return bool(new) or (max(lost) > _LARGEST_SPELT_OUT and not _NUMERALS.search(target))
 
 
 def _pairs_up(text: str) -> bool:

@@ -1,33 +1,40 @@
 """Writes a text's reply from the translations of its segments."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, groupby, islice
+from typing import NamedTuple
 
-from tilmach_common.text.inline_tags import strip_tags, tags_in
 from tilmach_common.text.language import Language
+from tilmach_common.text.writing import Span
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_formats.markup.access_keys import access_key_edit
-from tilmach_formats.markup.layout import Kind, Line
-from tilmach_formats.markup.projection import Unit, project
-from tilmach_gateway.memory.matching import Match
+from tilmach_formats.markup.layout import Line, Mark
+from tilmach_formats.markup.projection import Unit, escaper, project
 from tilmach_gateway.translate import alignment
+from tilmach_gateway.translate.passages import without
+from tilmach_gateway.translate.reuse import Reuse
 from tilmach_gateway.translate.segment import Candidate, Segment
-from tilmach_gateway.translate.text import Text
+from tilmach_gateway.translate.spelling import Speller
+from tilmach_gateway.translate.text import Offer, Text
 
 Choice = Mapping[Segment, Candidate]
 
-_APPROVED_QUALITY = 100.0
+
+class _Part(NamedTuple):
+    """The translation of some of a line's segments. Units are needed only to place tags."""
+
+    text: str
+    units: Sequence[Unit] = ()
+    is_written: bool = False  # whether it is already escaped, and has its tags
 
 
 class Renderer:
-    """Joins one text's segments, puts its markup back, and adds what the caller asked to see.
+    """Joins one text's segments, puts its markup back, and adds what the caller asked to see."""
 
-    `convert` respells target text, as from simplified to traditional Chinese.
-    """
-
-    def __init__(self, text: Text, language: Language, convert: Callable[[str], str]) -> None:
+    def __init__(self, text: Text, language: Language, speller: Speller) -> None:
         self._text, self._layout = text, text.layout
-        self._language, self._convert = language, convert
+        self._language, self._speller = language, speller
         self._lines: list[list[Segment]] = [[] for _ in text.layout.lines]
         for segment in text.segments:
             self._lines[segment.line].append(segment)
@@ -38,25 +45,17 @@ class Renderer:
             return api.Translation(status=failure)
         best = {segment: segment.translations[0] for segment in segments if segment.translations}
         missing = set(text.missing_services).union(*(s.missing_services for s in segments))
-        approved = bool(segments) and all(segment.match for segment in segments)
+        reuses = [segment.reuse for segment in segments]
+        approved = bool(reuses) and all(reuse and reuse.is_approved for reuse in reuses)
         result = api.Translation(
             text=self._join(best),
             approved=approved,
             missing_services=sorted(missing),
-            notices=() if approved else text.notices,
+            notices=() if reuses and all(reuses) else text.notices,
             warnings=self._warnings(),
             quality=_mean_quality(segments),
         )
-        for span, match in text.matches:
-            start, end = self._layout.original_span(*span)
-            result.matches.add(
-                start=start,
-                end=end,
-                source=match.entry.source,
-                target=self._convert(match.entry.target),
-                percent=match.percent,
-                correction=match.entry.correction,
-            )
+        result.matches.extend(map(self._match, text.offers))
         if options.alternatives:
             result.alternatives.extend(islice(self._alternatives(best), options.alternatives))
         for system in systems if options.include_systems else ():
@@ -67,7 +66,26 @@ class Renderer:
             result.sentences.extend(self._details(segment, options) for segment in segments)
         return result
 
+    def _match(self, offer: Offer) -> api.Match:
+        start, end = self._layout.original_span(*offer.span)
+        entry = offer.entry
+        return api.Match(
+            start=start,
+            end=end,
+            source=entry.source_template.text,
+            target=self._speller.entry_text(entry.target_template.text, entry),
+            percent=offer.percent,
+            correction=entry.is_correction,
+            approved=offer.is_approved,
+            context=entry.context_name,
+            origin=entry.origin,
+            changed=entry.changed,
+            correction_id=entry.id,
+        )
+
     def _join(self, choice: Choice, *, use_memory: bool = True) -> str:
+        if use_memory and self._text.reuse:
+            return self._written(self._text.reuse, self._layout.escape)
         lines = (
             line.before + self._line(number, choice, use_memory=use_memory)
             for number, line in enumerate(self._layout.lines)
@@ -75,37 +93,42 @@ class Renderer:
         return "".join(lines) + self._layout.after
 
     def _line(self, number: int, choice: Choice, *, use_memory: bool) -> str:
-        line = self._layout.lines[number]
-        runs = [
-            (match, list(run))
-            for match, run in groupby(
-                self._lines[number], lambda s: s.match if use_memory else None
-            )
-        ]
-        if len(runs) == 1 and (match := runs[0][0]) and line.marks and not self._layout.is_html:
-            tags = sorted(piece.raw for piece in line.pieces if piece.kind != Kind.TEXT)
-            if tags == tags_in(match.entry.target):
-                return self._convert(match.entry.target)  # its tags are where a person put them
-        parts = (part for match, run in runs for part in self._parts(line, match, run, choice))
-        text, units = self._concatenated(parts)
+        line, parts, placed = self._layout.lines[number], list[_Part](), list[Mark]()
+        for reuse, run in groupby(self._lines[number], lambda s: s.reuse if use_memory else None):
+            if reuse:
+                parts.append(self._reused_part(line, reuse, list(run), choice))
+                placed += reuse.marks
+            else:
+                parts += (self._machine_part(line, segment, choice) for segment in run)
+        text, units, written = self._concatenated(parts)
         if line.access_key:
             text, units = _with_access_key(text, units, line)
-        # Converting between Chinese scripts keeps the length, and so the places of the units.
-        return project(line, self._convert(text), units, self._layout.escape)
+        if placed:
+            line = replace(line, marks=without(line.marks, placed))
+        return project(line, text, units, self._layout.escape, written)
 
-    def _parts(
-        self, line: Line, match: Match | None, run: Sequence[Segment], choice: Choice
-    ) -> Iterator[tuple[str, Sequence[Unit]]]:
-        """Units are needed only to place tags."""
-        if match and not line.marks:
-            yield strip_tags(match.entry.target), ()
-        elif match:
-            machine, units = self._concatenated(self._parts(line, None, run, choice))
-            approved = strip_tags(match.entry.target)
-            yield approved, alignment.carried_over(units, machine, approved)
-        else:
-            for segment in run:
-                yield choice[segment].text, self._units(line, segment, choice[segment])
+    def _machine_part(self, line: Line, segment: Segment, choice: Choice) -> _Part:
+        candidate = choice[segment]
+        terms = (use.term.target for use in segment.terms)
+        copies = (token.text for token in candidate.tokens if token.atom_class)
+        text = self._speller.machine_text(candidate.text, typed=chain(terms, copies))
+        return _Part(text, self._units(line, segment, candidate))
+
+    def _reused_part(
+        self, line: Line, reuse: Reuse, run: Sequence[Segment], choice: Choice
+    ) -> _Part:
+        if not reuse.match.has_tags_placed:
+            machine, units, _ = self._concatenated(self._machine_part(line, s, choice) for s in run)
+            text = self._written(reuse, str)
+            return _Part(text, alignment.carried_over(units, machine, text))
+        text = self._written(reuse, escaper(line, self._layout.escape) if reuse.marks else str)
+        offset = self._layout.offsets[run[0].line]
+        whole = Unit((0, len(text)), [(run[0].start - offset, run[-1].end - offset)])
+        return _Part(text, [whole], is_written=bool(reuse.marks))
+
+    def _written(self, reuse: Reuse, escape: Callable[[str], str]) -> str:
+        match = reuse.match
+        return match.target.write(lambda text: escape(self._speller.entry_text(text, match.entry)))
 
     def _units(self, line: Line, segment: Segment, candidate: Candidate) -> list[Unit]:
         if not line.marks:
@@ -117,24 +140,28 @@ class Renderer:
             )
         )
 
-    def _concatenated(self, parts: Iterator[tuple[str, Sequence[Unit]]]) -> tuple[str, list[Unit]]:
-        text, units = "", []
-        for part, own_units in parts:
-            if (
-                text
-                and part
-                and (self._language.spaced or " " in self._language.join([text[-1], part[0]]))
-            ):
+    def _concatenated(self, parts: Iterable[_Part]) -> tuple[str, list[Unit], list[Span]]:
+        """Also returns the spans of the parts that are already written."""
+        text, units, written = "", [], []
+        for part in parts:
+            if text and part.text and self._needs_space(text, part.text):
                 text += " "
-            units += [
-                Unit((a + len(text), b + len(text)), sources) for (a, b), sources in own_units
-            ]
-            text += part
-        return text, units
+            shift = len(text)
+            units += [Unit((a + shift, b + shift), sources) for (a, b), sources in part.units]
+            text += part.text
+            if part.is_written:
+                written.append((shift, len(text)))
+        return text, units, written
+
+    def _needs_space(self, before: str, after: str) -> bool:
+        return self._language.spaced or " " in self._language.join([before[-1], after[0]])
 
     def _warnings(self) -> Iterator[api.Warning]:
+        spans = {offer.span[0]: offer.span for offer in self._text.offers if offer.percent == 100}
         for segment in self._text.segments:
             warnings = list(segment.warnings)
+            if segment.reuse and segment.start in spans:
+                warnings += segment.reuse.warnings(*spans[segment.start])
             if missing := sorted({*self._text.missing_services, *segment.missing_services}):
                 whole = api.Warning(
                     kind=api.WARNING_KIND_MISSING_SERVICE,
@@ -153,7 +180,7 @@ class Renderer:
             (best[segment].score - candidate.score, segment, candidate)
             for segment in self._text.segments
             for candidate in segment.translations[1:]
-            if not segment.match
+            if not segment.reuse
         ]
         seen = {self._join(best)}
         for _, segment, candidate in sorted(changes, key=lambda change: change[0]):
@@ -175,7 +202,7 @@ class Renderer:
             for token, (start, end), words in zip(best.tokens, best.spans, sources, strict=True):
                 if start < end:
                     details.target.append(token)
-                    details.target[-1].text = self._convert(token.text)
+                    details.target[-1].text = self._speller.machine_text(token.text)
                     details.target[-1].source_words[:] = words
         for tokens in (details.source, *(view.tokens for view in details.views.values())):
             for word in tokens:
@@ -186,7 +213,7 @@ class Renderer:
 def _mean_quality(segments: Sequence[Segment]) -> float | None:
     total = 0.0
     for segment in segments:
-        quality = _APPROVED_QUALITY if segment.match else segment.quality
+        quality = segment.reuse.quality if segment.reuse else segment.quality
         if quality is None:
             return None
         total += quality * len(segment.text)

@@ -23,8 +23,8 @@ from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, View
 from tilmach_common.v1.translator_pb2 import Warning
 from tilmach_gateway.glossary.matching import TermUse
-from tilmach_gateway.memory.matching import Match
 from tilmach_gateway.translate.conversions import Conversion
+from tilmach_gateway.translate.reuse import Reuse
 
 
 class Candidate(NamedTuple):
@@ -50,7 +50,7 @@ class Segment:
     keys: Sequence[str]  # each word as a memory knows it
     sentence_ends: Sequence[int]  # the index of each word that ends a sentence
 
-    match: Match | None = None  # its approved translation, which it may share with its neighbours
+    reuse: Reuse | None = None  # a person's translation, which it may share with its neighbours
     terms: Sequence[TermUse] = ()
     conversions: Sequence[Conversion] = ()
     tag_zones: Sequence[range] = ()  # the words inside each pair of tags, outer ones first

@@ -7,35 +7,35 @@ from collections.abc import Sequence
 
 import tilmach_native as native
 from tilmach_common import limits
-from tilmach_common.errors import DeadlineError, InvalidInputError, TilmachError
+from tilmach_common.errors import DeadlineError, InvalidInputError
 from tilmach_common.model.manifest import COMBINED, Manifest
-from tilmach_common.model.memory import Entry, sentence_key
+from tilmach_common.model.memory import Entry
 from tilmach_common.rpc.batches import status_of
 from tilmach_common.rpc.observability.metrics import DEGRADED
-from tilmach_common.text.chinese import to_traditional
+from tilmach_common.text.context import NO_CONTEXT, Context
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.negation import Negation
+from tilmach_common.text.tags import canonical_tag, target_tags
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest
 from tilmach_formats.markup.frame import has_frame, take_frame
 from tilmach_formats.markup.html_layout import html_layout
 from tilmach_formats.markup.layout import Layout, plain_layout
-from tilmach_gateway.backends.fan_out import attempt
 from tilmach_gateway.backends.protocols import Backends
 from tilmach_gateway.glossary.loading import GlossaryFile, GlossaryLoader
 from tilmach_gateway.glossary.matching import VIEWS
 from tilmach_gateway.memory.corrections import CORRECTIONS, Corrections
-from tilmach_gateway.memory.training_memory import Memory
+from tilmach_gateway.memory.store import Memory
 from tilmach_gateway.translate.constraints import constrain
 from tilmach_gateway.translate.conversions import Converter
 from tilmach_gateway.translate.memory_lookup import MemoryLookup
 from tilmach_gateway.translate.rendering import Renderer
 from tilmach_gateway.translate.review import Reviewer
 from tilmach_gateway.translate.segment import Segment
+from tilmach_gateway.translate.spelling import Speller
 from tilmach_gateway.translate.text import Text
+from tilmach_gateway.translate.unused_terms import warn_of_unused_terms
 from tilmach_gateway.translate.voting import Plan, Voting, refuse_missing
-
-TRADITIONAL = "zh-Hant"
 
 _PATHS_PER_ALTERNATIVE = 4  # different tokens often join into the same text
 
@@ -50,18 +50,17 @@ class PairTranslator:
         manifest: Manifest,
         backends: Backends,
         *,
-        memory: Memory | None = None,
+        entries: Sequence[Entry] = (),
         corrections: Corrections | None = None,
         glossary: GlossaryFile | None = None,
         negation: Negation | None = None,
     ) -> None:
-        self.manifest, self.memory = manifest, memory or Memory({})
+        self.manifest = manifest
         self.source = get_language(manifest.source_language)
         self._target = get_language(manifest.target_language)
-        self.targets = [self._target.tag]
-        if self._target.tag == "zh":
-            self.targets.append(TRADITIONAL)
-        self._segmenter, self._corrections = backends.segmenter, corrections
+        self.targets = target_tags(self._target.tag)
+        self.memory = Memory(self.source, self._target, entries, corrections)
+        self._segmenter = backends.segmenter
         self._glossaries = GlossaryLoader(manifest, backends.segmenter, glossary)
         self._voting = Voting(
             manifest, backends, Reviewer(self._target, negation or Negation.seed(self._target.tag))
@@ -69,12 +68,17 @@ class PairTranslator:
         self._converter = Converter(self.source, self._target)
 
     async def translate(
-        self, texts: Sequence[str], target: str, options: api.TranslateOptions, timeout: float
+        self,
+        texts: Sequence[str],
+        target: str,
+        options: api.TranslateOptions,
+        timeout: float,
+        contexts: Sequence[Context] = (),
     ) -> list[api.Translation]:
-        """`target` is one of `targets`."""
+        """`target` is one of `targets`, or a region's form of it."""
         deadline = native.Deadline(timeout)
         try:
-            translations = await self._run_stages(texts, target, options, deadline)
+            translations = await self._run_stages(texts, contexts, target, options, deadline)
         except native.DeadlineExceeded:
             raise DeadlineError("the deadline passed") from None
         finally:
@@ -89,33 +93,42 @@ class PairTranslator:
     async def _run_stages(
         self,
         sources: Sequence[str],
+        contexts: Sequence[Context],
         target: str,
         options: api.TranslateOptions,
         deadline: native.Deadline,
     ) -> list[api.Translation]:
         plan = self._plan(options)
         glossaries = await self._glossaries.glossaries(options.glossary, deadline)
-        texts = await asyncio.to_thread(lambda: [_parse(s, options, deadline) for s in sources])
+        texts = await asyncio.to_thread(_parse, sources, contexts, options, deadline)
+        speller = Speller(self._target.tag, target)
         use_memory = plan.vote and not options.ignore_memory
-        await self._take_frames(texts, target, use_memory=use_memory)
+        lookup = MemoryLookup(self.memory, speller, deadline)
+        if use_memory:
+            await lookup.match_wholes(texts)
+        await self._take_frames(texts, canonical_tag(target))
         await self._segment(texts, deadline)
         if use_memory:
-            await self._look_up(texts, target, options, deadline)
+            await lookup.match_segments(texts, with_near_matches=options.include_near_matches)
+        if not lookup.has_corrections:
+            if options.require_all_services:
+                refuse_missing([CORRECTIONS])
+            for text in texts:
+                text.missing_services.append(CORRECTIONS)
         segments = []
         for text in texts:
             for segment in text.segments:
-                if _needs_machine(segment, text, options):
-                    line, offset = (
-                        text.layout.lines[segment.line],
-                        text.layout.offsets[segment.line],
-                    )
+                if segment.reuse and glossaries:
+                    warn_of_unused_terms(segment, segment.reuse, glossaries, self._target)
+                if _needs_machine(segment, options):
+                    line = text.layout.lines[segment.line]
+                    offset = text.layout.offsets[segment.line]
                     constrain(
                         segment, line, offset, glossaries=glossaries, converter=self._converter
                     )
                     segments.append(segment)
         await self._voting.run(segments, plan, deadline)
-        convert = to_traditional if target != self._target.tag else str
-        renderers = (Renderer(text, self._target, convert) for text in texts)
+        renderers = (Renderer(text, self._target, speller) for text in texts)
         return await asyncio.to_thread(lambda: [r.reply(options, plan.systems) for r in renderers])
 
     def _plan(self, options: api.TranslateOptions) -> Plan:
@@ -138,21 +151,7 @@ class PairTranslator:
             require_all=options.require_all_services,
         )
 
-    async def _take_frames(self, texts: Sequence[Text], target: str, *, use_memory: bool) -> None:
-        """A line that was approved with its frame, such as "&File" or "1. Start", stays whole."""
-        framed = {line.text for text in texts for line in text.layout.lines if has_frame(line)}
-        whole: set[str] = set()
-        if framed and use_memory:
-            keys = await asyncio.to_thread(
-                lambda: {s: sentence_key(s, self.source) for s in framed}
-            )
-            entries, _ = await self._find_entries(set(keys.values()), target)
-            whole = {
-                line
-                for line, key in keys.items()
-                if key in entries and entries[key].source.count("\t") == line.strip().count("\t")
-            }
-
+    async def _take_frames(self, texts: Sequence[Text], target: str) -> None:
         def is_word(word: str) -> bool:
             return self.source.fold(word) in self.memory.words
 
@@ -163,10 +162,10 @@ class PairTranslator:
                     target=target,
                     is_word=is_word,
                     is_value=self._converter.starts_with_quantity,
-                    whole=whole,
+                    whole=text.whole_lines,
                 )
 
-        if framed:
+        if any(has_frame(line) for text in texts for line in text.layout.lines):
             await asyncio.to_thread(take)
         else:
             take()
@@ -186,60 +185,30 @@ class PairTranslator:
             text.segments = [Segment.of(part, text.layout.plain) for part in segmented.sentences]
             text.notices += segmented.notices
 
-    async def _look_up(
-        self,
-        texts: Sequence[Text],
-        target: str,
-        options: api.TranslateOptions,
-        deadline: native.Deadline,
-    ) -> None:
-        lookups = list(map(MemoryLookup, texts))
-        keys = {key for lookup in lookups for key in lookup.keys}
-        entries, missing = await self._find_entries(keys, target)
-        if options.require_all_services:
-            refuse_missing(missing)
-        for text in texts:
-            text.missing_services += missing
 
-        def apply() -> None:
-            near_in = self.memory if options.include_near_matches else None
-            for lookup in lookups:
-                lookup.apply(entries, deadline, near_in=near_in)
-
-        await asyncio.to_thread(apply)
-
-    async def _find_entries(
-        self, keys: set[str], target: str
-    ) -> tuple[dict[str, Entry], list[str]]:
-        """Also returns the name of the corrections, if they could not be consulted."""
-        entries = {key: self.memory.entries[key] for key in keys if key in self.memory.entries}
-        corrections = await attempt(asyncio.to_thread(self._find_corrections, keys, target))
-        if isinstance(corrections, TilmachError):
-            return entries, [CORRECTIONS]
-        return entries | corrections, []
-
-    def _find_corrections(self, keys: set[str], target: str) -> dict[str, Entry]:
-        found: dict[str, Entry] = {}
-        if self._corrections:
-            for tag in dict.fromkeys((self._target.tag, target)):  # the one asked for wins
-                found |= self._corrections.find(self.source.tag, tag, keys)
-        return found
+def _parse(
+    sources: Sequence[str],
+    contexts: Sequence[Context],
+    options: api.TranslateOptions,
+    deadline: native.Deadline,
+) -> list[Text]:
+    layout_of = html_layout if options.format == api.FORMAT_HTML else plain_layout
+    texts = []
+    for source, context in zip(sources, contexts or [NO_CONTEXT] * len(sources), strict=True):
+        deadline.check()
+        try:
+            limits.check_text(source)
+            texts.append(Text(source, layout_of(source), context))
+        except InvalidInputError as error:
+            texts.append(Text("", Layout([]), failure=status_of(error)))
+    return texts
 
 
-def _parse(source: str, options: api.TranslateOptions, deadline: native.Deadline) -> Text:
-    deadline.check()
-    try:
-        limits.check_text(source)
-    except InvalidInputError as error:
-        return Text(Layout([]), failure=status_of(error))
-    return Text(html_layout(source) if options.format == api.FORMAT_HTML else plain_layout(source))
-
-
-def _needs_machine(segment: Segment, text: Text, options: api.TranslateOptions) -> bool:
-    """An approved segment is translated only if its tags or the caller need an alignment."""
+def _needs_machine(segment: Segment, options: api.TranslateOptions) -> bool:
+    """A segment of the memory is translated only if its tags or the caller need an alignment."""
     return (
-        not segment.match
-        or bool(text.layout.lines[segment.line].marks)
+        not segment.reuse
+        or not segment.reuse.match.has_tags_placed
         or options.include_systems
         or options.include_tokens
         or options.include_network

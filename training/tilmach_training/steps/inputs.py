@@ -15,8 +15,7 @@ from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
-from tilmach_formats.corpus import check_languages, read_corpus
-from tilmach_formats.pairs import Pair
+from tilmach_formats.corpus import Corpus, check_languages, read_corpora
 from tilmach_lm.settings import LmOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
 from tilmach_segmenter.views import GRANULARITIES, SUBWORD
@@ -43,7 +42,7 @@ class Inputs:
     monolingual: list[tuple[str, ...]]
     granularities: tuple[str, ...]
     vote: VoteOptions
-    memory: list[Pair]  # all of --train as it was written, held out and dropped pairs too
+    memory: list[Corpus]  # all of --train as it was written, held out and dropped pairs too
     lm: LmOptions | None = None
     seq2seq: Seq2seqOptions | None = None
     base: BaseModel | None = None
@@ -61,7 +60,12 @@ class Inputs:
         base = self.base and self.base.manifest.model_id
         options = (self.granularities, self.vote, *networks, base)
         for item in chain(
-            head, options, self.memory, self.dev, self.morphology or (), self.monolingual
+            head,
+            options,
+            *(corpus.pairs for corpus in self.memory),
+            self.dev,
+            self.morphology or (),
+            self.monolingual,
         ):
             digest.update(ascii(item).encode())
         return digest.hexdigest()
@@ -76,6 +80,7 @@ def read_inputs(
     monolingual: Path | None,
     granularities: Sequence[str] = (),
     vote: VoteOptions | None = None,
+    encoding: str = "",
 ) -> Inputs:
     vote = vote or VoteOptions()
     granularities = _choose_granularities(granularities, vote, has_gold=bool(morphology))
@@ -83,11 +88,12 @@ def read_inputs(
     if source.tag == target.tag:
         raise InvalidInputError(f"--source and --target are both {source.tag}")
     gold = read_morphology(morphology, source) if morphology else None
-    corpora = [_read_checked(path, source, target) for path in train]
-    memory, name = [pair for own in corpora for pair in own], " and ".join(map(str, train))
+    memory, name = _read_checked(train, source, target, encoding), " and ".join(map(str, train))
     pairs, dropped = _cleaned(memory, source, target)
     if dev:
-        dev_pairs, dev_dropped = _cleaned(_read_checked(dev, source, target), source, target)
+        dev_pairs, dev_dropped = _cleaned(
+            _read_checked([dev], source, target, encoding), source, target
+        )
         _report(dev, "tuning", dev_pairs, dev_dropped, least=1)
         if len(dev_pairs) > _MOST_DEV_PAIRS:
             dev_pairs = random.Random(0).sample(dev_pairs, _MOST_DEV_PAIRS)
@@ -101,7 +107,7 @@ def read_inputs(
         corpus_words = (word for pair in pairs for word in pair.key.split())
         if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
             raise InvalidInputError(f"{morphology} is not in the script of the source sentences")
-    extra = _read_monolingual(monolingual, target, dev_pairs) if monolingual else []
+    extra = _read_monolingual(monolingual, encoding, target, dev_pairs) if monolingual else []
     return Inputs(source, target, pairs, dev_pairs, gold, extra, granularities, vote, memory)
 
 
@@ -120,16 +126,21 @@ def _choose_granularities(
     return chosen
 
 
-def _read_checked(path: Path, source: Language, target: Language) -> list[Pair]:
-    corpus = read_corpus(path, source.tag, target.tag)
-    check_languages(corpus, source.tag, target.tag)
-    return corpus.pairs
+def _read_checked(
+    paths: Sequence[Path], source: Language, target: Language, encoding: str
+) -> list[Corpus]:
+    corpora = read_corpora(paths, source.tag, target.tag, encoding)
+    for corpus in corpora:
+        check_languages(corpus, source.tag, target.tag)
+        if corpus.left_out or len(corpora) > 1:
+            say(corpus.summary)
+    return corpora
 
 
 def _cleaned(
-    pairs: list[Pair], source: Language, target: Language
+    corpora: Sequence[Corpus], source: Language, target: Language
 ) -> tuple[list[CleanPair], Dropped]:
-    dropped = Dropped()
+    pairs, dropped = [pair for corpus in corpora for pair in corpus.pairs], Dropped()
     with step(f"Reading {len(pairs):,} pairs") as progress:
         return list(clean(progress.track(pairs), source, target, dropped)), dropped
 
@@ -161,10 +172,14 @@ def _report(
         )
 
 
-def _read_monolingual(path: Path, target: Language, dev: list[CleanPair]) -> list[tuple[str, ...]]:
+def _read_monolingual(
+    path: Path, encoding: str, target: Language, dev: list[CleanPair]
+) -> list[tuple[str, ...]]:
     references = {pair.target_words for pair in dev}
     with step("Reading the monolingual text") as progress:
-        lines = (tuple(map(sys.intern, target.target_words(line))) for line in read_lines(path))
+        lines = (
+            tuple(map(sys.intern, target.target_words(line))) for line in read_lines(path, encoding)
+        )
         sentences = [tokens for tokens in lines if tokens and tokens not in references]
         progress.result = f"{len(sentences):,} sentences"
     return sentences

@@ -14,6 +14,7 @@ from tilmach_segmenter.training import train_segmenter
 from tilmach_training.alignment.lexical_fit import LexicalFit
 from tilmach_training.alignment.word_alignment import align
 from tilmach_training.corpus.atom_classes import translated_atoms
+from tilmach_training.corpus.memory_entries import memory_entries
 from tilmach_training.corpus.training_text import TargetText
 from tilmach_training.steps.context import TrainingContext
 from tilmach_training.steps.step import Given, Step
@@ -56,8 +57,7 @@ def aligned_corpus(context: TrainingContext, granularity: str) -> AlignedCorpus:
 
 
 def _save_memory(context: TrainingContext, folder: Path) -> None:
-    pairs = ((pair.source, pair.target) for pair in context.inputs.memory)
-    memory.save_entries(memory.index_pairs(pairs, context.inputs.source), folder)
+    memory.save_entries(memory_entries(context.inputs.memory, context.inputs.source), folder)
 
 
 def _train_segmenter(context: TrainingContext, folder: Path) -> None:

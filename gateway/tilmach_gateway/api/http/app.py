@@ -13,8 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tilmach_common.errors import TilmachError
+from tilmach_common.errors import TilmachError, UnknownLanguageError
 from tilmach_common.rpc.observability.logs import log_fault
+from tilmach_gateway.api.http.correction_routes import CorrectionRoutes
 from tilmach_gateway.api.http.file_routes import FileRoutes
 from tilmach_gateway.api.http.guard import Guard
 from tilmach_gateway.api.http.intake import Intake
@@ -26,7 +27,6 @@ from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.memory.corrections import CORRECTIONS
 
 _PAGE = Path(__file__).with_name("page")
-_STATUSES = STATUSES | {"NOT_FOUND": 400}  # as LibreTranslate answers an unknown language
 
 
 def create_app(site: Site) -> FastAPI:
@@ -37,6 +37,7 @@ def create_app(site: Site) -> FastAPI:
     }
     app.include_router(LibreTranslate(site).router, responses=errors)
     app.include_router(FileRoutes(site).router, responses=errors)
+    app.include_router(CorrectionRoutes(site).router, responses=errors)
     app.include_router(PageRoutes(site).router)
     app.mount("/static", StaticFiles(directory=_PAGE))
     app.add_exception_handler(TilmachError, error_reply)
@@ -62,7 +63,7 @@ def create_app(site: Site) -> FastAPI:
     async def health() -> JSONResponse:
         """200 if the gateway can translate, even without some services, and 503 if it cannot."""
         services = await site.services.health()
-        if not await asyncio.to_thread(site.corrections.is_readable):
+        if not await asyncio.to_thread(site.translator.are_corrections_readable):
             services[CORRECTIONS] = False
         if not (site.server.serving and site.services.can_translate(services)):
             return JSONResponse({"status": "unavailable", "services": services}, 503)
@@ -76,7 +77,8 @@ async def error_reply(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     code = error.code if isinstance(error, TilmachError) else ""
-    status = _STATUSES.get(code, 500)
+    # LibreTranslate answers an unknown language with 400.
+    status = 400 if isinstance(error, UnknownLanguageError) else STATUSES.get(code, 500)
     return JSONResponse(
         {"error": str(error)}, status, {"Retry-After": "1"} if status == 429 else {}
     )

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 
 from babel import Locale
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
 from tilmach_common import limits
-from tilmach_common.errors import AccessError
+from tilmach_common.text.tags import TRADITIONAL
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_formats.registry import FORMATS
 from tilmach_gateway.api.detection import detect
@@ -15,9 +15,6 @@ from tilmach_gateway.api.http import parameters, replies
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
-from tilmach_gateway.translate.translator import TRADITIONAL
-
-_FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
 def language_name(tag: str) -> str:
@@ -25,7 +22,7 @@ def language_name(tag: str) -> str:
 
 
 class LibreTranslate:
-    """The documented HTTP API: LibreTranslate's routes, and the export of corrections."""
+    """LibreTranslate's routes for text and languages."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
@@ -33,7 +30,6 @@ class LibreTranslate:
         for path, route, kind in (
             ("/translate", self.translate, parameters.Translate),
             ("/detect", self.detect, parameters.Detect),
-            ("/suggest", self.suggest, parameters.Suggest),
         ):
             router.post(path, openapi_extra=documented(kind), response_model_exclude_none=True)(
                 route
@@ -41,7 +37,6 @@ class LibreTranslate:
         router.get("/languages")(self.languages)
         router.post("/languages")(self.languages)
         router.get("/frontend/settings")(self.settings)
-        router.get("/corrections.tmx", response_class=Response)(self.corrections)
 
     async def translate(self, request: Request) -> replies.Translated:
         """Translates a text, or a list of texts."""
@@ -49,6 +44,7 @@ class LibreTranslate:
         texts, is_html = [asked.q] if isinstance(asked.q, str) else asked.q, asked.format == "html"
         limits.check_texts(texts)
         limits.check_text(max(texts, key=len, default=""))
+        contexts = asked.contexts(len(texts))
         options = api.TranslateOptions(
             format=api.FORMAT_HTML if is_html else api.FORMAT_UNSPECIFIED,
             alternatives=asked.alternatives,
@@ -61,8 +57,12 @@ class LibreTranslate:
         )
         results = {}
         for pair, target in dict.fromkeys(route[:2] for route in routes):
-            own = [text for text, route in zip(texts, routes, strict=True) if route[0] is pair]
-            results[pair] = iter(await translate_all(self._site, pair, target, own, options))
+            places = [place for place, route in enumerate(routes) if route[0] is pair]
+            own = [texts[place] for place in places]
+            own_contexts = [contexts[place] for place in places]
+            results[pair] = iter(
+                await translate_all(self._site, pair, target, own, options, own_contexts)
+            )
         done = [next(results[route[0]]) for route in routes]
         fields: dict[str, Sequence[object]] = {
             "translated_text": [each.text for each in done],
@@ -84,21 +84,6 @@ class LibreTranslate:
             detect, asked.q, self._site.translator.pairs, True
         )
         return [replies.Detection(language=tag, confidence=confidence)]
-
-    async def suggest(self, request: Request) -> replies.Success:
-        """Makes `s` the translation of `q` from now on, for everyone."""
-        asked = await read(request, parameters.Suggest, self._site.keys)
-        self._check_trusted(request)
-        pair, target, _ = choose_pair(self._site, asked, asked.q)
-        await asyncio.to_thread(self._site.corrections.add, pair.source, target, asked.q, asked.s)
-        return replies.Success()
-
-    async def corrections(self, request: Request) -> Response:
-        """Every correction, as TMX for the next training."""
-        await read(request, parameters.Keyed, self._site.keys)
-        self._check_trusted(request)
-        tmx = await asyncio.to_thread(self._site.corrections.to_tmx)
-        return Response(tmx, 200, {"Content-Disposition": "attachment"}, "application/x-tmx+xml")
 
     async def languages(self) -> list[replies.Language]:
         """Each language, with those that it is translated into."""
@@ -127,8 +112,3 @@ class LibreTranslate:
                 side: {"code": tag, "name": language_name(tag)} for side, tag in sides.items()
             },
         )
-
-    def _check_trusted(self, request: Request) -> None:
-        proxied = any(name in request.headers for name in _FORWARDING_HEADERS)
-        if proxied and not self._site.keys:
-            raise AccessError("Corrections need a server with API keys, or one that is only local")

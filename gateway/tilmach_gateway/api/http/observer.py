@@ -9,6 +9,7 @@ from tilmach_common.rpc.observability.calls import OK, REQUEST_ID_HEADER, observ
 STATUSES = {
     "INVALID_ARGUMENT": 400,
     "UNAUTHENTICATED": 403,
+    "NOT_FOUND": 404,
     "RESOURCE_EXHAUSTED": 429,
     "INTERNAL": 500,
     "UNAVAILABLE": 503,

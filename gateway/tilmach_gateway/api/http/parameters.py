@@ -10,6 +10,7 @@ from starlette.datastructures import UploadFile
 
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.text.context import Context
 from tilmach_common.v1.translator_pb2 import Term
 from tilmach_gateway.api.keys import ApiKeys
 
@@ -58,6 +59,15 @@ class Translate(Translating):
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, ge=0, le=limits.MAX_ALTERNATIVES)
     near_matches: bool = Field(False, description="Whether to offer similar pairs of the memory.")
+    context: Text | list[Text] = Field(
+        "", description="Names the meaning, as a PO file's msgctxt does. Or one for each text."
+    )
+
+    def contexts(self, count: int) -> list[Context]:
+        names = [self.context] * count if isinstance(self.context, str) else self.context
+        if len(names) != count:
+            raise InvalidInputError("Invalid request: context: give one, or one for each text")
+        return list(map(Context, names))
 
 
 class TranslateFile(Translating, arbitrary_types_allowed=True):
@@ -81,6 +91,24 @@ class Suggest(Pair):
 
     q: Text = Field(description="The source text.")
     s: Text = Field(description="Its right translation.")
+    context: Text = Field("", description="The name of the context that it is for.")
+    original: Text = Field("", description="What was edited. Only changed sentences are stored.")
+
+
+class Listing(Keyed):
+    """A request for a page of corrections."""
+
+    source: Text = Field("", description="Only those from this language.")
+    target: Text = Field("", description="Only those into this language.")
+    search: Text = Field("", description="Only those that have this text.")
+    page_size: int = Field(0, ge=0, le=limits.MAX_BATCH_SIZE, description="100 unless given.")
+    page_token: Text = Field("", description="The nextPageToken of the previous page.")
+
+
+class Replace(Keyed):
+    """Another translation for a correction."""
+
+    s: Text
 
 
 class Predict(Keyed):
@@ -123,6 +151,12 @@ def documented(kind: type[Keyed]) -> dict[str, Any]:
     if "file" not in kind.model_fields:
         types = ["application/json", "application/x-www-form-urlencoded", *types]
     return {"requestBody": {"content": {name: {"schema": schema} for name in types}}}
+
+
+def documented_query(kind: type[Keyed]) -> dict[str, Any]:
+    """The same for a request that has only a query string."""
+    fields = kind.model_json_schema()["properties"].items()
+    return {"parameters": [{"name": name, "in": "query", "schema": own} for name, own in fields]}
 
 
 def _collected(items: Iterable[tuple[str, object]]) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """The shapes of the HTTP API's replies."""
 
+from collections.abc import Iterable
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -45,6 +46,35 @@ class Match(Reply):
     target: str
     percent: int = Field(description="100 if it was used; lower if it is only offered.")
     correction: bool
+    approved: bool = Field(description="Whether it was used just as a person wrote it for this.")
+    context: str
+    origin: str = Field(description="The file that the model learnt it from.")
+    changed: str
+    correction_id: str
+
+
+class Correction(Reply):
+    """A user's translation of one sentence."""
+
+    id: str
+    source_language: str
+    target_language: str
+    source: str
+    target: str
+    context: str
+    changed: str
+
+
+class Corrections(Reply):
+    """Some corrections, and what to ask the next page with if there is one."""
+
+    corrections: list[Correction]
+    next_page_token: str
+
+    @classmethod
+    def of(cls, messages: Iterable[object], next_page_token: str = "") -> Self:
+        corrections = list(map(Correction.model_validate, messages))
+        return cls(corrections=corrections, next_page_token=next_page_token)
 
 
 class Warning(Reply):
@@ -59,7 +89,7 @@ class Warning(Reply):
 class Details(Reply):
     """What LibreTranslate does not say."""
 
-    approved: bool = Field(description="Whether all of it is from the memory or from corrections.")
+    approved: bool = Field(description="Whether a person wrote exactly this for this text.")
     matches: list[Match]
     missing_services: list[str]
     notices: list[str]

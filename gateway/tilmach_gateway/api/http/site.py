@@ -8,7 +8,6 @@ from tilmach_common.rpc.server import Server
 from tilmach_gateway.api.keys import ApiKeys
 from tilmach_gateway.api.service import TranslatorService
 from tilmach_gateway.backends.remote import RemoteServices
-from tilmach_gateway.memory.corrections import Corrections
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,6 @@ class Site:
 
     translator: TranslatorService
     services: RemoteServices
-    corrections: Corrections
     keys: ApiKeys  # a server without any listens only on loopback
     examples: Sequence[str]
     server: Server

@@ -1,0 +1,124 @@
+"""The one place where a language pair's entries are looked up."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from tilmach_common.model.memory import Entry, sentence_key
+from tilmach_common.text.language import Language
+from tilmach_common.text.template import Template
+from tilmach_gateway.memory.corrections import Corrections
+from tilmach_gateway.memory.near_matches import NearMatcher
+from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs, sentences_of
+from tilmach_gateway.memory.wording import sentence_id, skeleton
+
+Found = dict[str, list[Entry]]  # by skeleton
+
+
+class Memory:
+    """A model's entries, which never change, under the corrections, which do."""
+
+    def __init__(
+        self,
+        source: Language,
+        target: Language,
+        entries: Sequence[Entry] = (),
+        corrections: Corrections | None = None,
+    ) -> None:
+        self.source, self._target = source, target
+        self._entries, self.corrections = entries, corrections
+        self._by_skeleton = self._index(entries)
+        self._has_learnt_corrections = any(entry.is_correction for entry in entries)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those of the model's sources, as keys."""
+        return frozenset(word for entry in self._entries for word in entry.key.split())
+
+    def find(self, skeletons: Collection[str], target: str, *, with_corrections: bool) -> Found:
+        """Leaves out what a later decision has overruled, and may add sentences of what it leaves.
+
+        Raises UnavailableError if the corrections cannot be read.
+        """
+        corrections = self.corrections if with_corrections else None
+        entries = self._select(skeletons, target, corrections)
+        if self._has_learnt_corrections or (corrections and corrections.path.exists()):
+            entries = list(self._without_outdated(entries, target, corrections))
+        return self._index(entries) if entries else {}
+
+    def near_matcher(self, target: str, *, with_corrections: bool) -> NearMatcher:
+        corrections = self.corrections if with_corrections else None
+        latest = corrections.newest(self.source.tag, self._targets(target)) if corrections else []
+        return NearMatcher(latest, self._searchable)
+
+    @cached_property
+    def _searchable(self) -> NearMatcher:
+        return NearMatcher(self._entries[::-1])
+
+    def _select(
+        self, skeletons: Collection[str], target: str, corrections: Corrections | None
+    ) -> list[Entry]:
+        entries = [entry for each in skeletons for entry in self._by_skeleton.get(each, ())]
+        if not corrections:
+            return entries
+        # A model that was trained on exported corrections has copies of them.
+        if copies := {entry: self._id(entry) for entry in entries if entry.is_correction}:
+            decided = corrections.last_decisions(copies.values())
+            stale = {entry for entry, id_ in copies.items() if decided.get(id_, "") > entry.recency}
+            entries = [entry for entry in entries if entry not in stale]
+        return entries + corrections.find(self.source.tag, self._targets(target), skeletons)
+
+    def _without_outdated(
+        self, entries: Sequence[Entry], target: str, corrections: Corrections | None
+    ) -> Iterator[Entry]:
+        """A paragraph gives way to its sentences once one of them has been corrected."""
+        sentences = {entry: self._sentences(entry) for entry in entries}
+        wanted = {self._skeleton(each) for own in sentences.values() for each in own}
+        found = self._select(wanted, target, corrections) if wanted else []
+        corrected: dict[str, str] = defaultdict(str)
+        for entry in found:
+            if entry.is_correction:
+                corrected[self._id(entry)] = max(corrected[self._id(entry)], entry.recency)
+        for entry in entries:
+            ids = (
+                self._id(replace(entry, source=each, is_html=False)) for each in sentences[entry]
+            )
+            if corrected and any(corrected[id_] > entry.recency for id_ in ids):
+                yield from self._split(entry)
+            else:
+                yield entry
+
+    def _sentences(self, entry: Entry) -> list[str]:
+        """Empty if it is only one."""
+        lines = lines_of(entry.source_template.text)
+        sentences = [each for line in lines for each in sentences_of(line, self.source)]
+        return sentences if len(sentences) > 1 else []
+
+    def _split(self, entry: Entry) -> Iterator[Entry]:
+        """Yields those of its sentences whose translations can be told apart."""
+        sources, targets = lines_of(entry.source), lines_of(entry.target)
+        if len(sources) != len(targets):
+            return
+        for line in zip(sources, targets, strict=True):
+            for source, target in sentence_pairs(*line, self.source, self._target):
+                key = sentence_key(Template.parse(source, is_html=entry.is_html).text, self.source)
+                part = replace(entry, key=key, source=source, target=target)
+                if not self._sentences(part):
+                    yield part
+
+    def _targets(self, target: str) -> list[str]:
+        return [self._target.tag, target]
+
+    def _id(self, entry: Entry) -> str:
+        return sentence_id(entry.source_template, entry.context_name, self.source, self._target.tag)
+
+    def _skeleton(self, text: str) -> str:
+        return skeleton(sentence_key(text, self.source), self.source)
+
+    def _index(self, entries: Iterable[Entry]) -> Found:
+        found: Found = {}
+        for entry in entries:
+            found.setdefault(skeleton(entry.key, self.source), []).append(entry)
+        return found

@@ -1,0 +1,79 @@
+"""Compares the wording of two source texts, apart from their numbers, placeholders and tags."""
+
+import hashlib
+from enum import IntEnum
+from functools import lru_cache
+
+import regex
+
+from tilmach_common.text.language import Language
+from tilmach_common.text.scripts import script_of
+from tilmach_common.text.template import Template
+from tilmach_common.text.words import PLACEHOLDER
+
+_PLACEHOLDER_IN_KEY = regex.compile(rf"\[ x\d+x \]|{PLACEHOLDER}")
+_NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]+")
+_SUFFIX_HYPHEN = regex.compile(r"^-(?=\w)")  # optional between a number and its suffix
+_ID_DIGITS = 16
+
+
+class Likeness(IntEnum):
+    """How alike two wordings are."""
+
+    DIFFERENT = 0
+    SAME_BUT_FOR_CASE = 1
+    SAME = 2  # spacing, spelling variants and the script aside
+
+
+def skeleton(key: str, language: Language) -> str:
+    """Only the letters of a sentence's key. Texts that can match have the same skeleton."""
+    words = _PLACEHOLDER_IN_KEY.sub(" ", key).split()
+    return "".join([_letters_in_main_script(word, language) for word in words])
+
+
+def compare(first: Template, second: Template, language: Language) -> Likeness:
+    """Their slots must be at the same places, but may hold anything."""
+    if len(first.parts) != len(second.parts):
+        return Likeness.DIFFERENT
+    likeness = Likeness.SAME
+    for part, other_part in zip(first.parts, second.parts, strict=True):
+        if part == other_part:
+            continue
+        words, other_words = _words(part, language), _words(other_part, language)
+        if len(words) != len(other_words):
+            return Likeness.DIFFERENT
+        for word, other in zip(words, other_words, strict=True):
+            likeness = min(likeness, _compare_words(word, other, language))
+    return likeness
+
+
+def sentence_id(source: Template, context_name: str, language: Language, target_tag: str) -> str:
+    """The same for every spelling of one sentence, so that its new correction replaces its old."""
+    words = [_words(part, language) for part in source.parts]
+    slots = [slot.text for slot in source.slots]
+    identity = ascii((language.tag, target_tag, context_name, words, slots))
+    return hashlib.sha256(identity.encode()).hexdigest()[:_ID_DIGITS]
+
+
+def _words(part: str, language: Language) -> list[str]:
+    words = language.words(_SUFFIX_HYPHEN.sub("", part))
+    return [word.surface + "".join(word.suffixes) for word in words]
+
+
+def _compare_words(word: str, other: str, language: Language) -> Likeness:
+    if word == other:
+        return Likeness.SAME
+    folded = language.fold(word), language.fold(other)
+    if folded[0] == folded[1]:
+        return Likeness.SAME_BUT_FOR_CASE
+    respelt = {_letters_in_main_script(each, language) for each in folded}
+    is_transliterated = len(respelt) == 1 and script_of(word) != script_of(other)
+    return Likeness.SAME if is_transliterated and "" not in respelt else Likeness.DIFFERENT
+
+
+@lru_cache(maxsize=1 << 17)
+def _letters_in_main_script(word: str, language: Language) -> str:
+    word = word.lstrip("0123456789-.,:/%")  # a number's suffix is a word too
+    if word and language.scripts and script_of(word) != language.scripts[0]:
+        word = language.transliterate(word, language.scripts[0]) or word
+    return _NOT_LETTERS.sub("", word)

@@ -1,0 +1,252 @@
+"""Corrections: how they are stored, found, replaced, withdrawn and migrated."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+
+import pytest
+
+import tilmach
+from support.memories import pair
+from support.processes import run
+from tilmach_common.errors import InvalidInputError, NotFoundError, UnavailableError
+from tilmach_formats.corpus import read_corpus
+from tilmach_gateway.memory.corrections import Corrections
+from tilmach_gateway.memory.state import open_corrections
+
+FIRST, SECOND, THIRD = "دوست ناننى كۆردى.", "ئوقۇغۇچى گۈلنى ئالدى.", "دوختۇر كىتابنى كۆردى."
+
+
+def verdict(translator, text, context=""):
+    [reply] = translator.translate_batch([text], contexts=[context])
+    return reply.text, reply.approved
+
+
+def stored(translator):
+    return sorted((each.source, each.target) for each in translator.corrections())
+
+
+def test_a_correction_wins_until_it_is_replaced_or_withdrawn(memory, tmp_path):
+    translator = memory(pair(FIRST, "旧译。"), pair(FIRST, "另一个旧译。"))
+    [correction] = translator.add_correction(FIRST, "甲。")
+    assert verdict(translator, FIRST) == ("甲。", True)
+    assert translator.replace_correction(correction.id, "乙。").id == correction.id
+    translator.add_correction(f" {FIRST.replace('نان', 'نـان')}", "机密。")
+    assert [each.target for each in translator.corrections()] == ["机密。"]
+    assert translator.withdraw_correction(correction.id).target == "机密。"
+    assert verdict(translator, FIRST) == ("另一个旧译。", False)
+    assert "机密".encode() not in (tmp_path / "state" / "corrections.sqlite").read_bytes()
+    with pytest.raises(NotFoundError):
+        translator.withdraw_correction(correction.id)
+
+
+@pytest.mark.parametrize(
+    ("target", "typed"),
+    [
+        ("zh", "按<Enter>键"),
+        ("zh", "a < b & “c” 臺"),
+        ("zh-TW", "台北的群組"),
+        ("zh-Hant", "面 里"),
+    ],
+)
+def test_a_correction_comes_back_exactly_as_it_was_typed(memory, target, typed):
+    translator = memory(target=target)
+    translator.add_correction(FIRST, typed)
+    assert verdict(translator, FIRST) == (typed, True)
+    assert translator.translate(f"{SECOND} {FIRST}").endswith(typed)
+
+
+def test_what_looks_like_a_tag_stays_text_in_html(memory):
+    translator = memory()
+    translator.add_correction(FIRST, "按<Enter>键")
+    [reply] = translator.translate_batch([f"<p>{FIRST}</p>"], html=True)
+    assert reply.text == "<p>按&lt;Enter&gt;键</p>"
+
+
+def test_a_traditional_correction_is_only_for_traditional_chinese(memory):
+    memory(target="zh-TW").add_correction(FIRST, "繁體。")
+    assert verdict(memory(), FIRST) == ("朋友看见面包。", False)
+    memory().add_correction(FIRST, "简体。")
+    assert verdict(memory(target="zh-TW"), FIRST) == ("繁體。", True)
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "reason"),
+    [
+        ("%(name)s نان", "馕", "missing"),
+        ("نان", "{0}馕", "placeholder"),
+        ("%s نان %d", "%d馕%s", "missing"),
+        ("<b>نان</b>", "<b></b>", "no words"),
+        (f"{FIRST}\n{SECOND}", "一行", "as many lines"),
+        (f"{FIRST}\n{FIRST}", "甲\n乙", "occurs twice"),
+        (f"{FIRST}\n{{n}} نان", "甲\n乙", "missing"),
+        (" ", " ", "at least one"),
+    ],
+)
+def test_a_broken_correction_is_refused_whole(memory, source, target, reason):
+    translator = memory()
+    with pytest.raises(InvalidInputError, match=reason):
+        translator.add_correction(source, target)
+    assert stored(translator) == []
+
+
+def test_only_the_sentences_that_were_edited_are_stored(memory):
+    translator, text = memory(), f"{FIRST} {SECOND}\n\n{THIRD}"
+    shown = translator.translate(text)
+    translator.add_correction(text, shown.replace("学生购买花", "学员买了花"), original=shown)
+    assert stored(translator) == [(SECOND, "学员买了花。")]
+    assert verdict(translator, text) == (shown.replace("学生购买花", "学员买了花"), False)
+    confirmed = translator.translate(text)
+    translator.add_correction(text, confirmed, original=confirmed)
+    assert verdict(translator, text) == (confirmed, True)
+    assert len(stored(translator)) == 3
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "count"),
+    [
+        (f"{FIRST} {SECOND}", "友人见馕。学员买花。", 2),
+        (f"1. {FIRST} {SECOND}", "1. 友人见馕。学员买花。", 2),
+        (f"{FIRST} {SECOND}", "友人见馕，学员买花。", 1),
+        (f"{FIRST} {SECOND}", "是。友人瞧见了那个馕，而学员去买了许多的花。", 1),
+        (f"{FIRST} 7 {SECOND}", "7名学员买花。友人见馕。", 1),
+        (f"<b>{FIRST} {SECOND}</b>", "<b>友人见馕。学员买花。</b>", 1),
+        (f"{FIRST} {SECOND}\tنان", "友人见馕。学员买花。\t馕", 1),
+    ],
+)
+def test_a_line_is_cut_only_where_its_sentences_clearly_pair_up(memory, source, target, count):
+    translator = memory()
+    assert len(translator.add_correction(source, target)) == count
+    assert verdict(translator, source) == (target, True)
+
+
+def test_a_later_correction_of_a_sentence_reaches_the_paragraphs_that_hold_it(memory):
+    paragraph, merged = f"{FIRST} {SECOND}", f"{SECOND} {THIRD}"
+    translator = memory(pair(paragraph, "友人见馕。学员买花。"))
+    translator.add_correction(merged, "学员买花，大夫见书。")
+    [fix] = translator.add_correction(SECOND, "学徒买花。")
+    assert verdict(translator, paragraph) == ("友人见馕。学徒买花。", True)
+    assert verdict(translator, merged) == ("学徒买花。医生看见书。", False)
+    translator.withdraw_correction(fix.id)
+    assert verdict(translator, merged) == ("学员买花，大夫见书。", True)
+
+
+def test_a_correction_is_filled_in_offered_and_kept_to_its_context(memory):
+    translator = memory(pair("گۈل", "花朵", "plant"))
+    translator.add_correction("دوست 30 نان ئالدى.", "友人买了30个馕。")
+    translator.add_correction("گۈل", "古丽", context="name")
+    assert verdict(translator, "دوست 45 نان ئالدى.") == ("友人买了45个馕。", False)
+    [reply] = translator.translate_batch(["دوست 30 گۈل ئالدى."], include_near_matches=True)
+    assert [(match.correction, match.percent < 100) for match in reply.matches] == [(True, True)]
+    assert [verdict(translator, "گۈل", name)[0] for name in ("name", "plant")] == ["古丽", "花朵"]
+
+
+def test_pages_list_each_correction_once_and_search_finds_either_side(memory):
+    translator = memory()
+    lines = [(f"{number} نان", f"{number}个馕") for number in range(1_005)]
+    translator.add_correction(*map("\n".join, zip(*lines, strict=True)))
+    assert stored(translator) == sorted(lines)
+    for search in ("1004 نان", "1004个"):
+        assert [each.target for each in translator.corrections(search=search)] == ["1004个馕"]
+    assert list(translator.corrections(search="%")) == []
+
+
+def test_an_exported_correction_wins_in_the_next_model_until_it_is_withdrawn(memory, tmp_path):
+    old = [pair(FIRST, "旧译。")] * 2
+    [correction] = memory(*old).add_correction(FIRST, "按<Enter>键。")
+    (tmp_path / "export.tmx").write_text(run("corrections", "--state", tmp_path / "state")[0])
+    retrained = memory(*read_corpus(tmp_path / "export.tmx", "ug", "zh").pairs, *old)
+    (tmp_path / "state").rename(tmp_path / "aside")
+    assert verdict(retrained, FIRST) == ("按<Enter>键。", True)
+    (tmp_path / "aside").rename(tmp_path / "state")
+    retrained.withdraw_correction(correction.id)
+    assert verdict(retrained, FIRST) == ("旧译。", True)
+
+
+def write_released_file(state, *rows):
+    """As version 0.3.0 wrote it."""
+    state.mkdir()
+    with contextlib.closing(sqlite3.connect(state / "corrections.sqlite")) as database, database:
+        database.execute(
+            "CREATE TABLE corrections (source_language TEXT, target_language TEXT, key TEXT, "
+            "source TEXT, target TEXT, made TEXT, "
+            "PRIMARY KEY (source_language, target_language, key))"
+        )
+        for language, target_language, source, target in rows:
+            row = language, target_language, source, source, target, "20261130T093000Z"
+            database.execute("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_a_released_file_is_migrated_whole(memory, tmp_path, monkeypatch, is_writable):
+    rows = [
+        ("ug", "zh", FIRST, "按<Enter>键。"),
+        ("ug", "zh", f"{SECOND} {THIRD}", "学员买花。大夫见书。"),
+        ("ug", "zh", "%(name)s نان", "馕"),
+        ("ug", "zh-Hant", FIRST, "台北的群組。"),
+        ("mn", "zh", "ном", "图书"),
+    ]
+    write_released_file(tmp_path / "state", *rows)
+    before = (tmp_path / "state" / "corrections.sqlite").read_bytes()
+    monkeypatch.setattr("os.access", lambda *_: is_writable)  # root could write in any case
+    translator, store = memory(), Corrections(tmp_path / "state")
+    assert verdict(translator, FIRST) == ("按<Enter>键。", True)
+    assert verdict(translator, rows[1][2]) == (rows[1][3], True)
+    assert verdict(translator, rows[2][2])[1] is False
+    assert verdict(memory(target="zh-TW"), FIRST) == ("台北的群組。", True)
+    entries = [
+        e for source, target in store.language_pairs() for e in store.newest(source, [target])
+    ]
+    assert {(e.source_language, e.target_language, e.source, e.target) for e in entries} == set(
+        rows
+    )
+    assert {entry.changed[:19] for entry in entries} == {"2026-11-30T09:30:00"}
+    assert (store.path.read_bytes() != before) == is_writable
+
+
+def test_a_file_from_a_newer_release_is_left_alone(memory, tmp_path):
+    translator = memory()
+    translator.add_correction(FIRST, "甲。")
+    with contextlib.closing(sqlite3.connect(tmp_path / "state" / "corrections.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    assert translator.translate_batch([FIRST])[0].missing_services == ["corrections"]
+    with pytest.raises(UnavailableError, match="newer"):
+        translator.add_correction(FIRST, "乙。")
+
+
+def test_corrections_follow_a_link_to_the_next_version(fixed_model, tmp_path):
+    for version in ("v1", "v2"):
+        shutil.copytree(fixed_model, tmp_path / version)
+    write_released_file(
+        tmp_path / "v1.state", ("ug", "zh", FIRST, "甲。"), ("ug", "zh", "نان", "馕")
+    )
+    (current := tmp_path / "current").symlink_to("v1")
+    with tilmach.load(current) as translator:
+        translator.add_correction(SECOND, "乙。")
+        translator.withdraw_correction(next(translator.corrections(search="馕")).id)
+    for version in ("v1", "v2"):
+        current.unlink()
+        current.symlink_to(version)
+        with tilmach.load(current) as translator:
+            assert stored(translator) == sorted([(FIRST, "甲。"), (SECOND, "乙。")])
+
+
+def test_a_second_model_takes_its_corrections_from_the_first_ones_folder(fixed_model, tmp_path):
+    first, second = tmp_path / "first", shutil.copytree(fixed_model, tmp_path / "second")
+    write_released_file(
+        tmp_path / "first.state", ("ug", "zh", FIRST, "甲。"), ("mn", "zh", "ном", "书")
+    )
+    open_corrections(second, served_with=[first, second])
+    listed = run("corrections", "list", "--model", second)[0].splitlines()
+    assert [json.loads(line)["target"] for line in listed] == ["甲。"]
+
+
+def test_the_command_adds_replaces_and_withdraws(fixed_model, tmp_path):
+    place = ("--model", fixed_model, "--state", tmp_path / "state")
+    added = json.loads(run("corrections", "add", "نان", "馕", "--context", "food", *place)[0])
+    assert (added["source_language"], added["context"]) == ("ug", "food")
+    replaced = run("corrections", "replace", added["id"], "烤馕", *place[2:])[0]
+    assert json.loads(replaced)["target"] == "烤馕"
+    run("corrections", "withdraw", added["id"], *place)
+    assert run("corrections", "list", *place)[0] == ""
