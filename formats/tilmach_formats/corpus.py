@@ -1,21 +1,32 @@
-"""Reads a parallel corpus: two files with a common prefix, a table, or a translation memory."""
+"""Reads parallel corpora: text files, tables, translation memories, applications and folders."""
 
-from collections import Counter
-from collections.abc import Sequence
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
-from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
-from tilmach_common.text.tags import canonical_tag
-from tilmach_formats.document import Upload
+from tilmach_formats.bilingual import prefixes
+from tilmach_formats.bilingual.applications import plan_readings
+from tilmach_formats.bilingual.locale_files import LOCALE_SUFFIXES, LocaleFile
+from tilmach_formats.bilingual.locales import (
+    OTHER_LANGUAGES,
+    OtherLanguagesError,
+    looks_like,
+    script_code,
+)
+from tilmach_formats.bilingual.readers import PAIR_READERS, read_upload
+from tilmach_formats.document import UnknownFormatError
 from tilmach_formats.pairs import Pair
-from tilmach_formats.tables import read_table
+from tilmach_formats.tables import NoHeaderError, read_table
 
-_TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx")
+_TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx", ".tab", ".txt")  # Excel's "Unicode text" is TSV
+_OTHER_KINDS = "of other kinds"
+_LOCALE_WITHIN = 3  # folders above a file that is named, as in ug/LC_MESSAGES/django.po
 _SAMPLED_PAIRS, _SAMPLED_CHARACTERS = 500, 10_000
 
 
@@ -26,65 +37,177 @@ class Corpus:
     name: str
     pairs: list[Pair]
     left_out: Counter[str] = field(default_factory=Counter)  # units that are no pairs, by reason
+    passed_over: Counter[str] = field(default_factory=Counter)  # a folder's files, by reason
 
     @property
     def summary(self) -> str:
         """What was read and what was left out, in one line for the user."""
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.most_common())
-        read = f"{self.name}: {len(self.pairs):,} pair{'' if len(self.pairs) == 1 else 's'}"
-        return f"{read}; left out: {reasons}" if reasons else read
+        parts = []
+        if self.pairs or not self.passed_over:
+            parts.append(f"{len(self.pairs):,} pair{'' if len(self.pairs) == 1 else 's'}")
+        if reasons := by_reason(self.left_out):
+            parts.append(f"left out: {reasons}")
+        if reasons := by_reason(self.passed_over):
+            parts.append(f"files passed over: {reasons}")
+        return f"{self.name}: {'; '.join(parts)}"
+
+
+def by_reason(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common() if count)
+
+
+def read_corpus(path: Path, source: str, target: str, encoding: str = "") -> Corpus:
+    """All the pairs of a file, a prefix or a folder. The language tags are canonical."""
+    corpora = read_corpora([path], source, target, encoding)
+    return Corpus(
+        str(path),
+        [pair for corpus in corpora for pair in corpus.pairs],
+        sum((corpus.left_out for corpus in corpora), Counter()),
+        sum((corpus.passed_over for corpus in corpora), Counter()),
+    )
 
 
 def read_corpora(
     paths: Sequence[Path], source: str, target: str, encoding: str = ""
 ) -> list[Corpus]:
-    """A corpus for each file, or couple of files, that the paths name or hold."""
-    return [read_corpus(path, source, target, encoding) for path in paths]
+    """A corpus for each file, or couple of files, that the paths name or hold, in their order.
+
+    If files in folders were passed over, a last corpus with no pairs counts them.
+    """
+    return _Reader(source, target, encoding).read(paths)
 
 
-def read_corpus(path: Path, source: str, target: str, encoding: str = "") -> Corpus:
-    """`source` and `target` are canonical language tags."""
-    if path.is_file() and path.suffix.lower() in _TABLE_SUFFIXES:
-        return Corpus(str(path), list(read_table(path, source, target)))
-    if path.is_file():
-        from tilmach_formats.bilingual.readers import PAIR_READERS  # slow to import
+class _Reader:
+    def __init__(self, source: str, target: str, encoding: str) -> None:
+        self._languages, self._encoding = (source, target), encoding
+        self._passed_over: Counter[str] = Counter()
 
-        if read_pairs := PAIR_READERS.get(path.suffix.lower()):
-            upload = Upload(str(path), path.read_bytes(), source, target, encoding)
+    def read(self, paths: Sequence[Path]) -> list[Corpus]:
+        corpora: list[list[Corpus]] = [[] for _ in paths]
+        places: dict[LocaleFile, int] = {}  # of the path that gave each
+        folders = []
+        for place, path in enumerate(paths):
+            found: list[Corpus | LocaleFile]
+            if path.is_dir() and not prefixes.has_both_sides(
+                prefixes.files_of(path), *self._languages
+            ):
+                folders.append(str(path))
+                found = list(self._in_folder(path))
+            else:
+                found = [self._named(path)]
+            corpora[place] += (corpus for corpus in found if isinstance(corpus, Corpus))
+            places |= {file: place for file in found if isinstance(file, LocaleFile)}
+        for file, corpus in self._applications(list(places)):
+            corpora[places[file]].append(corpus)
+        read = [corpus for own in corpora for corpus in own]
+        rest = Corpus(", ".join(folders), [], passed_over=self._passed_over)
+        if folders and not any(corpus.pairs for corpus in read):
+            left_out = sum((corpus.left_out for corpus in read), Counter[str]())
+            summary = Corpus(rest.name, [], left_out, rest.passed_over).summary
+            raise InvalidInputError(f"found no {'-'.join(self._languages)} pairs in {summary}")
+        return [*read, rest] if rest.passed_over else read
+
+    def _named(self, path: Path) -> Corpus | LocaleFile:
+        suffix = path.suffix.lower() if path.is_file() else ""
+        if suffix in LOCALE_SUFFIXES:
+            top = path.absolute().parents[:_LOCALE_WITHIN][-1]
+            return LocaleFile(path, top, self._languages, self._encoding, is_named=True)
+        if suffix in PAIR_READERS:
+            return self._memory(path)
+        if suffix in _TABLE_SUFFIXES:
+            return self._table(path)
+        return self._prefixed(path)
+
+    def _memory(self, path: Path) -> Corpus:
+        upload = read_upload(path, *self._languages, self._encoding)
+        left_out: Counter[str] = Counter()
+        return Corpus(
+            str(path), list(PAIR_READERS[path.suffix.lower()](upload, left_out)), left_out
+        )
+
+    def _table(self, path: Path, *, needs_header: bool = False) -> Corpus:
+        pairs = read_table(path, *self._languages, self._encoding, needs_header=needs_header)
+        return Corpus(str(path), list(pairs))
+
+    def _prefixed(self, path: Path) -> Corpus:
+        return Corpus(str(path), prefixes.prefix_pairs(path, *self._languages, self._encoding))
+
+    def _in_folder(self, folder: Path) -> Iterator[Corpus | LocaleFile]:
+        by_prefix: defaultdict[Path, list[Path]] = defaultdict(list)
+        for path in _files_below(folder):
+            suffix = path.suffix.lower()
+            if suffix in LOCALE_SUFFIXES:
+                yield LocaleFile(path, folder, self._languages, self._encoding)
+            elif suffix in PAIR_READERS or suffix in _TABLE_SUFFIXES:
+                try:
+                    corpus = (
+                        self._memory(path) if suffix in PAIR_READERS else self._found_table(path)
+                    )
+                except OtherLanguagesError:
+                    self._passed_over[OTHER_LANGUAGES] += 1
+                except NoHeaderError:
+                    self._passed_over["with no header that names the two languages"] += 1
+                else:
+                    yield from self._if_in_languages(corpus)
+            else:
+                by_prefix[path.parent / prefixes.split_name(path)[0]].append(path)
+        for prefix, files in by_prefix.items():
+            if prefixes.has_both_sides(files, *self._languages):
+                yield from self._if_in_languages(self._prefixed(prefix))
+            else:
+                self._passed_over[_OTHER_KINDS] += len(files)
+
+    def _found_table(self, path: Path) -> Corpus:
+        """A folder may hold any table. One with no header counts only if its scripts tell."""
+        try:
+            return self._table(path, needs_header=True)
+        except NoHeaderError as error:
+            source, target = self._languages
+            if script_code(source) == script_code(target) or path.suffix.lower() == ".txt":
+                raise
+            try:
+                corpus = self._table(path)
+            except InvalidInputError:
+                raise error from None
+            sources, targets = [p.source for p in corpus.pairs], [p.target for p in corpus.pairs]
+            if not (looks_like(source, sources) and looks_like(target, targets)):
+                raise
+            return corpus
+
+    def _applications(self, files: list[LocaleFile]) -> Iterator[tuple[LocaleFile, Corpus]]:
+        for reading in plan_readings(files, *self._languages, self._passed_over):
+            is_named = any(file.is_named for file in reading.files)
+            name = " + ".join(str(file.path) for file in reading.files)
             left_out: Counter[str] = Counter()
-            return Corpus(str(path), list(read_pairs(upload, left_out)), left_out)
-    files = [_side(path, tag, source, target) for tag in (source, target)]
-    sources, targets = (list(read_lines(file, encoding)) for file in files)
-    # Empty lines at the end of one file shift nothing.
-    for longer, other in ((sources, targets), (targets, sources)):
-        while len(longer) > len(other) and not longer[-1].strip():
-            longer.pop()
-    if len(sources) != len(targets):
-        raise InvalidInputError(
-            f"{files[0]} has {len(sources):,} lines but {files[1]} has {len(targets):,}. "
-            "Each line of one must translate the same line of the other."
-        )
-    return Corpus(str(path), list(map(Pair, range(1, len(sources) + 1), sources, targets)))
+            try:
+                corpus = Corpus(name, list(reading.pairs(left_out)), left_out)
+            except UnknownFormatError:
+                if is_named:
+                    raise
+                self._passed_over[_OTHER_KINDS] += len(reading.files)
+                continue
+            for own in [corpus] if is_named else self._if_in_languages(corpus):
+                yield reading.files[0], own
+
+    def _if_in_languages(self, corpus: Corpus) -> list[Corpus]:
+        try:
+            check_languages(corpus, *self._languages)
+        except InvalidInputError:
+            self._passed_over["in other scripts"] += 1
+            return []
+        return [corpus]
 
 
-def _side(prefix: Path, tag: str, source: str, target: str) -> Path:
-    """Finds PREFIX.TAG, with the tag in any spelling, and perhaps gzipped."""
-    start = f"{prefix.name}."
-    found = [
-        file
-        for file in sorted(prefix.parent.iterdir() if prefix.parent.is_dir() else ())
-        if file.name.startswith(start)
-        and "." not in (ending := file.name.removeprefix(start).removesuffix(".gz"))
-        and canonical_tag(ending) == tag
-    ]
-    if len(found) > 1:
-        raise InvalidInputError(f"{found[0]} and {found[1]} could both be the {tag} side; move one")
-    if not found:
-        raise InvalidInputError(
-            f"cannot find {prefix}.{tag}. A corpus is the common prefix of two files, "
-            f"PREFIX.{source} and PREFIX.{target}, or one file: TSV, CSV, xlsx, TMX, XLIFF or PO."
-        )
-    return found[0]
+def _files_below(folder: Path) -> Iterator[Path]:
+    """In order, without hidden files, Office's lock files and JavaScript's dependencies."""
+
+    def refuse(error: OSError) -> None:
+        raise InvalidInputError(f"cannot read {error.filename}: {error.strerror}")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(n for n in folders if not n.startswith(".") and n != "node_modules")
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from filter(Path.is_file, paths)
 
 
 def check_languages(corpus: Corpus, source: str, target: str) -> None:

@@ -1,8 +1,7 @@
 """PO catalogues."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
 from tilmach_common.rpc.warnings import quality_of
@@ -10,38 +9,78 @@ from tilmach_common.text.context import Context
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.bilingual.catalogue import Catalogue, Entry
 from tilmach_formats.bilingual.dates import utc_date
-from tilmach_formats.bilingual.locales import ENGLISH, language_of, other_languages
+from tilmach_formats.bilingual.locales import (
+    ENGLISH,
+    is_latin,
+    is_locale,
+    language_of,
+    looks_like,
+    other_languages,
+)
 from tilmach_formats.bilingual.plurals import PluralRule, form_name, parse_rule, usual_header
 from tilmach_formats.document import Document, Upload, review_notes, with_edges
 from tilmach_formats.pairs import Pair
 
 _OUR_COMMENT = "Tilmach: "
-_LOCALE = re.compile(r"[A-Za-z]{2,3}(?:[-_.@].*)?")
 
 
-def declared_language(catalogue: Catalogue) -> str:
-    """The header's locale. Empty if it holds something else, such as LANGUAGE or Chinese."""
-    declared = catalogue.header("Language")
-    return declared if _LOCALE.fullmatch(declared) else ""
+def header_language(catalogue: Catalogue, field: str = "Language") -> str:
+    """A locale. Empty if the field holds something else, such as LANGUAGE or Chinese."""
+    declared = catalogue.header(field)
+    return declared if is_locale(declared) else ""
 
 
-def po_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
-    """The msgid is the source, unless the catalogue is in the source language and the target is
-    English."""
-    catalogue = Catalogue(upload)
-    source, target = language_of(upload.source), language_of(upload.target)
-    language = language_of(declared_language(catalogue))
+def msgid_language(catalogue: Catalogue, candidates: Sequence[str]) -> str:
+    """The candidate whose script they are in. Latin letters mean English, unless the header says
+    otherwise."""
+    msgids = [entry.msgid for entry in catalogue.entries]
+    written = [tag for tag in candidates if not is_latin(tag) and looks_like(tag, msgids)]
+    declared = language_of(header_language(catalogue, "X-Source-Language"))
+    if written:
+        return declared if declared in written else written[0]
+    return declared or (ENGLISH if looks_like(ENGLISH, msgids) else "")
+
+
+def catalogue_pairs(
+    catalogue: Catalogue, locale: str, upload: Upload, left_out: Counter[str]
+) -> Iterator[Pair]:
+    """Each finished translation with its msgid, in either direction. Every plural form is a pair.
+
+    `locale` is that of the translations, if it is known better than the header says.
+    """
+    source, target = upload.source, upload.target
+    language = language_of(locale or header_language(catalogue))
+    msgids = msgid_language(catalogue, (source, target))
     # Many headers keep the language of their template.
     if language not in ("", source, target, ENGLISH):
         raise other_languages(upload, f"its target language is {language[:20]}, not {target}")
-    pairs = catalogue_pairs(catalogue, language or target, left_out)
-    if (language, target) == (source, ENGLISH):
-        return (pair._replace(source=pair.target, target=pair.source) for pair in pairs)
-    return pairs
+    is_reversed = (msgids, language) == (target, source)
+    # A project in another Latin language seldom says so.
+    may_be_source = msgids == ENGLISH and is_latin(source) and language != source
+    if not (is_reversed or may_be_source or msgids in ("", source)):
+        raise other_languages(
+            upload,
+            f"its msgids seem to be in {msgids}, not {source}. Give the application's catalogues "
+            f"in both {source} and {target}, or their folder, and they are joined by msgid.",
+        )
+    for _, pair in _finished(catalogue, language or target, left_out):
+        yield pair._replace(source=pair.target, target=pair.source) if is_reversed else pair
 
 
-def catalogue_pairs(catalogue: Catalogue, language: str, left_out: Counter[str]) -> Iterator[Pair]:
-    """Each finished translation with its msgid. Every plural form is a pair."""
+def translations_by_msgid(
+    catalogue: Catalogue, language: str, left_out: Counter[str]
+) -> Iterator[tuple[Hashable, Pair]]:
+    """With keys that other locales share, although their plural forms differ."""
+    seen = set()
+    for entry, pair in _finished(catalogue, language, left_out):
+        if (key := (entry.msgctxt, entry.msgid, pair.source)) not in seen:
+            seen.add(key)
+            yield key, pair._replace(context=Context(entry.msgctxt or ""))
+
+
+def _finished(
+    catalogue: Catalogue, language: str, left_out: Counter[str]
+) -> Iterator[tuple[Entry, Pair]]:
     rule = _plural_rule(catalogue, language)
     changed = utc_date(catalogue.header("PO-Revision-Date"))
     for entry in catalogue.entries:
@@ -52,7 +91,7 @@ def catalogue_pairs(catalogue: Catalogue, language: str, left_out: Counter[str])
                 left_out["marked fuzzy"] += 1
             else:
                 source, context = _source(entry, form, rule)
-                yield Pair(entry.line, source, target, context, changed)
+                yield entry, Pair(entry.line, source, target, context, changed)
 
 
 def open_po(upload: Upload) -> Document:
@@ -96,7 +135,7 @@ def _source(entry: Entry, form: int, rule: PluralRule) -> tuple[str, Context]:
 
 
 def _complete_header(catalogue: Catalogue, upload: Upload) -> None:
-    language = language_of(declared_language(catalogue))
+    language = language_of(header_language(catalogue))
     if any(any(entry.translations.values()) for entry in catalogue.entries):
         upload.check_language("target", language)
     if language != upload.target:

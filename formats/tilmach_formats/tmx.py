@@ -12,14 +12,17 @@ from lxml import etree
 from tilmach_common.text.context import Context
 from tilmach_formats.bilingual.codes import append, html_pair, segment_text
 from tilmach_formats.bilingual.dates import utc_date
-from tilmach_formats.bilingual.locales import language_of, other_languages, tags_for
+from tilmach_formats.bilingual.locales import no_unit_error, tags_for
 from tilmach_formats.document import Upload
 from tilmach_formats.markup.inline import BETWEEN_WORDS, SPAN
 from tilmach_formats.pairs import Pair
 from tilmach_formats.xml_files import (
+    CONTROL_REASON,
     XML_LANG,
     XML_SPACE,
     Element,
+    declared_language,
+    has_control,
     inherited,
     local_name,
     parse_xml,
@@ -54,7 +57,7 @@ def tmx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
     root = parse_xml(upload)
     if local_name(root) != "tmx":
         raise upload.error("this is not TMX")
-    declared = set(map(_language, root.iter("{*}tuv")))
+    declared = set(map(declared_language, root.iter("{*}tuv")))
     sides = tags_for(upload.source, declared), tags_for(upload.target, declared)
     header = root.find("{*}header")
     tool = None if header is None else (header.get("creationtool"), header.get("o-tmf"))
@@ -69,6 +72,8 @@ def tmx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
         pair = _pair(unit, source, target, is_old_export=is_old_export)
         if not pair.source.strip() or not pair.target.strip():
             left_out["not translated"] += 1
+        elif has_control(pair.source + pair.target):
+            left_out[CONTROL_REASON] += 1
         elif pair.source == pair.target and not pair.is_correction:
             left_out["a copy of the source"] += 1
         elif _is_machine_output(unit, target):
@@ -76,18 +81,12 @@ def tmx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
         else:
             yield pair
     if declared and not has_both:
-        held = ", ".join(sorted(set(map(language_of, declared))))[:200]
-        wanted = f"{upload.source} and {upload.target}"
-        raise other_languages(upload, f"no unit has both {wanted}; it has {held}")
-
-
-def _language(variant: Element) -> str:
-    return variant.get(XML_LANG) or variant.get("lang") or ""
+        raise no_unit_error(upload, declared)
 
 
 def _segment(unit: Element, tags: set[str]) -> Element | None:
     for variant in unit.iterchildren("{*}tuv"):
-        if _language(variant) in tags:
+        if declared_language(variant) in tags:
             return next(variant.iterchildren("{*}seg"), None)
     return None
 

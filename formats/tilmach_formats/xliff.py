@@ -10,15 +10,27 @@ from lxml import etree
 from tilmach_common.rpc.warnings import quality_of
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
 from tilmach_formats.bilingual.codes import CodedText, has_subflow, html_pair, segment_text
-from tilmach_formats.bilingual.locales import language_of, other_languages, tags_for
+from tilmach_formats.bilingual.locales import (
+    OTHER_LANGUAGES,
+    language_of,
+    other_languages,
+    tags_for,
+)
 from tilmach_formats.bilingual.xliff_segments import ORIGIN, SEGMENT_MARKS, Segment, segments_of
 from tilmach_formats.document import Document, Upload, review_notes
 from tilmach_formats.pairs import Pair
-from tilmach_formats.xml_files import XML_LANG, Element, local_name, parse_xml, xml_text
+from tilmach_formats.xml_files import (
+    CONTROL_REASON,
+    XML_LANG,
+    Element,
+    has_control,
+    local_name,
+    parse_xml,
+    write_xml,
+    xml_text,
+)
 
 XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
-
-_OTHER_LANGUAGES = "in other languages"
 
 
 def xliff_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
@@ -33,7 +45,7 @@ def xliff_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
             if not segment.source_text.strip():
                 continue
             is_wanted = file in forward or file in backward
-            reason = segment.why_unfinished() if is_wanted else _OTHER_LANGUAGES
+            reason = segment.why_unfinished() if is_wanted else OTHER_LANGUAGES
             if reason or segment.target is None:
                 left_out[reason] += 1
                 continue
@@ -56,12 +68,7 @@ def open_xliff(upload: Upload) -> Document:
     wanted = _files_between(files, upload.source, upload.target)
     if files and not wanted:
         raise upload.error(_mismatch(files[0], upload))
-    tree = root.getroottree()
-    document = Document(
-        lambda: etree.tostring(tree, encoding="UTF-8", xml_declaration=True),
-        FORMAT_HTML,
-        is_bilingual=True,
-    )
+    document = Document(partial(write_xml, root), FORMAT_HTML, is_bilingual=True)
     for file in files:
         if file in wanted and not _languages(file)[1]:
             holder, name = (file, "target-language") if _is_old(root) else (root, "trgLang")
@@ -70,9 +77,11 @@ def open_xliff(upload: Upload) -> Document:
             if not segment.source_text.strip():
                 continue
             if file not in wanted:
-                document.skipped_texts[_OTHER_LANGUAGES] += 1
+                document.skipped_texts[OTHER_LANGUAGES] += 1
             elif reason := _why_kept(segment):
                 document.kept_texts[reason] += 1
+            elif has_control(segment.source_text):
+                document.skipped_texts[CONTROL_REASON] += 1
             else:
                 _add(document, segment)
     return document

@@ -2,16 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
+from tilmach_common.errors import InvalidInputError
 from tilmach_formats.document import Upload
 from tilmach_formats.pairs import Pair
-from tilmach_formats.po import po_pairs
+from tilmach_formats.tbx import tbx_pairs
 from tilmach_formats.tmx import tmx_pairs
 from tilmach_formats.xliff import XLIFF_SUFFIXES, xliff_pairs
 
-# Each counts the units that it leaves out, by reason.
+# Each counts the units that it leaves out, by reason. PO files are read with their other locales.
 PAIR_READERS: dict[str, Callable[[Upload, Counter[str]], Iterator[Pair]]] = {
     ".tmx": tmx_pairs,
-    ".po": po_pairs,
+    ".tbx": tbx_pairs,
     **dict.fromkeys(XLIFF_SUFFIXES, xliff_pairs),
 }
+
+
+def read_upload(path: Path, source: str, target: str, encoding: str) -> Upload:
+    try:
+        return Upload(str(path), path.read_bytes(), source, target, encoding)
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {path}: {error.strerror}") from None

@@ -8,7 +8,14 @@ from tilmach_common.text.context import Context
 from tilmach_formats.bilingual.codes import segment_text
 from tilmach_formats.bilingual.dates import utc_date
 from tilmach_formats.bilingual.plurals import form_name
-from tilmach_formats.xml_files import XML_SPACE, Element, inherited, local_name
+from tilmach_formats.xml_files import (
+    CONTROL_REASON,
+    XML_SPACE,
+    Element,
+    has_control,
+    inherited,
+    local_name,
+)
 
 ORIGIN = "Tilmach"  # of our notes
 SEGMENT_MARKS = ".//{*}mrk[@mtype='seg']"
@@ -72,6 +79,8 @@ class Segment:
         """Empty if the target is a finished translation."""
         if not self.target_text.strip():
             return "not translated"
+        if has_control(self.source_text + self.target_text):
+            return CONTROL_REASON
         if self.is_copy:
             return "a copy of the source"
         if self._tool_status:

@@ -108,7 +108,7 @@ def test_bad_pairs_are_dropped_on_both_sides_and_accounted_for(tmp_path, capsys)
     bad = [("", "书"), ("نان", " "), ("نان " * 101, "书。" * 30), ("نان " * 30, "书")]
     corpus = write_corpus(tmp_path / "c", bad + TRAIN[:30])
     inputs = read_inputs("ug", "zh", [corpus], None, None, None)
-    assert {pair.raw[1:] for pair in inputs.train + inputs.dev} == set(TRAIN[:30])
+    assert {pair.raw[1:3] for pair in inputs.train + inputs.dev} == set(TRAIN[:30])
     report = capsys.readouterr().err
     assert "dropped 2: a side is empty (lines 1, 2)" in report
     assert "dropped 1: a side has over 100 tokens (line 3)" in report
@@ -126,7 +126,7 @@ def test_dev_sentences_are_kept_out_of_training(tmp_path, capsys):
     respelled = [(source.replace(" ", "\u200b  "), target) for source, target in TRAIN[:5]]
     train, dev = write_corpus(tmp_path / "c", TRAIN[:30]), write_corpus(tmp_path / "d", respelled)
     inputs = read_inputs("ug", "zh", [train], dev, None, None)
-    assert [pair.raw[1:] for pair in inputs.train] == TRAIN[5:30]
+    assert [pair.raw[1:3] for pair in inputs.train] == TRAIN[5:30]
     assert "dropped 5: the source sentence is also in the dev set" in capsys.readouterr().err
 
 
