@@ -1,58 +1,43 @@
 """The evidence for and against one analysis of a word."""
 
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
-from tilmach_common.text.language import Language
-from tilmach_segmenter.morph_alignment import shared_prefix
+from tilmach_segmenter.evidence import PartialEvidence, bases
 from tilmach_segmenter.morphology_file import Analysis
 from tilmach_segmenter.morphotactics import Segmentation, stem_change
 
 Summary = TypeVar("Summary")
 
-_NEIGHBOURS = 2  # on each side, in alphabetical order
-_LAST_LETTER = "\U0010ffff"
-
-
-class Evidence:
-    """The gold analyses and the corpus's words, as the features look them up."""
-
-    def __init__(
-        self, gold: Iterable[Segmentation], corpus_words: Iterable[str], language: Language
-    ) -> None:
-        self.language = language
-        self.gold = sorted(("".join(each.pieces), each) for each in gold)
-        self.bases = Counter(base for _, each in self.gold for base in _bases(each.morphs))
-        self.words = frozenset({*corpus_words, *(word for word, _ in self.gold)})
-        self._sorted_words = sorted(self.words)
-
-    def words_beginning(self, prefix: str) -> int:
-        words = self._sorted_words
-        return bisect_left(words, prefix + _LAST_LETTER) - bisect_left(words, prefix)
+_FIRST_SUFFIXES = 6  # the commonest after a stem, which tell its part of speech
 
 
 class WordFeatures(Generic[Summary]):
-    """Made for one word. Its own gold analyses are no evidence: a new word would have none.
+    """Describes the candidate analyses of one word.
 
     Analyses share most of their parts, so each part's features are made and summarised once.
+    Stored weights are keyed by the features' text, so a feature's meaning must never change.
     """
 
     def __init__(
-        self, word: str, evidence: Evidence, summarise: Callable[[Iterator[str]], Summary]
+        self, word: str, evidence: PartialEvidence, summarise: Callable[[Iterator[str]], Summary]
     ) -> None:
         self._word = word
         self._evidence = evidence
         self._summarise = summarise
         self._summaries: dict[tuple[Any, ...], Summary] = {}
-        gold = evidence.gold
-        first, last = bisect_left(gold, (word,)), bisect_left(gold, (word + "\0",))
-        self._own = Counter(base for _, each in gold[first:last] for base in _bases(each.morphs))
-        near = (*gold[max(0, first - _NEIGHBOURS) : first], *gold[last : last + _NEIGHBOURS])
-        self._neighbours = [(shared_prefix(word, other), each) for other, each in near]
-        self._neighbours.sort(key=lambda pair: -pair[0])
+        self._neighbours = evidence.beginning_like(word)
+        # For each similar word: how many letters it shares, and its cuts among them.
+        self._cuts_from_start = [
+            (shared, {end for end in accumulate(map(len, other.pieces)) if end < shared})
+            for shared, other in self._neighbours
+        ]
+        self._cuts_from_end = [
+            (shared, {end for end in accumulate(map(len, other.pieces[::-1])) if end < shared})
+            for shared, other in evidence.ending_like(word)
+        ]
+        self._shape = "".join("V" if letter in evidence.vowels else "C" for letter in word)
 
     def of(self, candidate: Segmentation) -> list[Summary]:
         pieces, morphs = candidate
@@ -61,19 +46,23 @@ class WordFeatures(Generic[Summary]):
             (self._of_cut, ends[0]),
             (self._of_stem, pieces[0], morphs[0]),
             (self._of_joint, pieces[0], morphs[0], pieces[1:2] + morphs[1:2]),
-            (self._of_suffixes, ends, morphs[1:]),
-            (self._of_bases, tuple(map(self._seen, _bases(morphs)))[1:]),
+            (self._of_chain, morphs[1:]),
+            (self._of_bases, tuple(map(self._seen, bases(morphs)[1:]))),
             (self._of_cuts_against_neighbours, ends),
         ]
-        summaries = self._summaries
+        for place in range(1, len(ends)):
+            parts.append((self._of_boundary, ends[place - 1], place == 1))
+            parts.append((self._of_suffix, ends[place - 1], ends[place], morphs[place], place == 1))
+        summaries = []
         for part in parts:
-            if part not in summaries:
-                summaries[part] = self._summarise(part[0](*part[1:]))
-        return [summaries[part] for part in parts]
+            summary = self._summaries.get(part)
+            if summary is None:
+                summary = self._summaries[part] = self._summarise(part[0](*part[1:]))
+            summaries.append(summary)
+        return summaries
 
     def _seen(self, base: Analysis) -> int:
-        count = self._evidence.bases.get(base)
-        return _bucket(count - self._own[base]) if count else 0
+        return _bucket(self._evidence.base_count(base))
 
     def _of_cut(self, end: int) -> Iterator[str]:
         """About where the stem ends, whatever its form and suffixes."""
@@ -82,9 +71,10 @@ class WordFeatures(Generic[Summary]):
         family = evidence.words_beginning(word[:end])
         branches = _bucket(family - evidence.words_beginning(word[: end + 1]))
         yield f"length {min(end, 12)} {whole}"
-        yield f"word {not whole and word[:end] in evidence.words} {min(end, 6)}"
+        yield f"word {not whole and evidence.is_word(word[:end])} {min(end, 6)}"
         yield f"family {_bucket(family)} {branches} {whole}"
         yield f"branches {branches} {min(end, 7)} {whole}"
+        yield f"shape {self._shape[:end][-7:]} {bool(self._seen((word[:end],)))} {whole}"
         for n in range(1, min(len(left), 6) + 1):
             yield f"left {left[-n:]} {whole}"
         for n, m in ((1, 1), (2, 2), (1, 3), (3, 2)):
@@ -95,12 +85,12 @@ class WordFeatures(Generic[Summary]):
                 yield f"shorter stem before {word[inner:end]}"
         if stems := evidence.language.unweakened_stems(word[:end], word[end:]):
             seen = max(self._seen((stem,)) for stem in stems)
-            is_word = not evidence.words.isdisjoint(stems)
+            is_word = any(map(evidence.is_word, stems))
             yield f"weakened {seen} {is_word} {bool(self._seen((word[:end],)))}"
 
     def _of_stem(self, written: str, stem: str) -> Iterator[str]:
         change, seen = stem_change(written, stem), self._seen((stem,))
-        is_word = stem != self._word and stem in self._evidence.words
+        is_word = stem != self._word and self._evidence.is_word(stem)
         yield f"stem {seen} {is_word} {any(change)} {written == self._word}"
         yield f"stem length {seen} {min(len(stem), 8)}"
         yield f"stem ends {stem[-4:]} {bool(seen)}"
@@ -118,36 +108,56 @@ class WordFeatures(Generic[Summary]):
         yield f"stem before {bool(self._seen((stem,)))} {suffix}"
         for n in (1, 2, 3):
             yield f"stem end {stem[-n:]} {suffix}"
+        if others := self._evidence.first_suffixes(stem):
+            yield f"same suffix {_bucket(others[first_suffix[1:]])} {_bucket(others.total())}"
+            for other, _ in others.most_common(_FIRST_SUFFIXES):
+                yield f"stem takes {''.join(other)} {''.join(first_suffix[1:])}"
 
-    def _of_suffixes(self, ends: tuple[int, ...], suffixes: Analysis) -> Iterator[str]:
-        word = self._word
+    def _of_chain(self, suffixes: Analysis) -> Iterator[str]:
         yield f"chain {' '.join(suffixes)}"
-        for place, morph in enumerate(suffixes):
-            start = ends[place]
-            left, piece = f" {word[:start]}", word[start : ends[place + 1]]
-            yield f"suffix {piece} {morph} {place == 0} {place == len(suffixes) - 1}"
-            yield f"rest {word[start:]} {place == 0}"
-            yield f"cut after{left}"
-            for n in range(1, min(len(left), 5) + 1):
-                yield f"suffix after {left[-n:]} {piece} {morph}"
-            if place:
-                yield f"bigram {suffixes[place - 1]} {morph}"
-                yield f"trigram {' '.join((*suffixes, '')[place - 1 : place + 2])}"
-                yield f"inner word {word[:start] in self._evidence.words} {morph}"
+        for place in range(1, len(suffixes)):
+            yield f"bigram {suffixes[place - 1]} {suffixes[place]}"
+            yield f"trigram {' '.join((*suffixes, '')[place - 1 : place + 2])}"
+
+    def _of_boundary(self, start: int, is_first: bool) -> Iterator[str]:
+        """About where a suffix starts, whatever the suffix."""
+        left, rest = self._word[:start], self._word[start:]
+        right = f"{rest} "
+        cut, uncut = map(_bucket, self._evidence.cut_counts(left))
+        yield f"rest {rest} {is_first}"
+        yield f"cut after {left}"
+        yield f"cut in others {cut} {uncut} {is_first}"
+        for n in (1, 2, 3, 4):
+            yield f"right {right[:n]} {is_first}"
+        for n, m in ((1, 1), (2, 2), (3, 3), (2, 4), (4, 2)):
+            yield f"around {left[-n:]} {right[:m]}"
+        for n in (1, 2):
+            yield f"rest after {left[-n:]} {rest}"
+
+    def _of_suffix(self, start: int, end: int, morph: str, is_first: bool) -> Iterator[str]:
+        word = self._word
+        left, piece = f" {word[:start]}", word[start:end]
+        yield f"suffix {piece} {morph} {is_first} {end == len(word)}"
+        for n in range(1, min(len(left), 5) + 1):
+            yield f"suffix after {left[-n:]} {piece} {morph}"
+        if not is_first:
+            yield f"inner word {self._evidence.is_word(word[:start])} {morph}"
+        if piece != morph:  # its unwritten vowels follow the stem's
+            yield f"harmony {word[self._shape.find('V')]} {morph}"
 
     def _of_bases(self, seen: tuple[int, ...]) -> Iterator[str]:
         """About the stem with its first suffixes, which other words may share."""
         return (f"base {count} {place == len(seen)}" for place, count in enumerate(seen, 1))
 
     def _of_cuts_against_neighbours(self, ends: tuple[int, ...]) -> Iterator[str]:
-        for rank, (shared, other) in enumerate(self._neighbours):
+        for rank, (shared, theirs) in enumerate(self._cuts_from_start):
             ours = {end for end in ends if end < shared}
-            theirs = {end for end in accumulate(map(len, other.pieces)) if end < shared}
             yield f"cuts {rank > 0} {len(ours - theirs)} {len(theirs - ours)}"
-
-
-def _bases(morphs: Analysis) -> list[Analysis]:
-    return [morphs[:end] for end in range(1, len(morphs) + 1)]
+        from_end = [len(self._word) - end for end in ends[:-1]]
+        for rank, (shared, theirs) in enumerate(self._cuts_from_end):
+            ours = {end for end in from_end if end < shared}
+            length = min(shared, 9) // 3
+            yield f"last cuts {rank > 0} {len(ours - theirs)} {len(theirs - ours)} {length}"
 
 
 def _bucket(count: int) -> int:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-_PRIOR_PRECISION = 0.7  # of the Gaussian prior on each weight
+_PRIOR_PRECISION = 2.0  # of the Gaussian prior on each weight
+_MARGIN = 5.0  # by which a right candidate should win (softmax-margin, Gimpel and Smith 2010)
 _ITERATIONS = 100
 _OFTEN = 20  # times in a wrong candidate, for a feature that no right one has
 _NEGLIGIBLE = 0.01
@@ -62,6 +63,7 @@ class RankerTrainer:
 
         def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             scores = (candidates @ (parts @ weights.astype(np.float32))).astype(np.float64)
+            scores -= _MARGIN * right
             odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-300
             total, wanted = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts)
             surplus = odds / np.repeat(total, sizes) - odds * right / np.repeat(wanted, sizes)

@@ -1,7 +1,6 @@
 """Finds the part of a written word that each of its dictionary-form morphs stands for."""
 
 from functools import lru_cache
-from itertools import takewhile
 
 from tilmach_segmenter.morphology_file import Analysis
 
@@ -11,7 +10,10 @@ _MOST_ADDED = 4  # letters, to one morph
 
 
 def shared_prefix(first: str, second: str) -> int:
-    return sum(1 for _ in takewhile(bool, map(str.__eq__, first, second)))
+    length, most = 0, min(len(first), len(second))
+    while length < most and first[length] == second[length]:
+        length += 1
+    return length
 
 
 def align_morphs(word: str, morphs: Analysis) -> Analysis | None:

@@ -24,6 +24,10 @@ class Segmentation(NamedTuple):
     pieces: Analysis  # as written: they join to the word
     morphs: Analysis  # in the gold data's form
 
+    @property
+    def word(self) -> str:
+        return "".join(self.pieces)
+
 
 def stem_change(written: str, stem: str) -> StemChange:
     kept = shared_prefix(written, stem)

@@ -9,13 +9,19 @@ from pathlib import Path
 
 from tilmach_common.model.storage import read_json, write_json
 from tilmach_common.text.language import Language
-from tilmach_segmenter.analysis_features import Evidence, WordFeatures
+from tilmach_common.text.mongolian import Mongolian
+from tilmach_segmenter.analysis_features import WordFeatures
+from tilmach_segmenter.evidence import Evidence, PartialEvidence
+from tilmach_segmenter.mongolian_inflection import infer_analyses
 from tilmach_segmenter.morph_alignment import align_morphs
-from tilmach_segmenter.morphology_file import Analysis
+from tilmach_segmenter.morphology_file import Analysis, GoldWord
 from tilmach_segmenter.morphotactics import Morphotactics, Segmentation
 
 _GOLD, _WEIGHTS = "gold.json", "ranker.json"
 _MOST_EXAMPLES = 30_000  # further gold words still serve as evidence
+# In a word list nearly every stem occurs in other entries, but text is full of new ones.
+_NEW_STEM_SHARE = 0.05  # of the examples, for which the stem's other words are hidden
+_RARE_STEM = 12  # gold words; a commoner stem is never hidden
 
 
 class RankingAnalyser:
@@ -27,20 +33,19 @@ class RankingAnalyser:
             counts[Segmentation(tuple(pieces), tuple(morphs))] = count
         self._gold = _by_word(counts)
         self._morphotactics = Morphotactics(counts)
-        self._evidence = Evidence(counts, corpus_words, language)
+        self._evidence = PartialEvidence(Evidence(counts, corpus_words, language))
         self._weights: dict[str, float] = read_json(folder / _WEIGHTS)
 
     @staticmethod
     def train(
-        gold: Iterable[tuple[str, Analysis]],
+        gold: Iterable[GoldWord],
         corpus_words: Collection[str],
         language: Language,
         folder: Path,
     ) -> None:
-        counts = Counter[Segmentation]()
-        for (word, morphs), count in Counter(gold).items():
-            if pieces := align_morphs(word, morphs):
-                counts[Segmentation(pieces, morphs)] = count
+        counts = _aligned(gold)
+        if isinstance(language, Mongolian):
+            counts += _aligned(infer_analyses(counts, corpus_words))
         write_json(folder / _GOLD, [(*each, count) for each, count in counts.items()], indent=None)
         weights = _train_weights(counts, Evidence(counts, corpus_words, language))
         write_json(folder / _WEIGHTS, weights, indent=0)
@@ -60,6 +65,14 @@ class RankingAnalyser:
         return sum(map(self._weights.get, features, repeat(0.0)))
 
 
+def _aligned(gold: Iterable[GoldWord]) -> Counter[Segmentation]:
+    counts = Counter[Segmentation]()
+    for (word, morphs), count in Counter(gold).items():
+        if pieces := align_morphs(word, morphs):
+            counts[Segmentation(pieces, morphs)] = count
+    return counts
+
+
 def _merged(odds: Sequence[tuple[Segmentation, float]]) -> list[tuple[Segmentation, float]]:
     """Adds up the ways to spell the same morphs."""
     total = sum(value for _, value in odds)
@@ -73,7 +86,7 @@ def _merged(odds: Sequence[tuple[Segmentation, float]]) -> list[tuple[Segmentati
 def _by_word(counts: Counter[Segmentation]) -> dict[str, Counter[Segmentation]]:
     words: dict[str, Counter[Segmentation]] = {}
     for each, count in counts.items():
-        words.setdefault("".join(each.pieces), Counter())[each] = count
+        words.setdefault(each.word, Counter())[each] = count
     return words
 
 
@@ -81,13 +94,19 @@ def _train_weights(counts: Counter[Segmentation], evidence: Evidence) -> dict[st
     from tilmach_segmenter.maximum_entropy import RankerTrainer  # only training has SciPy
 
     trainer, morphotactics = RankerTrainer(), Morphotactics(counts)
-    words = list(_by_word(counts).items())
-    for word, gold in random.Random(0).sample(words, min(len(words), _MOST_EXAMPLES)):
-        stem = next(iter(gold)).morphs[0]
-        only_here = stem if evidence.bases[stem,] <= len(gold) else ""
-        candidates = list(morphotactics.candidates(word, unseen_stem=only_here))
+    words, rng = list(_by_word(counts).items()), random.Random(0)
+    families: dict[str, list[Segmentation]] = defaultdict(list)
+    for each in counts:
+        families[each.morphs[0]].append(each)
+    for word, gold in rng.sample(words, min(len(words), _MOST_EXAMPLES)):
+        stem, hidden = gold.most_common(1)[0][0].morphs[0], list(gold)
+        if rng.random() < _NEW_STEM_SHARE and len(families[stem]) <= _RARE_STEM:
+            hidden += (each for each in families[stem] if each not in gold)
+        visible = PartialEvidence(evidence, hidden)
+        unseen_stem = "" if visible.base_count((stem,)) else stem
+        candidates = list(morphotactics.candidates(word, unseen_stem))
         right = [any(each.morphs == other.morphs for other in gold) for each in candidates]
         if any(right) and not all(right):
-            features = WordFeatures(word, evidence, trainer.add_part)
+            features = WordFeatures(word, visible, trainer.add_part)
             trainer.add_choice(map(features.of, candidates), right)
     return trainer.train()

@@ -12,7 +12,7 @@ from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
 from tilmach_segmenter import analysis
 from tilmach_segmenter.context import ContextModel, Reading
 from tilmach_segmenter.morphology import AnalyserName, Morphology, open_analyser
-from tilmach_segmenter.morphology_file import Analysis
+from tilmach_segmenter.morphology_file import Analysis, GoldWord
 from tilmach_segmenter.supervised import RankingAnalyser
 from tilmach_segmenter.unsupervised import CORPUS_WEIGHTS, MorfessorAnalyser
 
@@ -22,7 +22,7 @@ Judge = Callable[[Callable[[str], Analysis]], float]
 
 def train_segmenter(
     sentences: Sequence[Sequence[str]],
-    gold: Sequence[tuple[str, Analysis]] | None,
+    gold: Sequence[GoldWord] | None,
     judge: Judge,
     language: Language,
     folder: Path,
