@@ -60,10 +60,10 @@ class Upload(NamedTuple):
         """`declared` is the charset that the file itself names, if any."""
         encoding = encoding_named(self.encoding) or choose_encoding(self.data, declared)
         text = self.data.decode(encoding, MARK_DAMAGE).removeprefix("\ufeff")
-        if DAMAGE in text or "\0" in text:
-            for number, line in enumerate(text.split("\n"), 1):
-                if reason := damage_in(line, encoding):
-                    raise self.error(reason, number)
+        if places := [place for mark in (DAMAGE, "\0") if (place := text.find(mark)) >= 0]:
+            start = text.rfind("\n", 0, min(places)) + 1
+            reason = damage_in(text[start : min(places) + 1], encoding)
+            raise self.error(reason, text.count("\n", 0, start) + 1)
         return text
 
     def check_language(self, side: str, declared: str | None) -> None:

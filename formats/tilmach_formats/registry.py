@@ -11,7 +11,6 @@ from tilmach_formats.html import open_html
 from tilmach_formats.po import open_po
 from tilmach_formats.resources.android import open_android
 from tilmach_formats.resources.json_file import open_json
-from tilmach_formats.resources.properties import open_properties
 from tilmach_formats.srt import open_srt
 from tilmach_formats.text import open_text
 from tilmach_formats.vtt import open_vtt
@@ -22,6 +21,12 @@ def _open_markdown(upload: Upload) -> Document:
     from tilmach_formats.markdown.blocks import open_markdown  # slow to load
 
     return open_markdown(upload)
+
+
+def _open_properties(upload: Upload) -> Document:
+    from tilmach_formats.resources.properties import open_properties  # slow to load
+
+    return open_properties(upload)
 
 
 def _open_yaml(upload: Upload) -> Document:
@@ -39,7 +44,7 @@ FORMATS: dict[str, Callable[[Upload], Document]] = {
     **dict.fromkeys((".json", ".arb"), open_json),
     **dict.fromkeys((".yaml", ".yml"), _open_yaml),
     ".xml": open_android,
-    ".properties": open_properties,
+    ".properties": _open_properties,
     **dict.fromkeys((".csv", ".tsv"), open_csv),
     ".srt": open_srt,
     ".vtt": open_vtt,

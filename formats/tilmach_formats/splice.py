@@ -2,6 +2,9 @@
 
 import re
 
+from tilmach_common import limits
+from tilmach_formats.document import check_count
+
 LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -16,6 +19,10 @@ class Splice:
     def line_end(self) -> str:
         first = LINE_END.search(self.source)
         return first[0] if first else "\n"
+
+    def check_lines(self) -> None:
+        """For readers that hold something for every line."""
+        check_count("lines", max(map(self.source.count, "\r\n")), limits.MAX_FILE_ITEMS)
 
     def line_at(self, place: int) -> int:
         return self.source.count("\n", 0, place) + 1

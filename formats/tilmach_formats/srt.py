@@ -10,11 +10,16 @@ from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document, Upload, check_count
 from tilmach_formats.speeches import split_speeches
 
+_LONG_GAP = re.compile(r"(?<!\s)\s{200}")  # which the library reads in quadratic time
+
 
 def open_srt(upload: Upload) -> Document:
     text = upload.text()
     eol = "\r\n" if "\r\n" in text else "\n"
-    text = re.sub(r"\r\n?", "\n", text)
+    text = re.sub(r"\r\n?", "\n", text).rstrip() + "\n"
+    if gap := _LONG_GAP.search(text):
+        line = text.count("\n", 0, gap.start()) + 1
+        raise upload.error("there are 200 or more empty lines or spaces in a row", line)
     check_count("subtitles", text.count("-->"), limits.MAX_FILE_SEGMENTS)
     try:
         cues = list(srt.parse(text))

@@ -1,7 +1,9 @@
 """Shows a format's own syntax to the translator as placeholders and tags, which it keeps."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 
 from tilmach_formats.document import LostCodeError
 
@@ -42,13 +44,20 @@ class StandIns:
     def restore_part(self, translation: str, escape: Callable[[str], str]) -> str:
         if not self._originals:
             return escape(translation)
-        longest_first = sorted(self._originals, key=len, reverse=True)
-        parts = re.split(f"({'|'.join(map(re.escape, longest_first))})", translation)
-        waiting = {stand_in: iter(originals) for stand_in, originals in self._originals.items()}
-        # A plural may repeat a stand-in for each category of the target language.
-        parts[1::2] = (next(waiting[part], self._originals[part][-1]) for part in parts[1::2])
+        parts = self._pattern.split(translation)
+        used: Counter[str] = Counter()
+        for index in range(1, len(parts), 2):
+            originals = self._originals[stand_in := parts[index]]
+            # A plural may repeat a stand-in for each category of the target language.
+            parts[index] = originals[min(used[stand_in], len(originals) - 1)]
+            used[stand_in] += 1
         parts[::2] = map(escape, parts[::2])
         return "".join(parts)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        longest_first = sorted(self._originals, key=len, reverse=True)
+        return re.compile(f"({'|'.join(map(re.escape, longest_first))})")
 
     def _new_name(self) -> str:
         self._count += 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document
+from tilmach_formats.values import has_words
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Summary:
             self.skipped["failed"] += 1
         elif not source.strip():
             return
-        elif translation.approved:
+        elif translation.approved or _is_all_from_memory(source, translation):
             self.from_memory += 1
         elif translation.text == source:
             self.kept["unchanged by translation"] += 1
@@ -57,6 +58,14 @@ class Summary:
             f"({self.from_memory:,} from memory, {self.by_machine:,} by machine), "
             f"kept {_by_reason(self.kept)}, skipped {_by_reason(self.skipped)}"
         )
+
+
+def _is_all_from_memory(source: str, translation: Translation) -> bool:
+    """Approved or not: an entry may have been made for another context, or filled in."""
+    used = [match for match in translation.matches if match.percent == 100]
+    starts, ends = [*(match.start for match in used), None], [0, *(match.end for match in used)]
+    rest = "".join(source[end:start] for end, start in zip(ends, starts, strict=True))
+    return bool(used) and not has_words(rest)
 
 
 def _by_reason(counts: Counter[str]) -> str:

@@ -19,6 +19,7 @@ _DATUM = regex.compile(
             r"[a-z]++(?:\.\w++){2,}+",  # a class, with its package
             r"(?:application|audio|font|image|text|video)/[\w.+-]++",
             r"#[\da-fA-F]{3,8}|(?:rgb|hsl)a?\([^()]*+\)",
+            r"[-+]?(?:[\d.,]++[eE][-+]?\d++|[Ii]nf)|NaN|NA|[Nn]/[Aa]|NULL|#[A-Z/0]++[!?]?",
             r"[:$@][a-z][\w.:/-]*+",  # a symbol or a reference
             r"_*+[A-Za-z\d]++(?:_++[A-Za-z\d]++)++_*+|[a-z]{2,}+(?:[A-Z][a-z\d]++)++",
             r"(?=[A-Za-z:+-]*+\d)(?!\d++-[a-z]++$|[A-Z][a-z]++-?\d++$)[\w:+-]++",  # 12px, an id

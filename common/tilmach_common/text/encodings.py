@@ -17,12 +17,13 @@ _BYTE_ORDER_MARKS = {
 }
 # Files that declare the first are commonly in the second, and browsers read them so.
 _SUPERSETS = {"gb2312": GB18030, "gbk": GB18030, "iso8859-1": "cp1252", "ascii": "cp1252"}
-_MOST_MESS = 0.5  # the library's 0.2 refuses one in six short tables that mix two scripts
+_MOST_MESS = 1.0  # the library's 0.2 refuses one in six short tables that mix two scripts
 _MOST_JUDGED, _EVERYDAY_SHARE = 10_000, 0.75  # of the Chinese characters
 _HAN = re.compile("[\u4e00-\u9fff]")
 _LONE_IN_LATIN = re.compile(
     "(?<![^\\0-\x7f])[\u4e00-\u9fff][a-z]|[a-z][\u4e00-\u9fff](?![^\\0-\x7f])"
 )
+_FOUR_BYTE_WORD = re.compile("[\u0600-\u06ff\u1800-\u18af]{2,}")  # no other encoding spells these
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 
 
@@ -98,6 +99,7 @@ def _is_gb18030(data: bytes) -> bool:
     text = str(match)
     han = _HAN.findall(text)[:_MOST_JUDGED]
     everyday = sum(map(_is_everyday, han)) - len(_LONE_IN_LATIN.findall(text))
+    everyday += len(_FOUR_BYTE_WORD.findall(text))
     return everyday >= len(han) * _EVERYDAY_SHARE and not _PRIVATE_USE.search(text)
 
 

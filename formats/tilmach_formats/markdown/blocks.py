@@ -6,9 +6,8 @@ from itertools import groupby
 
 from markdown_it.token import Token
 
-from tilmach_common import limits
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML
-from tilmach_formats.document import Document, Upload, check_count
+from tilmach_formats.document import Document, Upload
 from tilmach_formats.html import open_html
 from tilmach_formats.markdown.front_matter import (
     FRONT_MATTER,
@@ -45,7 +44,7 @@ class _Page:
         self.document = Document(self._serialise, FORMAT_HTML)
         source = self._splice.source
         self._place = start = self._add_front_matter()
-        check_count("lines", max(map(source.count, "\r\n")), limits.MAX_FILE_ITEMS)
+        self._splice.check_lines()
         self._line_starts = [start, *(end.end() for end in LINE_END.finditer(source, start))]
         self._line_starts.append(len(source))
         tokens = self._parser.blocks(LINE_END.sub("\n", source[start:]))

@@ -58,11 +58,11 @@ class Paragraph:
         self._parser, self._source, self._document = parser, source, document
         self._inline: Inline[_Markup] = Inline()
         self._stand_ins = StandIns(source)
-        self._addresses: list[str] = []  # their stand-ins
+        self._addresses: set[str] = set()  # their stand-ins
         self._links: list[Link | HtmlTag] = []
         self._translation: str | None = None
         self._has_words = False
-        self._read(parser.inlines(source))
+        self._read(parser.source_inlines(source))
         if self._has_words:
             document.add(self._inline.html, self._take)
 
@@ -113,7 +113,7 @@ class Paragraph:
         for index in range(1, len(parts), 2):
             original, parts[index] = parts[index], self._stand_ins.placeholder(parts[index])
             if re.match(_ADDRESS, original):
-                self._addresses.append(parts[index])
+                self._addresses.add(parts[index])
         self._inline.text("".join(parts))
 
     def _read_markup(self, tokens: Sequence[Token], index: int, pairs: dict[int, int]) -> int:
@@ -195,10 +195,16 @@ class Paragraph:
 
     def _spaced(self, text: str) -> str:
         """A bare address would run on into the Chinese beside it."""
-        for address in self._addresses:
-            text = re.sub(rf"(?<=[^\s!-~])(?={re.escape(address)})", " ", text)
-            text = re.sub(rf"(?<={re.escape(address)})(?=[^\s!-~]|\w)", " ", text)
-        return text.replace("\n", " ")
+
+        def space(found: re.Match[str]) -> str:
+            if found[0] not in self._addresses:
+                return found[0]
+            before, after = text[found.start() - 1 : found.start()], text[found.end() :][:1]
+            left = "" if before.isascii() else " "
+            right = "" if after.isascii() and not after.isalnum() else " "
+            return left + found[0] + right
+
+        return re.sub(r"\{\w+\}", space, text).replace("\n", " ")
 
 
 def _escape(text: str) -> str:

@@ -16,6 +16,8 @@ from tilmach_formats.document import check_count
 
 _Rule = Callable[[StateInline, bool], bool]
 
+_MOST_CHARACTERS = 2 * limits.MAX_FILE_CHARACTERS
+
 
 class Parser:
     """Parses one file: its blocks first, which define its references, and then each one's text."""
@@ -35,16 +37,25 @@ class Parser:
         ruler.at("link", _with_source(rules_inline.link, label_at=0))
         ruler.at("image", _with_source(rules_inline.image, label_at=1))
         self._env: EnvType = {}
+        self._characters = self._tokens = 0
 
     def blocks(self, text: str) -> list[Token]:
         """`text` has line feeds as its line ends."""
-        check_count("lines", text.count("\n"), limits.MAX_FILE_ITEMS)
         tokens = _LimitedTokens()
         self._markdown.block.parse(text, self._markdown, self._env, tokens)
         return tokens
 
-    def inlines(self, text: str) -> list[Token]:
+    def source_inlines(self, text: str) -> list[Token]:
+        """Counts the file's own paragraphs against the limits, with words or without."""
+        self._characters += len(text)
         check_count("characters in one paragraph", len(text), limits.MAX_TEXT_CHARACTERS)
+        check_count("characters of text and markup", self._characters, _MOST_CHARACTERS)
+        tokens = self.inlines(text)
+        self._tokens += len(tokens)
+        check_count("parts of paragraphs", self._tokens, limits.MAX_FILE_ITEMS)
+        return tokens
+
+    def inlines(self, text: str) -> list[Token]:
         return self._markdown.inline.parse(text, self._markdown, self._env, [])
 
 
@@ -53,6 +64,8 @@ class _LimitedTokens(list[Token]):
 
     def append(self, token: Token) -> None:
         check_count("parts of blocks", len(self), limits.MAX_FILE_ITEMS)
+        # The parser would pass over what is deeper without a word.
+        check_count("levels of nesting", token.level + 2, limits.MAX_FILE_DEPTH)
         super().append(token)
 
 

@@ -71,6 +71,7 @@ class _Strings:
 
     def _add_text(self, key: str, element: _Element, write: Callable[[str], None]) -> None:
         content = self._content(element)
+        check_count("characters in one string", len(content), limits.MAX_TEXT_CHARACTERS)
         if _REFERENCE.fullmatch(content):
             self._kept[NOT_TEXT] += 1
         else:

@@ -18,7 +18,7 @@ _SYNTAX = regex.compile(
             r"\[\[[^\[\]]++\]\]|(?=\{\{[\w#]++[:|])(?P<braces>\{(?:[^{}]|(?&braces))*+\})",
             r"(?P<choice>(?=\{\d++,\s*+choice\s*+,)(?&braces))",  # Java's
             r"\$[A-Za-z_][\w@]*+\$",  # Chrome's $USER$
-            r"\$t\([^()]*+\)|(?<!\w)@(?:\.\w++)?:[\w-]++(?:\.[\w-]++)*+",  # another message
+            r"\$t\([^()]*+\)|(?<!\w)(?a:@(?:\.\w++)?:[\w-]++(?:\.[\w-]++)*+)",  # another message
             r"(?(DEFINE)(?P<brackets>\[(?:[^\[\]]|(?&brackets))*+\]))(*FAIL)",
         )
     )

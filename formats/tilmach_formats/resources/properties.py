@@ -5,7 +5,6 @@ from functools import partial
 
 import javaproperties
 
-from tilmach_common import limits
 from tilmach_common.text.encodings import GB18030, choose_encoding
 from tilmach_formats.document import Document, Upload, check_count
 from tilmach_formats.markup import icu
@@ -15,6 +14,8 @@ from tilmach_formats.splice import Splice
 _CONTINUATION = r"\\(?:\r\n?|\n)[ \t\f]*+"
 _GAP = rf"(?:[ \t\f]|{_CONTINUATION})*+"
 _BEFORE_VALUE = re.compile(rf"{_GAP}(?:{_CONTINUATION}|\\.|[^ \t\f\r\n=:\\])*+{_GAP}[=:]?{_GAP}")
+_CONTINUED_LINES = re.compile(r"(?<![^\r\n])(?:[^\r\n]++(?<=\\)(?:\r\n?|\n))++")
+_MOST_LINES = 1_000  # the library takes quadratic time to join them
 _ARGUMENT = re.compile(r"\{\d+[,}]")
 _LONE_APOSTROPHE = re.compile(r"(?<!')'(?!')")
 _BEYOND_ASCII, _BEYOND_LATIN_1 = re.compile(r"[^\0-\x7f]+"), re.compile(r"[^\0-\xff]+")
@@ -26,7 +27,9 @@ def open_properties(upload: Upload) -> Document:
     is_gb18030 = choose_encoding(upload.data) == GB18030
     splice = Splice(upload.text("" if is_gb18030 else "iso-8859-1"))
     is_utf8 = not splice.source.isascii() and upload.data.endswith(splice.source.encode())
-    check_count("lines", sum(map(splice.source.count, "\r\n")) // 2, limits.MAX_FILE_ITEMS)
+    splice.check_lines()
+    for lines in _CONTINUED_LINES.finditer(splice.source):
+        check_count("lines in one value", len(lines[0].splitlines()), _MOST_LINES)
 
     def serialise() -> bytes:
         if is_utf8:

@@ -84,6 +84,16 @@ def test_a_file_comes_back_and_a_bad_one_is_explained(page):
     expect(page.get_by_role("alert")).to_contain_text("not a docx file")
 
 
+def test_several_files_are_translated_and_summed_up(page):
+    texts = {"a.pdf": "", "b.json": f'["{NEW}", "#fff"]'}
+    files = [{"name": n, "mimeType": "text/plain", "buffer": t.encode()} for n, t in texts.items()]
+    with page.expect_download() as download:
+        page.locator("#file").set_input_files(files)
+    assert download.value.path().read_text(encoding="utf-8") == f'["{MACHINE}", "#fff"]'
+    expect(page.locator("#file-status")).to_contain_text("By machine: 1Kept: not text 1")
+    expect(page.get_by_role("alert")).to_contain_text("a.pdf: only these kinds")
+
+
 def test_predicting_and_evaluating(page):
     page.get_by_role("tab", name="Predict").click()
     page.locator("#prefix").fill("医生看见面")
