@@ -14,7 +14,7 @@ from tilmach_formats.bilingual.codes import append, html_pair, segment_text
 from tilmach_formats.bilingual.dates import utc_date
 from tilmach_formats.bilingual.locales import no_unit_error, tags_for
 from tilmach_formats.document import Upload
-from tilmach_formats.markup.inline import BETWEEN_WORDS, SPAN
+from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, SPAN
 from tilmach_formats.pairs import Pair
 from tilmach_formats.xml_files import (
     CONTROL_REASON,
@@ -40,6 +40,13 @@ _HEADER = {
 }
 _OLD_EXPORT = "SQLite"  # the o-tmf of 0.3.0, which wrote only corrections, and did not mark them
 _CONTEXT, _KEY, _ORIGIN = "x-context", "x-key", "x-tilmach-origin"  # types of a unit's properties
+_UNCONFIRMED = {  # properties that Okapi and Trados write
+    ("approved", "no"),
+    *(
+        ("x-ConfirmationLevel", level)
+        for level in ("Draft", "RejectedTranslation", "RejectedSignOff")
+    ),
+}
 _CORRECTION = "correction"
 _HTML_PART = re.compile(r"<(\w+) id=(\d+)>|(</\w+>)|[^<]+|<")
 
@@ -76,8 +83,8 @@ def tmx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
             left_out[CONTROL_REASON] += 1
         elif pair.source == pair.target and not pair.is_correction:
             left_out["a copy of the source"] += 1
-        elif _is_machine_output(unit, target):
-            left_out["a suggestion that nobody confirmed"] += 1
+        elif _is_unconfirmed(unit, target):
+            left_out["not confirmed"] += 1
         else:
             yield pair
     if declared and not has_both:
@@ -96,19 +103,22 @@ def _pair(unit: Element, source: Element, target: Element, *, is_old_export: boo
     name = properties.get(_CONTEXT, "")
     holders = next(target.iterancestors()), unit
     dates = (holder.get(name) for name in ("changedate", "creationdate") for holder in holders)
+    keeps_lines = inherited(source, XML_SPACE) == "preserve"
     return Pair(
         unit.sourceline or 0,
         segment_text(source),
         segment_text(target),
         Context(name, properties.get(_KEY) or properties.get("id") or unit.get("tuid", "")),
         utc_date(next(filter(None, dates), "")),
-        html_pair(source, target, keeps_lines=inherited(source, XML_SPACE) == "preserve"),
+        html_pair(source, target, keeps_lines=keeps_lines) if len(source) or len(target) else None,
         is_old_export or properties.get(_ORIGIN) == _CORRECTION,
     )
 
 
-def _is_machine_output(unit: Element, target: Element) -> bool:
-    """By convention its author is MT!, until a person changes it."""
+def _is_unconfirmed(unit: Element, target: Element) -> bool:
+    """By convention a machine translation's author is MT!, until a person changes it."""
+    if any((each.get("type"), each.text) in _UNCONFIRMED for each in unit.iter("{*}prop")):
+        return True
     holders = next(target.iterancestors()), unit
     authors = (holder.get(name) for name in ("changeid", "creationid") for holder in holders)
     return next(filter(None, authors), "") == "MT!"
@@ -132,12 +142,12 @@ def write_tmx(units: Iterable[Unit]) -> bytes:
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
-def _segments(pair: Pair) -> tuple[Element, Element]:
+def _segments(pair: Pair) -> list[Element]:
+    if pair.html:
+        return list(map(_coded_segment, pair.html))
     source, target = etree.Element("seg"), etree.Element("seg")
     source.text, target.text = xml_text(pair.source), xml_text(pair.target)
-    if pair.html in (None, html_pair(source, target, keeps_lines=False)) or not pair.html:
-        return source, target
-    return _coded_segment(pair.html[0]), _coded_segment(pair.html[1])
+    return [source, target]
 
 
 def _coded_segment(text: str) -> Element:
@@ -151,6 +161,8 @@ def _coded_segment(text: str) -> Element:
             etree.SubElement(segment, "bpt", i=number, x=number)
         elif tag == BETWEEN_WORDS:
             etree.SubElement(segment, "ph", x=number)
+        elif tag == BREAK:
+            etree.SubElement(segment, "ph", x=number, type="lb")
         elif tag:
             etree.SubElement(segment, "it", pos="begin", x=number)
         elif closing and opened:

@@ -9,13 +9,21 @@ from lxml import etree
 
 from tilmach_common.rpc.warnings import quality_of
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
-from tilmach_formats.bilingual.codes import CodedText, has_subflow, html_pair, segment_text
+from tilmach_formats.bilingual.codes import (
+    CodedText,
+    append,
+    empty,
+    has_subflow,
+    html_pair,
+    segment_text,
+)
 from tilmach_formats.bilingual.locales import (
     OTHER_LANGUAGES,
     language_of,
     other_languages,
     tags_for,
 )
+from tilmach_formats.bilingual.spacing import space_codes
 from tilmach_formats.bilingual.xliff_segments import ORIGIN, SEGMENT_MARKS, Segment, segments_of
 from tilmach_formats.document import Document, Upload, review_notes
 from tilmach_formats.pairs import Pair
@@ -31,6 +39,8 @@ from tilmach_formats.xml_files import (
 )
 
 XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
+
+_DRAFT = "already translated, as a draft"
 
 
 def xliff_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
@@ -69,21 +79,16 @@ def open_xliff(upload: Upload) -> Document:
     if files and not wanted:
         raise upload.error(_mismatch(files[0], upload))
     document = Document(partial(write_xml, root), FORMAT_HTML, is_bilingual=True)
+    drafts: set[Element] = set()  # the units that hold a translation which is not finished
     for file in files:
         if file in wanted and not _languages(file)[1]:
             holder, name = (file, "target-language") if _is_old(root) else (root, "trgLang")
             holder.set(name, upload.target)
         for segment in segments_of(file):
-            if not segment.source_text.strip():
-                continue
-            if file not in wanted:
+            if file in wanted:
+                _add(document, segment, drafts)
+            elif segment.source_text.strip():
                 document.skipped_texts[OTHER_LANGUAGES] += 1
-            elif reason := _why_kept(segment):
-                document.kept_texts[reason] += 1
-            elif has_control(segment.source_text):
-                document.skipped_texts[CONTROL_REASON] += 1
-            else:
-                _add(document, segment)
     return document
 
 
@@ -126,42 +131,57 @@ def _mismatch(file: Element, upload: Upload) -> str:
     return f"its target language is {target[:20]}, not {upload.target}"
 
 
-def _why_kept(segment: Segment) -> str:
-    if reason := segment.why_locked():
-        return reason
-    if segment.is_copy or not segment.target_text.strip():
-        return ""
-    return "already translated, as a draft" if segment.why_unfinished() else "already translated"
-
-
-def _add(document: Document, segment: Segment) -> None:
+def _add(document: Document, segment: Segment, drafts: set[Element]) -> None:
+    has_source = bool(segment.source_text.strip())
     if has_subflow(segment.source):
         document.skipped_texts["inside an inline code"] += 1
-    text = CodedText(segment.source, keeps_lines=segment.keeps_lines)
-    document.add(text.html, partial(_fill, segment, text), context=segment.context)
+    if reason := segment.why_locked():
+        document.kept_texts.update([reason] if has_source else [])
+    elif segment.target_text.strip() and not segment.is_copy:
+        if segment.why_unfinished():
+            drafts.add(segment.unit)
+        document.kept_texts[_DRAFT if segment.why_unfinished() else "already translated"] += 1
+    elif has_control(segment.source_text):
+        document.skipped_texts[CONTROL_REASON] += 1
+    elif (text := CodedText(segment.source, keeps_lines=segment.keeps_lines)).has_text:
+        document.add(text.html, partial(_fill, segment, text, drafts), context=segment.context)
+    else:
+        document.kept_texts.update(["only codes"] if has_source else [])
+        # Without them, the document that is made from the target would lack these codes.
+        if (has_source or segment.is_part) and (segment.target is None or not len(segment.target)):
+            text.write(text.html, _target(segment)[1])
 
 
-def _fill(segment: Segment, text: CodedText, translation: Translation) -> None:
-    unit = segment.unit
+def _fill(
+    segment: Segment, text: CodedText, drafts: set[Element], translation: Translation
+) -> None:
+    unit, approved = segment.unit, translation.approved
     target, place = _target(segment)
-    text.write(translation.text, place)
+    text.write(translation.text if approved else space_codes(text.html, translation.text), place)
+    segment.set_tool_status(approved=approved)
+    if not segment.is_part:
+        _forget_our_notes(unit)
     if local_name(unit) == "segment":
         unit.set("state", "translated")
         unit.attrib.pop("subState", "")
-        if not translation.approved:
+        if not approved:
             unit.set("subState", "tilmach:needs-review")
-    elif not translation.approved:
+    elif not approved:
+        drafts.add(unit)
         target.set("state", "needs-review-translation")
         target.set("state-qualifier", "mt-suggestion")
-    elif not segment.is_part or target.get("state-qualifier") != "mt-suggestion":
+    elif unit not in drafts:
         target.set("state", "translated")
         target.set("state-qualifier", "leveraged-tm")
-    if segment.trados is not None:
-        segment.trados.set("conf", "Translated" if translation.approved else "Draft")
-        segment.trados.set("origin", "tm" if translation.approved else "mt")
-        segment.trados.set("origin-system", ORIGIN)
-    if not translation.approved:
+    if not approved:
         _annotate(unit, place, translation, review_notes(text.html, translation, is_html=True))
+
+
+def _forget_our_notes(unit: Element) -> None:
+    """They were about a translation that has since been removed."""
+    for note in list(unit.iterchildren("{*}note", "{*}alt-trans")):
+        if ORIGIN in (note.get("from"), note.get("origin")):
+            unit.remove(note)
 
 
 def _target(segment: Segment) -> tuple[Element, Element]:
@@ -176,7 +196,8 @@ def _target(segment: Segment) -> tuple[Element, Element]:
     number = segment.source.get("mid")
     place = next((m for m in target.iterfind(SEGMENT_MARKS) if m.get("mid") == number), None)
     if place is None:
-        place = etree.SubElement(target, segment.source.tag, dict(segment.source.items()))
+        append(target, segment.source)
+        place = target[-1]
     return target, place
 
 
@@ -188,8 +209,7 @@ def _new_target(segment: Segment, old: Element | None) -> Element:
     target.tag = str(source.tag).removesuffix(local_name(source)) + "target"
     target.attrib.pop(XML_LANG, "")
     for holder in target.findall(SEGMENT_MARKS) if segment.is_part else [target]:
-        holder.text = None
-        del holder[:]
+        empty(holder)
     if old is not None:
         target.attrib.update(dict(old.items()))
         target.tail = old.tail
@@ -217,16 +237,15 @@ def _annotate(unit: Element, place: Element, translation: Translation, notes: li
         for text in notes:
             etree.SubElement(holder, f"{namespace}note", category=ORIGIN).text = xml_text(text)
         return
-    added = [etree.Element(f"{namespace}note", {"from": ORIGIN}) for _ in notes]
-    for note, text in zip(added, notes, strict=True):
-        note.text = xml_text(text)
+    # Elements of other namespaces must stay last, and in XLIFF 1.1 notes precede suggestions.
+    own = [child for child in unit if str(child.tag) == namespace + local_name(child)]
+    *_, previous = (child for child in own if local_name(child) != "alt-trans")
     if quality is not None and local_name(place) == "target":
         suggestion = etree.Element(f"{namespace}alt-trans", {"match-quality": f"{quality:.0f}%"})
         suggestion.set("origin", ORIGIN)
-        suggestion.append(etree.Element(place.tag))
-        suggestion[0].text = segment_text(place)
-        added.append(suggestion)
-    # Elements of other namespaces must stay last.
-    *_, last = (child for child in unit if str(child.tag).startswith(namespace))
-    for element in reversed(added):
-        last.addnext(element)
+        etree.SubElement(suggestion, place.tag).text = segment_text(place)
+        own[-1].addnext(suggestion)
+    for text in reversed(notes):
+        note = etree.Element(f"{namespace}note", {"from": ORIGIN})
+        note.text = xml_text(text)
+        previous.addnext(note)

@@ -1,5 +1,6 @@
 """Opens XML files from users, without fetching or expanding anything."""
 
+import contextlib
 import re
 
 from lxml import etree
@@ -32,12 +33,20 @@ def parse_xml(upload: Upload) -> Element:
     text = _DECLARATION.sub(r"\1", _mark_controls(text), count=1)
     # Trados embeds the whole original as one text, which only `huge_tree` admits.
     parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, load_dtd=False, huge_tree="<!ENTITY" not in text
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        huge_tree="<!ENTITY" not in text,
+        collect_ids=False,
+        recover=True,
     )
-    try:
+    root = None
+    with contextlib.suppress(etree.XMLSyntaxError):
         root = etree.fromstring(text.encode(), parser)
-    except etree.XMLSyntaxError as error:
-        raise upload.error("this is not well-formed XML", error.lineno) from None
+    # The only faults that are let pass lose nothing, as when a tool does not declare its prefix.
+    faults = parser.error_log.filter_from_fatals()
+    if root is None or len(faults):
+        raise upload.error("this is not well-formed XML", next((f.line for f in faults), 1))
     for entity in root.iter(etree.Entity):
         raise upload.error("it uses an entity of its own, which is not expanded", entity.sourceline)
     if root.xpath(f"boolean({'/*' * (_DEEPEST + 1)})"):

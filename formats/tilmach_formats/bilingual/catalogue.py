@@ -13,22 +13,21 @@ from tilmach_formats.document import Upload
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _TOKEN = re.compile(
     r"\s*+(?:(?P<comment>#[^\n]*+)"
-    r"|(?P<field>(?P<keyword>msgctxt|msgid_plural|msgid|msgstr|domain)"
+    r"|(?P<domain>domain\b[^\n]*+)|(?P<field>(?P<keyword>msgctxt|msgid_plural|msgid|msgstr)"
     rf"(?:\s*+\[\s*+(?P<form>\d{{1,2}})\s*+\])?(?P<strings>(?:\s*+{_STRING})++))|(?P<other>\S))",
     re.DOTALL,
 )
 _STRINGS = re.compile(_STRING, re.DOTALL)
-_CHARSET = re.compile(rb'^\s*(?:msgstr\s*)?"[^\n]*?Content-Type:[^\n]*?charset=([\w.:-]+)', re.M)
+_CHARSET = re.compile(rb'^\s*(?:msgstr\s*)?"[^\n]*?Content-Type:[^\n]*?charset= *([\w.:-]+)', re.M)
 _ESCAPE = re.compile(r"((?:\\(?:[0-7]{1,3}|x[0-9a-fA-F]{1,2}))++)|\\(.)", re.DOTALL)
 _ESCAPED = dict(zip('abfnrtv"\\', '\a\b\f\n\r\t\v"\\', strict=True))
 _TO_ESCAPES = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPED.items()})
-# The keywords that may come next. None is the start of an entry.
-_FOLLOWERS = {
-    None: ("msgctxt", "msgid", "domain"),
-    "msgctxt": ("msgid",),
-    "msgid": ("msgid_plural", "msgstr"),
-    "msgid_plural": ("msgstr",),
-    "msgstr": ("msgstr", "msgctxt", "msgid", "domain"),
+# The keywords that may come before each. Unlike gettext, some tools leave out an empty msgstr.
+_PREDECESSORS = {
+    "msgctxt": (None, "msgid", "msgid_plural", "msgstr"),
+    "msgid": (None, "msgctxt", "msgid", "msgid_plural", "msgstr"),
+    "msgid_plural": ("msgid",),
+    "msgstr": ("msgid", "msgid_plural", "msgstr"),
 }
 
 
@@ -40,7 +39,7 @@ class Entry:
     comments: list[str]  # whole lines, with their #
     start: int  # of its comments in the file's text
     sources_start: int
-    translations_start: int = 0
+    sources_end: int = 0
     end: int = 0
     msgctxt: str | None = None
     msgid: str = ""
@@ -84,17 +83,17 @@ class Catalogue:
         self._text = text.replace("\r\n" if "\n" in text else "\r", "\n")
         self._all = self._parse(upload)
         headers = (entry for entry in self._all if not entry.msgid and entry.msgctxt is None)
-        self._header = next(headers, None) or Entry(0, [], 0, 0, translations={0: ""})
+        self._header = next(headers, None) or Entry(0, [], 0, 0)
         self.entries = [entry for entry in self._all if entry.msgid or entry.msgctxt is not None]
 
     def header(self, name: str) -> str:
-        found = _field(name).search(self._header.translations[0])
+        found = _field(name).search(self._header.translations.get(0, ""))
         return found[1].strip() if found else ""
 
     def set_header(self, name: str, value: str) -> None:
         if self.header(name) == value:
             return
-        line, fields = f"{name}: {value}", self._header.translations[0].rstrip("\n")
+        line, fields = f"{name}: {value}", self._header.translations.get(0, "").rstrip("\n")
         fields, count = _field(name).subn(lambda _: line, fields)
         self._header.translations[0] = f"{fields}\n" if count else f"{fields}\n{line}\n".lstrip()
         self._header.is_edited = True
@@ -107,8 +106,8 @@ class Catalogue:
             if entry.is_edited:
                 parts.append(self._text[done : entry.start])
                 parts += (f"{line}\n" for line in entry.comments)
-                parts.append(self._text[entry.sources_start : entry.translations_start])
-                parts.append(_written_translations(entry))
+                parts.append(self._text[entry.sources_start : entry.sources_end])
+                parts.append(f"\n{_written_translations(entry)}")
                 done = entry.end
         return "".join((*parts, self._text[done:])).replace("\n", self._newline).encode()
 
@@ -118,33 +117,33 @@ class Catalogue:
         last: str | None = None
         line, counted = 1, 0
         for token in _TOKEN.finditer(self._text.rstrip()):
-            if comment := token["comment"]:
-                # The comments above an obsolete message are its own.
-                if comment.startswith("#~"):
-                    comments.clear()
-                else:
-                    comments.append(token)
+            # The comments above an obsolete message are its own.
+            if token["domain"] or (token["comment"] or "").startswith("#~"):
+                comments.clear()
+                continue
+            if token["comment"]:
+                comments.append(token)
                 continue
             start, keyword = token.start(token.lastgroup or 0), token["keyword"]
             line += self._text.count("\n", counted, start)
             counted = start
-            if keyword not in _FOLLOWERS[last]:
+            if last not in _PREDECESSORS.get(keyword, ()):
                 raise upload.error("this is not PO syntax", line)
             if keyword in ("msgctxt", "msgid") and last != "msgctxt":
                 first = comments[0].start("comment") if comments else start
                 entries.append(Entry(line, [each["comment"] for each in comments], first, start))
             comments.clear()
-            last = None if keyword == "domain" else keyword
-            if keyword == "msgstr":
-                entry, form = entries[-1], int(token["form"] or 0)
-                if form in entry.translations:
-                    raise upload.error("this is not PO syntax: a msgstr has no msgid", line)
-                entry.translations[form] = self._value(token["strings"])
-                entry.translations_start, entry.end = entry.translations_start or start, token.end()
-            elif last:
-                setattr(entries[-1], keyword, self._value(token["strings"]))
-        if last not in (None, "msgstr"):
-            raise upload.error("this is not PO syntax: the last msgid has no msgstr", line)
+            entry, last, value = entries[-1], keyword, self._value(token["strings"])
+            entry.end = token.end()
+            if keyword != "msgstr":
+                setattr(entry, keyword, value)
+                entry.sources_end = token.end()
+            elif (form := int(token["form"] or 0)) in entry.translations:
+                raise upload.error("this is not PO syntax: a msgstr has no msgid", line)
+            else:
+                entry.translations[form] = value
+        if last == "msgctxt":
+            raise upload.error("this is not PO syntax: a msgctxt has no msgid", line)
         return entries
 
     def _value(self, strings: str) -> str:

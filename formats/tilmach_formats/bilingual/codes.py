@@ -8,8 +8,6 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lxml import etree
-
 from tilmach_common.text.inline_tags import TAG
 from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, SPAN, UNSEEN, Inline
 from tilmach_formats.markup.layout import DEEPEST, Kind
@@ -17,11 +15,20 @@ from tilmach_formats.xml_files import Element, local_name
 
 _AROUND_TEXT = frozenset(("g", "hi", "mrk", "pc"))  # the others hold native codes, or nothing
 _STANDALONE = frozenset(("ph", "x"))
+_LINE_BREAKS = ("lb", "xlf:lb", "x-br")
 _BEGINNINGS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}  # with what ends each
 _PAIRING_ATTRIBUTES = ("i", "id", "rid", "startRef")
 # Trados's and memoQ's marks of a review. They are no part of the text.
 _DELETED = ("x-sdl-deleted", "x-sdl-feedback-deleted", "x-sdl-location")
-_REMARKS = ("x-sdl-added", "x-sdl-comment", "x-sdl-feedback", "x-mq-tc", "x-mq-range", "comment")
+_REMARKS = (
+    "seg",
+    "x-sdl-added",
+    "x-sdl-comment",
+    "x-sdl-feedback",
+    "x-mq-tc",
+    "x-mq-range",
+    "comment",
+)
 _BLOCK_TAG = re.compile(
     r"</?(?:p|br|hr|div|[uod]l|li|d[dt]|h[1-6]|t(?:able|head|body|[rdh])|title|blockquote)[\s/>]",
     re.IGNORECASE,
@@ -77,13 +84,13 @@ class CodedText:
         self.codes: list[Code] = []  # by their id in the HTML
         self._inline = Inline[Code]()
         self._keeps_lines = keeps_lines
+        self.has_text = False  # beside its codes
         self._describe(element, depth=0)
         self.html = self._inline.html
 
     def write(self, translation: str, place: Element) -> None:
         """Replaces what `place` holds with a translation of the HTML."""
-        place.text = None
-        del place[:]
+        empty(place)
         stack: list[tuple[Element, Element | str | None]] = [(place, None)]  # with the end owed
         for kind, text, code in self._inline.read(translation):
             parent = stack[-1][0]
@@ -97,8 +104,9 @@ class CodedText:
                 append(parent, code.beginning)
                 stack.append((parent, code.end))
             else:
-                around = code.beginning
-                stack.append((etree.SubElement(parent, around.tag, dict(around.items())), None))
+                append(parent, code.beginning)
+                empty(parent[-1])
+                stack.append((parent[-1], None))
 
     def _describe(self, element: Element, depth: int) -> None:
         tokens = list(self._tokens(element))
@@ -107,6 +115,7 @@ class CodedText:
         for index, token in enumerate(tokens):
             if isinstance(token, str):
                 self._inline.text(token)
+                self.has_text |= bool(token.strip())
             elif index in closing:
                 self._inline.close()
                 depth -= 1
@@ -116,6 +125,8 @@ class CodedText:
             elif isinstance(token, _Markup):
                 is_break = not token.name or _BLOCK_TAG.match(token.text)
                 self._add(Code(BREAK if is_break else BETWEEN_WORDS, token.text))
+            elif _is_line_break(token):
+                self._add(Code(BREAK, token))
             elif _is_protected(token) or local_name(token) in _STANDALONE:
                 self._add(Code(BETWEEN_WORDS, token))
             elif local_name(token) in _AROUND_TEXT:
@@ -237,10 +248,15 @@ def _texts(element: Element) -> Iterator[str | None]:
     for part in _content(element):
         if isinstance(part, str):
             yield part
-        elif local_name(part) in _AROUND_TEXT:
+        elif local_name(part) in _AROUND_TEXT or local_name(part) == "bx":  # some tools fill it
             yield from _texts(part)
         elif local_name(part) in _STANDALONE:
             yield None
+
+
+def _is_line_break(element: Element) -> bool:
+    kind = element.get("ctype") or element.get("subType") or element.get("type")
+    return local_name(element) in _STANDALONE and kind in _LINE_BREAKS
 
 
 def _is_protected(element: Element) -> bool:
@@ -289,6 +305,12 @@ def _ends(end: _Markup | Element, beginning: _Token) -> bool:
 
 def _written(token: _Token) -> Element | str:
     return token.text if isinstance(token, _Markup) else token
+
+
+def empty(element: Element) -> None:
+    """Removes its text and children, and keeps its attributes and tail."""
+    element.text = None
+    del element[:]
 
 
 def append(parent: Element, part: Element | str | None) -> None:

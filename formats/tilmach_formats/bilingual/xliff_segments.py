@@ -20,10 +20,11 @@ from tilmach_formats.xml_files import (
 ORIGIN = "Tilmach"  # of our notes
 SEGMENT_MARKS = ".//{*}mrk[@mtype='seg']"
 
-_UNSTARTED = ("new", "needs-translation", "initial", "x-needs-translation")
 _REVIEWED = ("final", "signed-off", "reviewed")
 _SUGGESTED = ("mt-suggestion", "leveraged-mt", "tm-suggestion", "fuzzy-match")
 _TRADOS_FINISHED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
+_MEMOQ_STATUS, _WORLDSERVER_STATUS = "{MQXliff}status", "{*}segment-metadata/{*}status"
+_PENDING = {("translation_status", "pending"), ("confirmed", "0")}  # WorldServer's and Phrase's
 _CONTEXT_TYPES = ("x-po-msgctxt", "x-gettext-msgctxt", "x-msgctxt", "x-context")
 
 
@@ -57,7 +58,9 @@ class Segment:
     def is_copy(self) -> bool:
         """Whether the target only repeats the source, and nobody has said that it should."""
         is_same = self.target_text.split() == self.source_text.split()
-        return is_same and not self._is_confirmed
+        # A paragraph's state does not speak for each of its sentences.
+        is_judged = not self.is_part or bool(self._tool_status) or self._is_reviewed
+        return is_same and not (is_judged and self._is_confirmed)
 
     @property
     def changed(self) -> str:
@@ -71,7 +74,7 @@ class Segment:
         if inherited(self.unit, "translate") == "no":
             return "marked as not to be translated"
         own = self._attributes if self.trados is None else self.trados
-        if own.get("locked") in ("true", "locked"):
+        if {own.get("locked"), self._attributes.get("lock_status")} & {"true", "locked"}:
             return "locked"
         return "approved" if self._is_reviewed else ""
 
@@ -97,14 +100,25 @@ class Segment:
         # We never call a machine translation translated, so whoever changed the state read it.
         if qualifier in _SUGGESTED and not (self._state == "translated" and self._has_our_note):
             return "a suggestion that nobody confirmed"
-        is_refused = self._attributes.get("approved") == "no" and self._state != "translated"
-        return "not confirmed" if self._state in _UNSTARTED or is_refused else ""
+        if not _PENDING.isdisjoint(self._attributes.items()):
+            return "not confirmed"
+        is_unmarked = not self._state and self._attributes.get("approved") != "no"
+        return "" if is_unmarked or self._state == "translated" else "not confirmed"
+
+    def set_tool_status(self, *, approved: bool) -> None:
+        """After a translation is written, so that Trados or memoQ shows where it came from."""
+        if self.trados is not None:
+            self.trados.set("conf", "Translated" if approved else "Draft")
+            self.trados.set("origin", "tm" if approved else "mt")
+            self.trados.set("origin-system", ORIGIN)
+        if _MEMOQ_STATUS in self.unit.attrib:
+            self.unit.set(_MEMOQ_STATUS, "PreTranslated")
 
     @cached_property
     def _attributes(self) -> dict[str, str]:
-        """Those of the unit and its target, without their namespaces."""
-        target = self.unit.find("{*}target")
-        items = [*self.unit.items(), *([] if target is None else target.items())]
+        """Those of the unit, its target and WorldServer's status, without their namespaces."""
+        holders = self.unit, self.unit.find("{*}target"), self.unit.find(_WORLDSERVER_STATUS)
+        items = (item for holder in holders if holder is not None for item in holder.items())
         return {name.rpartition("}")[2]: value for name, value in items}
 
     @property
@@ -116,7 +130,7 @@ class Segment:
         """Trados and memoQ keep their own status, and leave XLIFF's state as it was."""
         if self.trados is not None:
             return self.trados.get("conf", "Unspecified")
-        return next((v for k, v in self.unit.items() if k.endswith("MQXliff}status")), "")
+        return self.unit.get(_MEMOQ_STATUS, "")
 
     @property
     def _is_reviewed(self) -> bool:
@@ -142,25 +156,21 @@ def segments_of(file: Element) -> Iterator[Segment]:
         if source is None:
             continue
         context = _context(unit, children, plurals)
-        marks = children["seg-source"].findall(SEGMENT_MARKS) if "seg-source" in children else []
+        marks = children.get("seg-source", source).findall(SEGMENT_MARKS)
         places = {} if target is None else {m.get("mid"): m for m in target.iterfind(SEGMENT_MARKS)}
         records = {seg.get("id"): seg for seg in children.get("seg-defs", ())}
-        is_whole = (
-            target is not None
-            and not places
-            and segment_text(target).split()
-            not in (
-                [],
-                segment_text(source).split(),
-            )
-        )
-        if not marks or is_whole:
+        if not marks or (not places and _has_own_text(source, target)):
             yield Segment(unit, source, target, context, next(iter(records.values()), None))
             continue
         for mark in marks:
             number = mark.get("mid", "")
             record = records.get(number, records.get(number.replace("_x0020_", " ")))
             yield Segment(unit, mark, places.get(mark.get("mid")), context, record)
+
+
+def _has_own_text(source: Element, target: Element | None) -> bool:
+    words = [] if target is None else segment_text(target).split()
+    return bool(words) and words != segment_text(source).split()
 
 
 def _plural_forms(file: Element) -> dict[Element, tuple[int, str]]:
