@@ -84,7 +84,7 @@ def _finished(
     rule = _plural_rule(catalogue, language)
     changed = utc_date(catalogue.header("PO-Revision-Date"))
     for entry in catalogue.entries:
-        for form, target in sorted(entry.translations.items()):
+        for form, target in sorted(entry.translations.items()) or [(0, "")]:
             if not target:
                 left_out["not translated"] += 1
             elif entry.is_fuzzy:

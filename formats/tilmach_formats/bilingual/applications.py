@@ -31,7 +31,11 @@ def plan_readings(
 ) -> Iterator[Reading]:
     """Files that are of no use are counted, unless the user named them: that is an error."""
     locales = {file.locale for file in files}
-    sides = tags_for(source, locales), tags_for(target, locales)
+    sides = tags_for(source, locales) | {source}, tags_for(target, locales) | {target}
+    families = {f.family for f in files if not f.is_default and f.locale in sides[0] | sides[1]}
+    for file in files:
+        if file.is_default and (file.is_named or file.family in families):
+            file.tell_locale_by_script()
     waiting = list(files)
     # Files whose names have nothing in common still belong together if there is no other choice.
     for group_of in (_family, _neighbourhood):
@@ -41,12 +45,11 @@ def plan_readings(
         waiting = []
         for group in groups.values():
             sources, targets = ([f for f in group if f.locale in tags] for tags in sides)
-            used: set[LocaleFile] = set()
-            if group_of is _family or len(sources) == len(targets) == 1:
-                for reading in _readings(group, main_first(sources), main_first(targets)):
-                    used.update(reading.files)
-                    yield reading
-            waiting += (file for file in group if file not in used)
+            if sources and targets and (group_of is _family or len(sources + targets) == 2):
+                yield from _readings(group, main_first(sources), main_first(targets))
+                waiting += (file for file in group if file not in sources + targets)
+            else:
+                waiting += group
     for file in waiting:
         is_wanted = not file.locale or any(file.locale in tags for tags in sides)
         if file.is_catalogue and (file.is_named or (is_wanted and _stands_alone(file))):
@@ -73,16 +76,14 @@ def _neighbourhood(file: LocaleFile) -> Hashable:
 
 def _readings(
     group: list[LocaleFile], sources: list[LocaleFile], targets: list[LocaleFile]
-) -> Iterator[Reading]:
-    if not sources or not targets:
-        return
+) -> list[Reading]:
     both = [*sources, *targets]
     english = main_first([file for file in group if language_of(file.locale) == ENGLISH])
     is_keyed = bool(english) and english[0].is_catalogue and has_keys_for_msgids(english[0])
     if not is_keyed and both[0].is_catalogue and any(map(_stands_alone, both)):
-        return
+        return [_alone(file) for file in both if _stands_alone(file)]
     defaults = [] if ENGLISH in both[0].languages else english
-    yield Reading(both, partial(joined_pairs, sources, targets, defaults))
+    return [Reading(both, partial(joined_pairs, sources, targets, defaults))]
 
 
 def _stands_alone(file: LocaleFile) -> bool:

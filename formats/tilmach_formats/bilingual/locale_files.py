@@ -1,5 +1,6 @@
 """An application's files in each locale, which make a corpus when two are joined by key."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -7,9 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.context import Context
 from tilmach_formats.bilingual.catalogue import Catalogue
-from tilmach_formats.bilingual.locales import ENGLISH, is_locale, language_of
+from tilmach_formats.bilingual.locales import ENGLISH, is_latin, is_locale, language_of, looks_like
 from tilmach_formats.bilingual.readers import read_upload
 from tilmach_formats.document import Upload
 from tilmach_formats.pairs import Pair
@@ -20,6 +22,8 @@ LOCALE_SUFFIXES = (".po", ".json", ".arb", ".yaml", ".yml", ".xml", ".properties
 _ANDROID_FOLDER = re.compile(r"(values)-(?:b\+([\w+]+)|([a-z]{2,3})(?:-r([A-Z]{2}))?)(-.*)?")
 _LOCALE_AT_END = re.compile(r"[-_.](?=([a-z]{2,3}(?:[-_@]\w+){0,2})$)")
 _STAND_IN = re.compile(r"([{<])c\d+/?[}>]")
+
+_UNDETERMINED = "und"
 
 _Texts = dict[Hashable, Pair]  # by key; a pair's target is the text
 
@@ -58,6 +62,17 @@ class LocaleFile:
         # Many headers keep their template's language, or say zh in a folder named zh_TW.
         is_vague = not declared or language_of(declared) == ENGLISH or declared[:2] == in_path[:2]
         return in_path if in_path and is_vague else declared
+
+    @property
+    def is_default(self) -> bool:
+        return not self.is_catalogue and not self._place[0]
+
+    def tell_locale_by_script(self) -> None:
+        """For a default file, since a Chinese application's values/ may well be in Chinese."""
+        with contextlib.suppress(InvalidInputError):  # reported if the file is joined
+            texts = [pair.target for pair in self.texts(Counter()).values()]
+            candidates = (*(tag for tag in self.languages if not is_latin(tag)), ENGLISH)
+            self.locale = next((t for t in candidates if looks_like(t, texts)), _UNDETERMINED)
 
     @property
     def family(self) -> tuple[str, ...]:
@@ -153,7 +168,9 @@ def joined_pairs(
 
 
 def _merged(files: Sequence[LocaleFile], left_out: Counter[str]) -> _Texts:
-    texts: _Texts = {}
+    texts: _UNDETERMINED = "und"
+
+_Texts = {}
     for file in files:
         texts |= {key: pair for key, pair in file.texts(left_out).items() if key not in texts}
     return texts
