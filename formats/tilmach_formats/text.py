@@ -6,6 +6,7 @@ from functools import partial
 
 from tilmach_common.v1.translator_pb2 import FORMAT_UNSPECIFIED, Format, Translation
 from tilmach_formats.document import Document, Upload
+from tilmach_formats.splice import Splice
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
@@ -16,15 +17,12 @@ def open_text(upload: Upload) -> Document:
 
 
 def replace_spans(text: str, spans: Iterable[tuple[int, int]], kind: Format.ValueType) -> Document:
-    parts: list[str] = []
-    document, done = Document(lambda: "".join(parts).encode(), kind), 0
+    splice = Splice(text)
+    document = Document(splice.encode, kind)
     for start, end in spans:
-        parts += (text[done:start], "")
-        document.add(text[start:end], partial(_fill, parts, len(parts) - 1))
-        done = end
-    parts.append(text[done:])
+        document.add(text[start:end], partial(_fill, splice, (start, end)))
     return document
 
 
-def _fill(parts: list[str], index: int, translation: Translation) -> None:
-    parts[index] = translation.text
+def _fill(splice: Splice, span: tuple[int, int], translation: Translation) -> None:
+    splice.replace(span, translation.text)

@@ -159,11 +159,12 @@ def _block_writer(
     def write() -> str | None:
         if (text := paragraph.markdown()) is None:
             return None
-        if is_cell:
+        # Above a line of dashes, a bar would make a heading into a table.
+        if is_cell or (parent.type == "heading_open" and parent.markup == "-" and "`" not in text):
             text = text.replace("|", r"\|")
-        elif parent.markup.startswith("#"):
+        if parent.markup.startswith("#"):
             text = re.sub(r"(?:^|(?<= ))#+\Z", r"\\\g<0>", text)
-        else:
+        elif not is_cell:
             text = _BLOCK_START.sub(lambda start: start[0].lstrip() + "\\", text)
         return text.replace("\n", line_break)
 

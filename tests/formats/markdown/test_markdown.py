@@ -85,6 +85,7 @@ def test_a_wrapped_paragraph_is_one_segment():
         ("a **b** c", "甲<span id=0></span>丙", "甲丙"),
         ("see http://a.b/c now", "见{c1}。", "见 http://a.b/c 。"),
         ("[b]\n\n[b]: /c", "<a id=0>乙</a>", "[乙][b]\n\n[b]: /c"),
+        ("a\n---", "甲|", "甲\\|\n---"),
         ("a [b](c)", "甲!<a id=0>乙</a>", "甲\\![乙](c)"),
     ],
 )
