@@ -168,9 +168,7 @@ def joined_pairs(
 
 
 def _merged(files: Sequence[LocaleFile], left_out: Counter[str]) -> _Texts:
-    texts: _UNDETERMINED = "und"
-
-_Texts = {}
+    texts: _Texts = {}
     for file in files:
         texts |= {key: pair for key, pair in file.texts(left_out).items() if key not in texts}
     return texts
