@@ -30,6 +30,7 @@ _BLOCK_START = re.compile(
     r"^ *+(?:\d{1,9}(?=[.)](?: |$))|(?=(?:#{1,6}|[-+*:])(?: |$)|>|~~~|[-=*_ ]+$|\[[^\]]*\]:))",
     re.MULTILINE,
 )
+_LONE_TAG = re.compile(r"<[^<>]*+>[ \t]*+(?P<line_end>\r\n?|\n)")
 _CODE_BLOCKS = ("fence", "code_block", "math_block", "math_block_label")
 
 
@@ -138,10 +139,16 @@ class _Page:
             source, line_break = "\n".join(self._splice.source[a:b] for a, b in spans), between
         part = open_html(self._upload._replace(data=source.encode(), encoding="utf-8"))
         self.document.include(part)
+
+        def write() -> str:
+            text = part.serialise().decode()
+            # Only a tag that is alone on its line starts a block, if it is one such as <a>.
+            if (lone := _LONE_TAG.match(source)) and not _LONE_TAG.match(text):
+                text = text.replace(">", ">" + lone["line_end"], 1)
+            return text.replace("\n", line_break or "\n")
+
         if part.segments:
-            self._writers.append(
-                ((start, end), lambda: part.serialise().decode().replace("\n", line_break or "\n"))
-            )
+            self._writers.append(((start, end), write))
 
     def _add_definition(self, token: Token) -> None:
         assert token.map
@@ -159,9 +166,10 @@ def _block_writer(
     def write() -> str | None:
         if (text := paragraph.markdown()) is None:
             return None
-        # Above a line of dashes, a bar would make a heading into a table.
-        if is_cell or (parent.type == "heading_open" and parent.markup == "-" and "`" not in text):
+        if is_cell:
             text = text.replace("|", r"\|")
+        elif parent.type == "heading_open" and parent.markup == "-" and "`" not in text:
+            text = text.replace("|", "&#124;")  # above dashes, even \| would start a table
         if parent.markup.startswith("#"):
             text = re.sub(r"(?:^|(?<= ))#+\Z", r"\\\g<0>", text)
         elif not is_cell:

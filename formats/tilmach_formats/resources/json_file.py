@@ -13,7 +13,8 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = r"//[^\r\n]*+|/\*.*?(?:\*/|\Z)"
 # The json module checks the file and reads its strings, but does not say where they are.
 _TOKEN = re.compile(rf"{_STRING}|{_COMMENT}|[\[\]{{}},]", re.DOTALL)
-_NOT_STRICT = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])", re.DOTALL)
+# Comments, a final comma, and the no-break spaces of text that was copied from a web page.
+_NOT_STRICT = re.compile(rf"({_STRING})|\xa0|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[\]}}])", re.DOTALL)
 _UNWRITABLE = re.compile("[\ud800-\udfff]")
 
 

@@ -66,6 +66,11 @@ def test_only_the_text_of_a_page_changes(line_end):
     assert output.decode() == page.replace("@", "söz")
 
 
+def test_a_block_of_html_stays_one():
+    output = rewritten("a.md", "<del>\n*Open*\n</del>\n", lambda s: " ".join(s.split()) + "!")
+    assert render(output.decode()) == output.decode()
+
+
 def test_toml_front_matter():
     page = '+++\ntitle = "{}"\nslug = "Open"\n+++\n'
     assert rewritten("a.md", page.format("Open"), {"Open": "开"}).decode() == page.format("开")
@@ -85,7 +90,7 @@ def test_a_wrapped_paragraph_is_one_segment():
         ("a **b** c", "甲<span id=0></span>丙", "甲丙"),
         ("see http://a.b/c now", "见{c1}。", "见 http://a.b/c 。"),
         ("[b]\n\n[b]: /c", "<a id=0>乙</a>", "[乙][b]\n\n[b]: /c"),
-        ("a\n---", "甲|", "甲\\|\n---"),
+        ("a\n---", "甲|", "甲&#124;\n---"),
         ("a [b](c)", "甲!<a id=0>乙</a>", "甲\\![乙](c)"),
     ],
 )

@@ -27,7 +27,7 @@ def android(content):
 
 def test_json_changes_only_its_text():
     source = (
-        '{\r\n\t"Open" :"Open", // Open\r\n\t"n": 1.50, "list": [ " Open ", {"a": null}, ],\r\n'
+        '{\r\n\t"Open" :"Open", // Open\r\n\t"n": 1.50,\xa0"list": [ " Open ", {"a": null}, ],\r\n'
         '"url": "https://a.b/Open", "colour": "#ffaa00", "type": "text", "x": "open_file"}'
     )
     expected = source.replace(':"Open"', ':"开"').replace('" Open "', '" 开 "')
