@@ -66,13 +66,18 @@ def embedded(model):
 
 
 @pytest.fixture(scope="session")
-def english(tmp_path_factory):
+def english_model(tmp_path_factory):
     """Translates English into Turkish, so that both sides have one script, capitals and spaces."""
     folder = tmp_path_factory.mktemp("english")
     corpus = toy_corpus.write_corpus(folder / "train", toy_corpus.interface_strings(), ("en", "tr"))
     options = ("--train", corpus, "--out", folder / "model", "--vote", "word")
     run("train", "--source", "en", "--target", "tr", *options)
-    with tilmach.load(folder / "model") as translator:
+    return folder / "model"
+
+
+@pytest.fixture(scope="session")
+def english(english_model):
+    with tilmach.load(english_model) as translator:
         yield translator
 
 

@@ -107,6 +107,8 @@ def train(
         if old:
             old.check_corpus(inputs.train, inputs.dev)
             inputs = replace(inputs, base=old, granularities=old.granularities, vote=old.vote)
+            if not old.knows_held_out_pairs:  # new parts must fit the tables that are kept
+                inputs = replace(inputs, held_out=[])
         if lm:
             inputs = replace(inputs, lm=LmOptions(lm, lm_minutes, lm_epochs))
         if seq2seq:

@@ -26,6 +26,9 @@ class Alignment:
     def load(cls, folder: Path) -> "Alignment":
         return cls(**map_arrays(folder, ("links", "offsets")))
 
+    def head(self, count: int) -> "Alignment":
+        return Alignment(self.links[: self.offsets[count]], self.offsets[: count + 1])
+
     def save(self, folder: Path) -> None:
         write_arrays(folder, {"links": self.links, "offsets": self.offsets})
 

@@ -61,6 +61,9 @@ class Sentences:
     def __getitem__(self, index: int) -> Ids:
         return self.words[self.offsets[index] : self.offsets[index + 1]]
 
+    def head(self, count: int) -> "Sentences":
+        return Sentences(self.words[: self.offsets[count]], self.offsets[: count + 1])
+
     @property
     def lengths(self) -> Ids:
         return np.diff(self.offsets)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tilmach_common.text.language import Language
 from tilmach_common.text.writing import Span
 from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.v1.common_pb2 import NOTICE_KIND_SCRIPT_CONVERTED
 from tilmach_formats.markup.access_keys import access_key_edit
 from tilmach_formats.markup.layout import Line, Mark
 from tilmach_formats.markup.projection import Unit, escaper, project
@@ -47,11 +48,14 @@ class Renderer:
         missing = set(text.missing_services).union(*(s.missing_services for s in segments))
         reuses = [segment.reuse for segment in segments]
         approved = bool(reuses) and all(reuse and reuse.is_approved for reuse in reuses)
+        notices = text.notices
+        if reuses and all(reuses):  # the others are about what the machine copied
+            notices = [each for each in notices if each.kind == NOTICE_KIND_SCRIPT_CONVERTED]
         result = api.Translation(
             text=self._join(best),
             approved=approved,
             missing_services=sorted(missing),
-            notices=() if reuses and all(reuses) else text.notices,
+            notices=notices,
             warnings=self._warnings(),
             quality=_mean_quality(segments),
         )

@@ -18,7 +18,7 @@ from tilmach_segmenter.restoration import StemRestorer
 from tilmach_segmenter.supervised import RankingAnalyser
 from tilmach_segmenter.unsupervised import MorfessorAnalyser
 
-_STEMS, _LEXICON = "stems.json", "lexicon.json"
+_STEMS, LEXICON = "stems.json", "lexicon.json"
 _LEAST_ODDS = 0.1  # of a reading, against the likeliest
 _MOST_READINGS = 3
 _LEAST_SUFFIX_SHARE = 0.0005  # of the corpus's words; a rarer morph may be half of a name
@@ -61,7 +61,7 @@ class Morphology:
         self._analyser = analyser
         self._restorer = StemRestorer(language, read_if_present(folder / _STEMS))
         # The corpus's words, commonest first, each with its count and its readings.
-        self._lexicon: dict[str, list[Any]] = read_if_present(folder / _LEXICON)
+        self._lexicon: dict[str, list[Any]] = read_if_present(folder / LEXICON)
         self.has_lexicon = bool(self._lexicon)
         self._families: dict[str, list[str]] = defaultdict(list)
         for word, (_, (stem, _, _), *_) in self._lexicon.items():
@@ -82,7 +82,7 @@ class Morphology:
             word: [count, *_readings(analysed[word], restorer)]
             for word, count in words.most_common()
         }
-        write_json(folder / _LEXICON, lexicon, indent=None)
+        write_json(folder / LEXICON, lexicon, indent=None)
 
     def readings(self, word: str) -> list[Reading]:
         """Likeliest first."""

@@ -6,9 +6,11 @@ import shutil
 import sqlite3
 
 import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
 
 import tilmach
-from support.memories import pair
+from support.memories import pair, with_memory
 from support.processes import run
 from tilmach_common.errors import InvalidInputError, NotFoundError, UnavailableError
 from tilmach_formats.corpus import read_corpus
@@ -250,3 +252,33 @@ def test_the_command_adds_replaces_and_withdraws(fixed_model, tmp_path):
     assert json.loads(replaced)["target"] == "烤馕"
     run("corrections", "withdraw", added["id"], *place)
     assert run("corrections", "list", *place)[0] == ""
+
+
+SOURCE_BITS = [FIRST, "نان", "گۈل", "30", "%s", "{n}", "<b>", "</b>", "<br/>", "&", "«", "»", "1."]
+TARGET_BITS = ["甲", "乙。", "A b", "<Enter>", "</b>", "&amp;", "（", "'", "7", " ", "\t", "*"]
+
+
+@pytest.fixture(scope="module")
+def lasting(fixed_model, tmp_path_factory):
+    with with_memory(fixed_model, [], state=tmp_path_factory.mktemp("state")) as translator:
+        yield translator
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from([*SOURCE_BITS, " ", " ", " ", "\t", "...", "**"]), max_size=7),
+    st.lists(st.sampled_from(TARGET_BITS), max_size=5),
+)
+def test_any_correction_that_is_accepted_is_returned(lasting, source_bits, target_bits):
+    source = f"دوست {''.join(source_bits)}".strip()
+    placeholders = [bit for bit in source_bits if bit in ("%s", "{n}")]
+    target = f"丙{''.join(target_bits)} {' '.join(placeholders)}".strip()
+    try:
+        corrections = lasting.add_correction(source, target)
+    except InvalidInputError:
+        reject()
+    texts = [source, f"{source}\n{source}", f"  {source} "]
+    replies = ["".join(reply.text.split()) for reply in lasting.translate_batch(texts)]
+    for correction in corrections:
+        lasting.withdraw_correction(correction.id)
+    assert replies == ["".join(target.split()) * count for count in (1, 2, 1)]

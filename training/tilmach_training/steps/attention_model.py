@@ -26,7 +26,7 @@ from tilmach_seq2seq.settings import (
 from tilmach_seq2seq.training import Example, train_seq2seq
 from tilmach_training.alignment.term_pairs import term_pairs
 from tilmach_training.corpus.cleaning import CleanPair
-from tilmach_training.steps.context import DEV_SCORE, SEGMENTER_PARTS, TrainingContext
+from tilmach_training.steps.context import DEV_SCORE, TrainingContext
 from tilmach_training.steps.neural_run import shown_run
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.tuning.dev_set import DevSet
@@ -48,8 +48,11 @@ class AttentionVoter:
         trained_with = (Given.CORPUS, Given.SEQ2SEQ_OPTIONS, segmenter.FOLDER)
         return [
             Step(NETWORK_FOLDER, trained_with, self._train),
-            Step(SEARCH_FOLDER, [Given.CORPUS, *SEGMENTER_PARTS, NETWORK_FOLDER], self._tune),
+            Step(SEARCH_FOLDER, [Given.CORPUS, *self.parts_to_translate_with()], self._tune),
         ]
+
+    def parts_to_translate_with(self) -> list[str]:
+        return [*self._context.tuning.segmenter_parts, NETWORK_FOLDER]
 
     def translate(self, sentences: DevSet, *, keep_repeats: bool) -> list[NBestList]:
         return self._search(sentences, SearchSettings.load(self._context.model / SEARCH_FOLDER))

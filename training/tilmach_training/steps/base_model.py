@@ -17,6 +17,7 @@ from tilmach_training.corpus.cleaning import CleanPair
 from tilmach_training.tuning.vote_choice import VoteOptions
 
 DEV_DIGEST = "dev_digest"
+HELD_OUT_PAIRS = "held_out_pairs_learnt"
 
 
 def dev_digest(dev: Sequence[CleanPair]) -> str:
@@ -48,6 +49,10 @@ class BaseModel:
             base_granularity=self.manifest.base_granularity,
             keep_repeats=self.manifest.keep_repeats,
         )
+
+    @property
+    def knows_held_out_pairs(self) -> bool:
+        return bool(self.manifest.training.get(HELD_OUT_PAIRS))
 
     def check_corpus(self, train: Sequence[CleanPair], dev: Sequence[CleanPair]) -> None:
         """Tuning on sentences that its tables have seen would trust them far too much."""

@@ -24,8 +24,8 @@ def _learn_negation(context: TrainingContext, folder: Path) -> None:
     """The plainest markers of either language say which pairs are negative."""
     inputs = context.inputs
     with step("Learning how the languages negate") as progress:
-        sources = [pair.key.split() for pair in inputs.train]
-        targets = [list(map(inputs.target.fold, pair.target_words)) for pair in inputs.train]
+        sources = [pair.key.split() for pair in context.pairs]
+        targets = [list(map(inputs.target.fold, pair.target_words)) for pair in context.pairs]
         source, target = (Negation.seed(each.tag) for each in (inputs.source, inputs.target))
         # A name such as 利未 must be ruled out first, or its translation would seem to negate.
         cautious = learn_exceptions(targets, _negative(sources, source), target)

@@ -1,6 +1,7 @@
 """What the steps of one training run share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -10,7 +11,7 @@ from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negation
 from tilmach_common.model.rescoring import Scores
 from tilmach_common.model.system import System
 from tilmach_common.model.target_style import TargetStyle
-from tilmach_common.model.vocabulary import Sentences, Vocabulary, class_token
+from tilmach_common.model.vocabulary import RESERVED, Sentences, Vocabulary, class_token
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_formats.pairs import Pair
@@ -20,14 +21,14 @@ from tilmach_training.corpus import atom_classes
 from tilmach_training.corpus.cleaning import CleanPair
 from tilmach_training.corpus.training_text import TargetText, source_texts
 from tilmach_training.steps.inputs import Inputs
-from tilmach_training.steps.step import Step
+from tilmach_training.steps.step import Given, Step
 from tilmach_training.steps.workspace import Workspace
 from tilmach_training.tuning.dev_set import DevSet
 from tilmach_training.tuning.tuner import Tuner
 
 DEV_SCORE = "dev_bleu.json"  # in each folder of tuned settings
 STEM = "stem"
-SEGMENTER_PARTS = (segmenter.FOLDER, STEMS_FOLDER, NEGATION_FOLDER)
+_TUNING_FOLDER = "tuning"  # in the workspace's scratch
 
 
 class Scorer(Protocol):
@@ -46,6 +47,9 @@ class Voter(Scorer, Protocol):
 
     def steps(self) -> list[Step]: ...
 
+    def parts_to_translate_with(self) -> list[str]:
+        """What a step that calls `translate` declares, beside the settings."""
+
     def translate(self, sentences: DevSet, *, keep_repeats: bool) -> list[NBestList]: ...
 
 
@@ -54,8 +58,32 @@ class TrainingContext:
 
     def __init__(self, inputs: Inputs, workspace: Workspace, systems: Sequence[System]) -> None:
         self.inputs, self.workspace = inputs, workspace
+        self.pairs = [*inputs.train, *inputs.held_out]  # what its tables learn
+        self._systems = systems
         self.model: Path = workspace.model
         self._granularities = dict.fromkeys(system.reads for system in systems)
+
+    @cached_property
+    def tuning(self) -> "TrainingContext":
+        """That of the parts with which the dev set is translated, and which must not know it."""
+        return TuningContext(self, self._systems) if self.inputs.held_out else self
+
+    def output(self, part: str) -> str:
+        """How other steps name this context's version of a part that is learnt from its pairs."""
+        return part
+
+    def step(self, part: str, inputs: Sequence[str | Given], run: Callable[[Path], object]) -> Step:
+        return Step(part, inputs, run)
+
+    @property
+    def versions(self) -> list["TrainingContext"]:
+        """This one, and the one for tuning if that is another."""
+        return list(dict.fromkeys((self, self.tuning)))
+
+    @property
+    def segmenter_parts(self) -> tuple[str, ...]:
+        """What a step that uses `segmenter` declares."""
+        return self.output(segmenter.FOLDER), STEMS_FOLDER, NEGATION_FOLDER
 
     @cached_property
     def aligned_granularities(self) -> list[str]:
@@ -68,20 +96,20 @@ class TrainingContext:
 
     @cached_property
     def segmenter(self) -> Segmenter:
-        """As the finished model has it. A step that uses it declares SEGMENTER_PARTS."""
+        """As the finished model has it."""
         return Segmenter(
             self.model / segmenter.FOLDER,
             self.inputs.source,
             style=TargetStyle.of(
                 self.target.vocabulary, self.target.tokens.words, self.inputs.target
             ),
-            stems=StemStatistics.load(self.model / STEMS_FOLDER),
+            stems=StemStatistics.load(self.workspace.model / STEMS_FOLDER),
             negation=self.negations.source,
         )
 
     @cached_property
     def negations(self) -> Negations:
-        return Negations.load(self.model / NEGATION_FOLDER)
+        return Negations.load(self.workspace.model / NEGATION_FOLDER)
 
     def target_words(self, pair: CleanPair, *, as_classes: bool) -> Sequence[str]:
         """Each atom that the target copies from the source is one word: itself, or its class."""
@@ -102,7 +130,7 @@ class TrainingContext:
     @cached_property
     def target_sentences(self) -> list[Sequence[str]]:
         with step("Finding the atoms") as progress:
-            pairs = progress.track(self.inputs.train)
+            pairs = progress.track(self.pairs)
             return [self.target_words(pair, as_classes=True) for pair in pairs]
 
     @cached_property
@@ -116,7 +144,7 @@ class TrainingContext:
         with step("Segmenting the corpus") as progress:
             sentences = (
                 self.corpus_segmenter.segment_line(pair.raw.source, granularities)
-                for pair in progress.track(self.inputs.train)
+                for pair in progress.track(self.pairs)
             )
             return source_texts(sentences, granularities)
 
@@ -129,4 +157,37 @@ class TrainingContext:
         return DevSet([self._segment(pair.source) for pair in pairs], tuner)
 
     def _segment(self, line: str) -> SegmentedSentence:
-        return self.segmenter.segment_line(line, self._granularities)
+        return self.tuning.segmenter.segment_line(line, self._granularities)
+
+
+class TuningContext(TrainingContext):
+    """The corpus without the pairs that are held out for tuning, which stand at its end.
+
+    Tables that knew those pairs would make tuning trust long phrases far too much. The slow steps,
+    segmenting and aligning, are still done only once, on the whole corpus.
+    """
+
+    def __init__(self, whole: TrainingContext, systems: Sequence[System]) -> None:
+        super().__init__(replace(whole.inputs, held_out=[]), whole.workspace, systems)
+        self.model = whole.workspace.scratch / _TUNING_FOLDER
+        self._whole = whole
+
+    def output(self, part: str) -> str:
+        return f"{_TUNING_FOLDER}/{part}"
+
+    def step(self, part: str, inputs: Sequence[str | Given], run: Callable[[Path], object]) -> Step:
+        return Step(self.output(part), inputs, run, kept=False)
+
+    @cached_property
+    def target_sentences(self) -> list[Sequence[str]]:
+        return self._whole.target_sentences[: len(self.pairs)]
+
+    @cached_property
+    def sources(self) -> dict[str, tuple[Vocabulary, Sentences]]:
+        """Tokens are numbered as they first occur, so those of the held-out pairs come last."""
+        sources = {}
+        for granularity, (vocabulary, sentences) in self._whole.sources.items():
+            kept = sentences.head(len(self.pairs))
+            count = int(kept.words.max()) + 1 - RESERVED
+            sources[granularity] = Vocabulary(vocabulary.tokens[:count]), kept
+        return sources

@@ -4,7 +4,7 @@ import hashlib
 import random
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -43,6 +43,8 @@ class Inputs:
     granularities: tuple[str, ...]
     vote: VoteOptions
     memory: list[Corpus]  # all of --train as it was written, held out and dropped pairs too
+    # The pairs of --train that are in `dev`, with their repeats. Only the final tables learn them.
+    held_out: list[CleanPair] = field(default_factory=list)
     lm: LmOptions | None = None
     seq2seq: Seq2seqOptions | None = None
     base: BaseModel | None = None
@@ -90,6 +92,7 @@ def read_inputs(
     gold = read_morphology(morphology, source) if morphology else None
     memory, name = _read_checked(train, source, target, encoding), " and ".join(map(str, train))
     pairs, dropped = _cleaned(memory, source, target)
+    held_out: list[CleanPair] = []
     if dev:
         dev_pairs, dev_dropped = _cleaned(
             _read_checked([dev], source, target, encoding), source, target
@@ -98,17 +101,22 @@ def read_inputs(
         if len(dev_pairs) > _MOST_DEV_PAIRS:
             dev_pairs = random.Random(0).sample(dev_pairs, _MOST_DEV_PAIRS)
             say(f"  a sample of {_MOST_DEV_PAIRS:,} is used")
+        pairs, repeats = _split_off(pairs, dev_pairs)
+        for pair in repeats:
+            dropped.add(IN_DEV, pair.raw)
     else:
         dev_pairs = _hold_out(pairs)
-        say(f"Holding out {len(dev_pairs):,} pairs of {name} for tuning")
-    pairs = _without(pairs, dev_pairs, dropped)
+        pairs, held_out = _split_off(pairs, dev_pairs)
+        say(f"Holding out {len(dev_pairs):,} pairs of {name} for tuning; the model learns them too")
     _report(name, "training", pairs, dropped, least=MIN_PAIRS)
     if gold:
         corpus_words = (word for pair in pairs for word in pair.key.split())
         if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
             raise InvalidInputError(f"{morphology} is not in the script of the source sentences")
     extra = _read_monolingual(monolingual, encoding, target, dev_pairs) if monolingual else []
-    return Inputs(source, target, pairs, dev_pairs, gold, extra, granularities, vote, memory)
+    return Inputs(
+        source, target, pairs, dev_pairs, gold, extra, granularities, vote, memory, held_out
+    )
 
 
 def _choose_granularities(
@@ -151,13 +159,12 @@ def _hold_out(pairs: list[CleanPair]) -> list[CleanPair]:
     return random.Random(0).sample(distinct, count)
 
 
-def _without(pairs: list[CleanPair], dev: list[CleanPair], dropped: Dropped) -> list[CleanPair]:
-    """Tuning on sentences that the tables have seen would trust long phrases far too much."""
-    held_out = {pair.key: pair for pair in dev}
-    for pair in pairs:
-        if held_out.get(pair.key, pair) is not pair:
-            dropped.add(IN_DEV, pair.raw)
-    return [pair for pair in pairs if pair.key not in held_out]
+def _split_off(
+    pairs: list[CleanPair], dev: list[CleanPair]
+) -> tuple[list[CleanPair], list[CleanPair]]:
+    """Returns the pairs whose source is not in the dev set, and those whose source is."""
+    keys = {pair.key for pair in dev}
+    return [p for p in pairs if p.key not in keys], [p for p in pairs if p.key in keys]
 
 
 def _report(

@@ -10,7 +10,7 @@ from tilmach_common.console import StepProgress, say
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import LM, MANIFEST_NAME, Manifest
 from tilmach_common.model.rescoring import Scores
-from tilmach_common.neural.training import default_device
+from tilmach_common.neural.device import default_device
 from tilmach_common.rpc.nbest import all_words
 from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
@@ -26,10 +26,14 @@ from tilmach_training.tuning.dev_set import DevSet
 
 _UNSPACED_SCRIPTS = {"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR"}
 _LINES_TO_RECOGNISE = 1_000
+_TOKENS_FOR_LARGE = 500_000  # on less text, the large network is only slower
 
 
-def settings_for(options: LmOptions, tokeniser: Tokeniser, running_text: bool) -> LmSettings:
-    size = options.size or (Size.LARGE if default_device().type == "cuda" else Size.SMALL)
+def settings_for(
+    options: LmOptions, tokeniser: Tokeniser, text: Text, *, running_text: bool
+) -> LmSettings:
+    suits_large = default_device().type == "cuda" and sum(map(len, text)) >= _TOKENS_FOR_LARGE
+    size = options.size or (Size.LARGE if suits_large else Size.SMALL)
     shape = Shape.of(options.arch, size)
     if options.dropout is not None:
         shape = replace(shape, dropout=options.dropout)
@@ -45,7 +49,8 @@ def _train(
     options: LmOptions,
     workspace: Workspace,
 ) -> None:
-    checkpoint = workspace.scratch / "lm.safetensors"
+    # The default size depends on the device, which may have changed since an interruption.
+    checkpoint = workspace.scratch / f"lm-{settings.shape.hidden}.safetensors"
     with shown_run(options.arch.upper(), options.minutes, options.epochs, checkpoint) as run:
         train_lm(train, dev, settings, run, folder, options.weight_decay)
 
@@ -81,7 +86,7 @@ class TargetLm:
             train * copies + more,
             dev,
             folder,
-            settings=settings_for(options, tokeniser, running_text=False),
+            settings=settings_for(options, tokeniser, train + more, running_text=False),
             options=options,
             workspace=self._context.workspace,
         )
@@ -109,7 +114,7 @@ def train_alone(
         if not text:
             raise InvalidInputError(f"{path} has no text")
         say(f"{path}: {sum(map(len, text)):,} {tokeniser.unit}s in {len(text):,} lines")
-    settings = settings_for(options, tokeniser, running_text)
+    settings = settings_for(options, tokeniser, texts[0], running_text=running_text)
     # Not the limits, so that a run can be resumed with other ones.
     fingerprint = hashlib.sha256(ascii((settings, lines)).encode()).hexdigest()
     with Workspace.open(out, fingerprint) as workspace:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tilmach_common.console import say, step
-from tilmach_common.neural.training import History, Run, default_device
+from tilmach_common.neural.device import default_device, explaining_lack_of_memory
+from tilmach_common.neural.training import History, Run
 
 
 @contextlib.contextmanager
@@ -32,7 +33,8 @@ def shown_run(
                     say(f"  {advice}")
                 logged = len(history.epochs)
 
-        yield Run(60 * minutes, epochs, checkpoint, report)
+        with explaining_lack_of_memory(f"train the {name}"):
+            yield Run(60 * minutes, epochs, checkpoint, report)
 
 
 def _epoch_line(history: History) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tilmach_common.console import StepProgress, step
@@ -14,7 +15,7 @@ from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_decoder import decoder
 from tilmach_decoder.features import DEFAULT_WEIGHTS
 from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
-from tilmach_training.steps.context import DEV_SCORE, SEGMENTER_PARTS, TrainingContext
+from tilmach_training.steps.context import DEV_SCORE, TrainingContext
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.tuning.dev_set import DevSet
@@ -33,14 +34,20 @@ class PhraseBasedVoter:
 
     def steps(self) -> list[Step]:
         table = decoder.table_folder(self.system.name)
-        tuned_with = (Given.CORPUS, *SEGMENTER_PARTS, decoder.LANGUAGE_MODEL_FOLDER, table)
-        return [
-            Step(table, [alignment_folder(self.system.reads)], self._score_phrases),
-            Step(self.settings_folder, tuned_with, self._tune),
-        ]
+        tables = (
+            each.step(table, [alignment_folder(self.system.reads)], partial(self._score, each))
+            for each in self._context.versions
+        )
+        tuned_with: list[str | Given] = [Given.CORPUS, *self.parts_to_translate_with()]
+        return [*tables, Step(self.settings_folder, tuned_with, self._tune)]
+
+    def parts_to_translate_with(self) -> list[str]:
+        tuning = self._context.tuning
+        parts = decoder.LANGUAGE_MODEL_FOLDER, decoder.table_folder(self.system.name)
+        return [*tuning.segmenter_parts, *map(tuning.output, parts)]
 
     def translate(self, sentences: DevSet, *, keep_repeats: bool) -> list[NBestList]:
-        tuned = self._load()
+        tuned = self._load(decoder.DecoderSettings.load(self._context.model / self.settings_folder))
         if keep_repeats:
             tuned = tuned.keeping_repeats()
         return list(sentences.decode(tuned, self.system.reads, VOTING_NBEST_SIZE))
@@ -50,15 +57,16 @@ class PhraseBasedVoter:
     ) -> list[Scores]:
         raise UnsupportedError("a phrase-based system cannot score given translations")
 
-    def _load(self, settings: decoder.DecoderSettings | None = None) -> decoder.Decoder:
+    def _load(self, settings: decoder.DecoderSettings) -> decoder.Decoder:
         context = self._context
-        loaded = decoder.Decoder.load(context.model, self.system.name, settings)
+        loaded = decoder.Decoder.load(context.tuning.model, self.system.name, settings)
         return loaded.for_text(context.inputs.target, context.negations.target)
 
-    def _score_phrases(self, folder: Path) -> None:
-        vocabulary, _ = self._context.sources[self.system.reads]
-        corpus = aligned_corpus(self._context, self.system.reads)
-        with step(f"Scoring {self.system.name} phrases") as progress:
+    def _score(self, context: TrainingContext, folder: Path) -> None:
+        vocabulary, _ = context.sources[self.system.reads]
+        corpus = aligned_corpus(context, self.system.reads)
+        use = "" if context is self._context else " for tuning"
+        with step(f"Scoring {self.system.name} phrases{use}") as progress:
             table = train_phrase_table(corpus, TableSettings())
             decoder.save_table(folder, table, vocabulary)
             progress.result = f"{len(table.scores):,} pairs"

@@ -10,7 +10,7 @@ from tilmach_common.model.storage import read_json
 from tilmach_common.model.system import System
 from tilmach_decoder.phrase_scoring import TableSettings
 from tilmach_training.corpus.training_text import LM_ORDER
-from tilmach_training.steps.base_model import DEV_DIGEST, dev_digest
+from tilmach_training.steps.base_model import DEV_DIGEST, HELD_OUT_PAIRS, dev_digest
 from tilmach_training.steps.content import content_steps
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
 from tilmach_training.steps.inputs import Inputs
@@ -86,6 +86,7 @@ class Training:
             training={
                 "training_pairs": len(inputs.train),
                 "dev_pairs": len(inputs.dev),
+                HELD_OUT_PAIRS: len(inputs.held_out),
                 DEV_DIGEST: dev_digest(inputs.dev),
                 "morphology_entries": morphology_entries,
                 "monolingual_sentences": len(inputs.monolingual),

@@ -10,6 +10,7 @@ from tilmach_common.model.aligned_corpus import AlignedCorpus, Alignment
 from tilmach_common.model.storage import write_json
 from tilmach_decoder import decoder
 from tilmach_segmenter import segmenter
+from tilmach_segmenter.forgetting import copy_with_only
 from tilmach_segmenter.training import train_segmenter
 from tilmach_training.alignment.lexical_fit import LexicalFit
 from tilmach_training.alignment.word_alignment import align
@@ -32,18 +33,22 @@ def shared_steps(context: TrainingContext) -> list[Step]:
         )
         for granularity in context.aligned_granularities
     )
-    return [
+    learnt_from: list[str | Given] = [Given.CORPUS, segmenter.FOLDER]
+    ngrams = (
+        each.step(decoder.LANGUAGE_MODEL_FOLDER, learnt_from, partial(_estimate_ngrams, each))
+        for each in context.versions
+    )
+    steps = [
         Step(memory.FOLDER, [Given.MEMORY], partial(_save_memory, context)),
         Step(
             segmenter.FOLDER, [Given.CORPUS, Given.MORPHOLOGY], partial(_train_segmenter, context)
         ),
-        Step(
-            decoder.LANGUAGE_MODEL_FOLDER,
-            [Given.CORPUS, segmenter.FOLDER],
-            partial(_estimate_ngrams, context),
-        ),
+        *ngrams,
         *alignments,
     ]
+    if context.tuning is not context:
+        steps.append(context.tuning.step(segmenter.FOLDER, learnt_from, partial(_forget, context)))
+    return steps
 
 
 def alignment_folder(granularity: str) -> str:
@@ -52,7 +57,7 @@ def alignment_folder(granularity: str) -> str:
 
 def aligned_corpus(context: TrainingContext, granularity: str) -> AlignedCorpus:
     folder = context.workspace.scratch / alignment_folder(granularity)
-    alignments = [Alignment.load(folder / unit) for unit in _TARGET_UNITS]
+    alignments = [Alignment.load(folder / unit).head(len(context.pairs)) for unit in _TARGET_UNITS]
     return AlignedCorpus(context.sources[granularity][1], context.target.tokens, alignments)
 
 
@@ -63,13 +68,18 @@ def _save_memory(context: TrainingContext, folder: Path) -> None:
 def _train_segmenter(context: TrainingContext, folder: Path) -> None:
     inputs = context.inputs
     with step("Training the segmenter"):
-        sentences = [list(map(sys.intern, pair.key.split())) for pair in inputs.train]
-        target = TargetText.of((pair.target_words for pair in inputs.train), inputs.target)
+        sentences = [list(map(sys.intern, pair.key.split())) for pair in context.pairs]
+        target = TargetText.of((pair.target_words for pair in context.pairs), inputs.target)
         judge = LexicalFit(sentences, target.tokens)
         train_segmenter(sentences, inputs.morphology, judge, inputs.source, folder)
         lines = segmenter.Segmenter(folder, inputs.source).lines
-        pairs = ((lines.split(pair.raw.source).words, pair.raw.target) for pair in inputs.train)
+        pairs = ((lines.split(pair.raw.source).words, pair.raw.target) for pair in context.pairs)
         write_json(folder / segmenter.TRANSLATED, translated_atoms(pairs), indent=0)
+
+
+def _forget(context: TrainingContext, folder: Path) -> None:
+    words = {word for pair in context.tuning.pairs for word in pair.key.split()}
+    copy_with_only(words, context.model / segmenter.FOLDER, folder)
 
 
 def _estimate_ngrams(context: TrainingContext, folder: Path) -> None:

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 from tilmach_combiner import combiner
@@ -22,6 +23,7 @@ from tilmach_segmenter import segmenter
 from tilmach_training.corpus.training_text import TargetText
 from tilmach_training.evaluation.metrics import sentence_chrf
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
+from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.tuning.dev_set import DevSet
@@ -49,30 +51,12 @@ class VoteSteps:
         self._tuning: VoteTuning | None = None  # kept for later steps, since it is slow to build
 
     def steps(self) -> list[Step]:
-        inputs = self._context.inputs
-        lms = [Step(combiner.LANGUAGE_MODEL_FOLDER, [decoder.LANGUAGE_MODEL_FOLDER], self._copy_lm)]
-        if inputs.monolingual or inputs.inherits(combiner.MONOLINGUAL_MODEL_FOLDER):
-            text = (Given.CORPUS, Given.MONOLINGUAL_TEXT, segmenter.FOLDER)
-            lms.append(Step(combiner.MONOLINGUAL_MODEL_FOLDER, text, self._estimate_larger_lm))
-        # Unless the lexicon's granularity is fixed, the vote tries each, and then one is kept.
-        if fixed := inputs.vote.base_granularity:
-            lexicons, lexicon_inputs = [combiner.LEXICON_FOLDER], [alignment_folder(fixed)]
-        else:
-            lexicons = list(map(alignment_folder, inputs.granularities))
-            lexicon_inputs = [*lexicons, combiner.SETTINGS_FOLDER]
-        vote_inputs: list[str | Given] = [
-            Given.VOTE_OPTIONS,
-            *(voter.settings_folder for voter in self._voters.values()),
-            *(lm.output for lm in lms),
-            *lexicons,
-        ]
         return [
-            *lms,
-            Step(combiner.SETTINGS_FOLDER, vote_inputs, self._tune),
-            Step(combiner.LEXICON_FOLDER, lexicon_inputs, self._save_lexicon),
+            *(step for each in self._context.versions for step in self._corpus_steps(each)),
+            Step(combiner.SETTINGS_FOLDER, self._parts_to_vote_with(), self._tune),
             Step(
                 combiner.QUALITY_FOLDER,
-                [combiner.SETTINGS_FOLDER, combiner.LEXICON_FOLDER],
+                [combiner.SETTINGS_FOLDER, *self._parts_to_vote_with()],
                 self._fit_quality,
             ),
         ]
@@ -81,9 +65,38 @@ class VoteSteps:
         """`inputs` are the outputs of the scorers' own steps."""
         return Step(
             combiner.RESCORING_FOLDER,
-            [combiner.SETTINGS_FOLDER, *inputs],
+            [combiner.SETTINGS_FOLDER, *self._parts_to_vote_with(), *inputs],
             lambda folder: self._tune_rescoring(scorers, folder),
         )
+
+    def _corpus_steps(self, context: TrainingContext) -> list[Step]:
+        """The language models and the lexicon."""
+        inputs = context.inputs
+        ngrams = context.output(decoder.LANGUAGE_MODEL_FOLDER)
+        steps = [context.step(combiner.LANGUAGE_MODEL_FOLDER, [ngrams], partial(_copy_lm, context))]
+        if _has_larger_lm(inputs):
+            text = (Given.CORPUS, Given.MONOLINGUAL_TEXT, segmenter.FOLDER)
+            estimate = partial(_estimate_larger_lm, context)
+            steps.append(context.step(combiner.MONOLINGUAL_MODEL_FOLDER, text, estimate))
+        # Unless the lexicon's granularity is fixed, the vote tries each, and then one is kept.
+        if fixed := inputs.vote.base_granularity:
+            needs = [alignment_folder(fixed)]
+        else:
+            needs = [*map(alignment_folder, inputs.granularities), combiner.SETTINGS_FOLDER]
+        save = partial(self._save_lexicon, context)
+        return [*steps, context.step(combiner.LEXICON_FOLDER, needs, save)]
+
+    def _parts_to_vote_with(self) -> list[str | Given]:
+        inputs, tuning = self._context.inputs, self._context.tuning
+        parts: list[str | Given] = [Given.VOTE_OPTIONS]
+        for voter in self._voters.values():
+            parts += [voter.settings_folder, *voter.parts_to_translate_with()]
+        parts.append(tuning.output(combiner.LANGUAGE_MODEL_FOLDER))
+        if _has_larger_lm(inputs):
+            parts.append(tuning.output(combiner.MONOLINGUAL_MODEL_FOLDER))
+        if inputs.vote.base_granularity:
+            return [*parts, tuning.output(combiner.LEXICON_FOLDER)]
+        return [*parts, *map(alignment_folder, inputs.granularities)]
 
     def choice(self) -> VoteChoice:
         return read_typed(self._model / combiner.SETTINGS_FOLDER / _CHOICE, _ChoiceRecord).chosen
@@ -96,34 +109,20 @@ class VoteSteps:
             sentences,
             systems=list(self._voters),
             decode=decode,
-            lms=combiner.load_lms(self._model),
+            lms=combiner.load_lms(self._context.tuning.model),
             semantics=self._semantics,
             negates=self._context.negations.target.test_for(self._context.inputs.target),
         )
 
     def _semantics(self, granularity: str) -> SemanticSimilarity:
-        if granularity == self._context.inputs.vote.base_granularity:
-            return SemanticSimilarity.load(self._model / combiner.LEXICON_FOLDER)
-        return self._estimate_lexicon(granularity)
+        tuning = self._context.tuning
+        if granularity == tuning.inputs.vote.base_granularity:
+            return SemanticSimilarity.load(tuning.model / combiner.LEXICON_FOLDER)
+        return _estimate_lexicon(tuning, granularity)
 
-    def _estimate_lexicon(self, granularity: str) -> SemanticSimilarity:
-        vocabulary, _ = self._context.sources[granularity]
-        return SemanticSimilarity(
-            vocabulary, Lexicon.estimate(aligned_corpus(self._context, granularity))
-        )
-
-    def _save_lexicon(self, folder: Path) -> None:
-        fixed = self._context.inputs.vote.base_granularity
-        self._estimate_lexicon(fixed or self.choice().base_granularity).save(folder)
-
-    def _copy_lm(self, folder: Path) -> None:
-        shutil.copytree(self._model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
-
-    def _estimate_larger_lm(self, folder: Path) -> None:
-        inputs, targets = self._context.inputs, self._context.target_sentences
-        with step("Estimating the larger language model"):
-            text = TargetText.of([*targets, *inputs.monolingual], inputs.target)
-            text.language_model().save(folder, text.vocabulary)
+    def _save_lexicon(self, context: TrainingContext, folder: Path) -> None:
+        fixed = context.inputs.vote.base_granularity
+        _estimate_lexicon(context, fixed or self.choice().base_granularity).save(folder)
 
     def _tune(self, folder: Path) -> None:
         inputs, trials = self._context.inputs, self.trials(self._context.dev)
@@ -145,7 +144,10 @@ class VoteSteps:
     def _fit_quality(self, folder: Path) -> None:
         language, references = self._context.inputs.target, self._context.dev.tuner.references
         with step("Fitting the quality score") as progress:
-            tuning, lm = self._chosen_tuning(), combiner.load_lms(self._model)[LANGUAGE_MODEL]
+            tuning, lm = (
+                self._chosen_tuning(),
+                combiner.load_lms(self._context.tuning.model)[LANGUAGE_MODEL],
+            )
             weights = CombinerSettings.load(self._model / combiner.SETTINGS_FOLDER).weights
             lists = tuning.best_lists(weights)
             texts = [text_of(hypothesis_tokens(nbest), language) for nbest in lists]
@@ -166,3 +168,23 @@ class VoteSteps:
             progress.result = f"dev BLEU {results[-1].bleu:.2f}"
         RescoringSettings(NBEST_SIZE, [result.weights for result in results]).save(folder)
         write_json(folder / DEV_SCORE, results[-1].bleu)
+
+
+def _has_larger_lm(inputs: Inputs) -> bool:
+    return bool(inputs.monolingual) or inputs.inherits(combiner.MONOLINGUAL_MODEL_FOLDER)
+
+
+def _copy_lm(context: TrainingContext, folder: Path) -> None:
+    shutil.copytree(context.model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
+
+
+def _estimate_larger_lm(context: TrainingContext, folder: Path) -> None:
+    inputs, targets = context.inputs, context.target_sentences
+    with step("Estimating the larger language model"):
+        text = TargetText.of([*targets, *inputs.monolingual], inputs.target)
+        text.language_model().save(folder, text.vocabulary)
+
+
+def _estimate_lexicon(context: TrainingContext, granularity: str) -> SemanticSimilarity:
+    vocabulary, _ = context.sources[granularity]
+    return SemanticSimilarity(vocabulary, Lexicon.estimate(aligned_corpus(context, granularity)))
