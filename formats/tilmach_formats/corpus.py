@@ -147,6 +147,10 @@ class _Reader:
                     self._passed_over[OTHER_LANGUAGES] += 1
                 except NoHeaderError:
                     self._passed_over["with no header that names the two languages"] += 1
+                except InvalidInputError as error:
+                    if suffix in PAIR_READERS:
+                        raise
+                    self._passed_over[f"unreadable ({error})"] += 1  # it may be no corpus at all
                 else:
                     yield from self._if_in_languages(corpus)
             else:

@@ -4,6 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from lxml import etree
 
@@ -24,7 +25,13 @@ from tilmach_formats.bilingual.locales import (
     tags_for,
 )
 from tilmach_formats.bilingual.spacing import space_codes
-from tilmach_formats.bilingual.xliff_segments import ORIGIN, SEGMENT_MARKS, Segment, segments_of
+from tilmach_formats.bilingual.xliff_segments import (
+    ORIGIN,
+    Segment,
+    marks_by_id,
+    segment_marks,
+    segments_of,
+)
 from tilmach_formats.document import Document, Upload, review_notes
 from tilmach_formats.pairs import Pair
 from tilmach_formats.xml_files import (
@@ -60,12 +67,12 @@ def xliff_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
                 left_out[reason] += 1
                 continue
             source, target = segment.source, segment.target
+            texts = segment.source_text, segment.target_text
             if file in backward:
-                source, target = target, source
+                source, target, texts = target, source, texts[::-1]
             yield Pair(
                 segment.unit.sourceline or 0,
-                segment_text(source),
-                segment_text(target),
+                *texts,
                 segment.context,
                 segment.changed,
                 html_pair(source, target, keeps_lines=segment.keeps_lines),
@@ -189,16 +196,16 @@ def _target(segment: Segment) -> tuple[Element, Element]:
     target = segment.unit.find("{*}target")
     if target is not None and segment.target is not None:
         return target, segment.target
-    if target is None or not segment.is_part or target.find(SEGMENT_MARKS) is None:
-        target = _new_target(segment, target)
     if not segment.is_part:
+        target = _new_target(segment, target)
         return target, target
-    number = segment.source.get("mid")
-    place = next((m for m in target.iterfind(SEGMENT_MARKS) if m.get("mid") == number), None)
-    if place is None:
+    if target is None or not segment.places:
+        target = _new_target(segment, target)
+        segment.places.update(marks_by_id(target))
+    if (number := segment.source.get("mid")) not in segment.places:
         append(target, segment.source)
-        place = target[-1]
-    return target, place
+        segment.places[number] = target[-1]
+    return target, segment.places[number]
 
 
 def _new_target(segment: Segment, old: Element | None) -> Element:
@@ -208,7 +215,7 @@ def _new_target(segment: Segment, old: Element | None) -> Element:
     target = copy.deepcopy(source)
     target.tag = str(source.tag).removesuffix(local_name(source)) + "target"
     target.attrib.pop(XML_LANG, "")
-    for holder in target.findall(SEGMENT_MARKS) if segment.is_part else [target]:
+    for holder in segment_marks(target) if segment.is_part else [target]:
         empty(holder)
     if old is not None:
         target.attrib.update(dict(old.items()))
@@ -238,13 +245,14 @@ def _annotate(unit: Element, place: Element, translation: Translation, notes: li
             etree.SubElement(holder, f"{namespace}note", category=ORIGIN).text = xml_text(text)
         return
     # Elements of other namespaces must stay last, and in XLIFF 1.1 notes precede suggestions.
-    own = [child for child in unit if str(child.tag) == namespace + local_name(child)]
-    *_, previous = (child for child in own if local_name(child) != "alt-trans")
+    own = (child for child in reversed(unit) if str(child.tag) == namespace + local_name(child))
+    last = next(own)
+    previous = next(child for child in chain([last], own) if local_name(child) != "alt-trans")
     if quality is not None and local_name(place) == "target":
         suggestion = etree.Element(f"{namespace}alt-trans", {"match-quality": f"{quality:.0f}%"})
         suggestion.set("origin", ORIGIN)
         etree.SubElement(suggestion, place.tag).text = segment_text(place)
-        own[-1].addnext(suggestion)
+        last.addnext(suggestion)
     for text in reversed(notes):
         note = etree.Element(f"{namespace}note", {"from": ORIGIN})
         note.text = xml_text(text)

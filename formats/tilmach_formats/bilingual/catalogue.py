@@ -18,7 +18,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _STRINGS = re.compile(_STRING, re.DOTALL)
-_CHARSET = re.compile(rb'^\s*(?:msgstr\s*)?"[^\n]*?Content-Type:[^\n]*?charset= *([\w.:-]+)', re.M)
+_CHARSET = re.compile(rb"Content-Type:[^\n]{0,80}?charset= *([\w.:-]+)")
 _ESCAPE = re.compile(r"((?:\\(?:[0-7]{1,3}|x[0-9a-fA-F]{1,2}))++)|\\(.)", re.DOTALL)
 _ESCAPED = dict(zip('abfnrtv"\\', '\a\b\f\n\r\t\v"\\', strict=True))
 _TO_ESCAPES = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPED.items()})
@@ -54,7 +54,7 @@ class Entry:
 
     @property
     def is_fuzzy(self) -> bool:
-        return "fuzzy" in self.flags
+        return any("fuzzy" in line for line in self.comments) and "fuzzy" in self.flags
 
     def set_fuzzy(self, *, fuzzy: bool) -> None:
         if fuzzy == self.is_fuzzy:
@@ -147,7 +147,10 @@ class Catalogue:
         return entries
 
     def _value(self, strings: str) -> str:
-        text = "".join(string[1:-1] for string in _STRINGS.findall(strings))
+        if strings.count('"') == 2:  # the usual case, and much quicker
+            text = strings.lstrip()[1:-1]
+        else:
+            text = "".join(string[1:-1] for string in _STRINGS.findall(strings))
         return _ESCAPE.sub(self._unescape, text) if "\\" in text else text
 
     def _unescape(self, escape: re.Match[str]) -> str:

@@ -90,16 +90,17 @@ class Columns:
     def held_in(self, rows: Sequence[Row]) -> tuple[int, int]:
         """With no header: the only two columns of text, or the only ones in the right scripts."""
         used = sorted({i for row in rows for i, cell in enumerate(row) if cell.strip()})
-        worded = [i for i in used if any(map(_has_letter, _cells(rows[1:] or rows, i)))]
-        for columns in (used, worded):
-            if len(columns) == 2:
-                return columns[0], columns[1]
+        # The first row may be a header, unless the rest are too few to tell.
+        body = rows[1:] if len(rows) > 2 else rows
+        worded = [i for i in used if any(map(_has_letter, _cells(body, i)))]
+        if len(worded) == 2:
+            return worded[0], worded[1]
         sources, targets = self._by_script(rows, 0), self._by_script(rows, 1)
         if len(sources) == len(targets) == 1 and sources != targets:
             return sources[0], targets[0]
-        count = f"{len(used)} column{'' if len(used) == 1 else 's'}"
+        count = f"{len(worded)} column{'' if len(worded) == 1 else 's'} of text"
         advice = f"Add a header that names them {self._tags[0]} and {self._tags[1]}."
-        if len(used) == 1:
+        if len(worded) < 2:
             advice = "Separate source and target by a tab, a comma, a semicolon or a vertical bar."
         raise InvalidInputError(f"{self._name} has {count}, not 2. {advice}")
 

@@ -1,7 +1,7 @@
 """Finds the segments of XLIFF 1.2 and 2, and what each tool says of their progress."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from tilmach_common.text.context import Context
@@ -18,12 +18,11 @@ from tilmach_formats.xml_files import (
 )
 
 ORIGIN = "Tilmach"  # of our notes
-SEGMENT_MARKS = ".//{*}mrk[@mtype='seg']"
 
 _REVIEWED = ("final", "signed-off", "reviewed")
 _SUGGESTED = ("mt-suggestion", "leveraged-mt", "tm-suggestion", "fuzzy-match")
 _TRADOS_FINISHED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
-_MEMOQ_STATUS, _WORLDSERVER_STATUS = "{MQXliff}status", "{*}segment-metadata/{*}status"
+_MEMOQ_STATUS = "{MQXliff}status"
 _PENDING = {("translation_status", "pending"), ("confirmed", "0")}  # WorldServer's and Phrase's
 _CONTEXT_TYPES = ("x-po-msgctxt", "x-gettext-msgctxt", "x-msgctxt", "x-context")
 
@@ -37,6 +36,7 @@ class Segment:
     target: Element | None
     context: Context
     trados: Element | None = None  # Trados's record of the segment
+    places: dict[str | None, Element] = field(default_factory=dict)  # shared by a unit's parts
 
     @property
     def is_part(self) -> bool:
@@ -57,10 +57,11 @@ class Segment:
     @property
     def is_copy(self) -> bool:
         """Whether the target only repeats the source, and nobody has said that it should."""
-        is_same = self.target_text.split() == self.source_text.split()
+        if not _is_same_text(self.source_text, self.target_text):
+            return False
         # A paragraph's state does not speak for each of its sentences.
         is_judged = not self.is_part or bool(self._tool_status) or self._is_reviewed
-        return is_same and not (is_judged and self._is_confirmed)
+        return not (is_judged and self._is_confirmed)
 
     @property
     def changed(self) -> str:
@@ -117,8 +118,13 @@ class Segment:
     @cached_property
     def _attributes(self) -> dict[str, str]:
         """Those of the unit, its target and WorldServer's status, without their namespaces."""
-        holders = self.unit, self.unit.find("{*}target"), self.unit.find(_WORLDSERVER_STATUS)
-        items = (item for holder in holders if holder is not None for item in holder.items())
+        holders = [self.unit]
+        for child in self.unit:
+            if (name := local_name(child)) == "target":
+                holders.append(child)
+            elif name == "segment-metadata":
+                holders += child.iterchildren("{*}status")
+        items = (item for holder in holders for item in holder.items())
         return {name.rpartition("}")[2]: value for name, value in items}
 
     @property
@@ -156,8 +162,8 @@ def segments_of(file: Element) -> Iterator[Segment]:
         if source is None:
             continue
         context = _context(unit, children, plurals)
-        marks = children.get("seg-source", source).findall(SEGMENT_MARKS)
-        places = {} if target is None else {m.get("mid"): m for m in target.iterfind(SEGMENT_MARKS)}
+        marks = segment_marks(children.get("seg-source", source))
+        places = {} if target is None else marks_by_id(target)
         records = {seg.get("id"): seg for seg in children.get("seg-defs", ())}
         if not marks or (not places and _has_own_text(source, target)):
             yield Segment(unit, source, target, context, next(iter(records.values()), None))
@@ -165,12 +171,25 @@ def segments_of(file: Element) -> Iterator[Segment]:
         for mark in marks:
             number = mark.get("mid", "")
             record = records.get(number, records.get(number.replace("_x0020_", " ")))
-            yield Segment(unit, mark, places.get(mark.get("mid")), context, record)
+            yield Segment(unit, mark, places.get(mark.get("mid")), context, record, places)
+
+
+def marks_by_id(element: Element) -> dict[str | None, Element]:
+    return {mark.get("mid"): mark for mark in segment_marks(element)}
+
+
+def segment_marks(element: Element) -> list[Element]:
+    marks = element.iter("{*}mrk") if len(element) else ()
+    return [mark for mark in marks if mark.get("mtype") == "seg"]
 
 
 def _has_own_text(source: Element, target: Element | None) -> bool:
-    words = [] if target is None else segment_text(target).split()
-    return bool(words) and words != segment_text(source).split()
+    text = "" if target is None else segment_text(target)
+    return bool(text.strip()) and not _is_same_text(segment_text(source), text)
+
+
+def _is_same_text(first: str, second: str) -> bool:
+    return first.lstrip()[:1] == second.lstrip()[:1] and first.split() == second.split()
 
 
 def _plural_forms(file: Element) -> dict[Element, tuple[int, str]]:

@@ -131,6 +131,11 @@ def test_a_folder_gives_every_corpus_in_it_and_counts_the_rest(tmp_path):
     ]
 
 
+def test_an_unreadable_table_in_a_folder_is_named_and_stops_nothing(tmp_path):
+    corpus = read_corpus(saved(tmp_path, {"a.csv": "سۇ,水\n", "b.csv": b"\0\1"}), "ug", "zh")
+    assert f"1 pair; files passed over: 1 unreadable ({tmp_path}/b.csv, line 1" in corpus.summary
+
+
 @pytest.mark.parametrize(
     ("files", "path", "message"),
     [

@@ -46,8 +46,9 @@ def test_the_right_columns_are_found(tmp_path, header, row):
     [
         ("mn,Chinese,中文", "{mn},{zh},{zh}", "columns 2 and 3 could both be the zh text"),
         ("Russian,Chinese", "{mn},{zh}", "its header names ru, zh, not mn and zh"),
-        ("", "{mn},{zh},备注", "has 3 columns, not 2. Add a header"),
-        ("", "{mn} = {zh}", "has 1 column, not 2. Separate"),
+        ("", "{mn},{zh},备注", "has 3 columns of text, not 2. Add a header"),
+        ("", "{mn} = {zh}", "has 1 column of text, not 2. Separate"),
+        ("", "{n},{zh}", "has 1 column of text"),
     ],
 )
 def test_a_table_that_could_be_misread_is_refused(tmp_path, header, row, message):
