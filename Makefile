@@ -51,7 +51,8 @@ sanitize: $(VENV)/installed-dev
 gpu-check: $(VENV)/installed-dev
 	@test -d "$(DATA)" || { echo "Give DATA=FOLDER, as in docs/benchmarks.md." >&2; exit 1; }
 	@$(BIN)/python -c 'import sys, torch; torch.cuda.is_available() or sys.exit("PyTorch sees no GPU.")'
-	$(BIN)/pytest tests/services/lm tests/gateway/translate/test_neural_model.py
+	$(BIN)/pytest tests/common/neural tests/services/lm tests/services/seq2seq \
+	  tests/gateway/translate/test_neural_model.py
 	$(BIN)/python benchmarks/perplexity.py --out build/treebank --minutes 9.5 --epochs 80
 	$(BIN)/python benchmarks/neural.py --data $(DATA) --out build/models --part lm
 	$(BIN)/python benchmarks/scoring_speed.py --data $(DATA) --model build/models/ug-lm

@@ -74,13 +74,17 @@ COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "combiner", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
-FROM service AS lm
+FROM service AS neural
+# Or, on a GPU, PyTorch would compile kernels as it runs, and the image has no compiler.
+ENV TORCH_DISABLE_NATIVE_JIT=1
+
+FROM neural AS lm
 COPY --from=lm-packages /opt/tilmach /opt/tilmach
 COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "lm", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
-FROM service AS seq2seq
+FROM neural AS seq2seq
 COPY --from=seq2seq-packages /opt/tilmach /opt/tilmach
 COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "seq2seq", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]

@@ -46,7 +46,7 @@ def train(
     minutes: Annotated[float, typer.Option(min=0.001, help="The time budget.")] = LmOptions.minutes,
     epochs: Annotated[int, typer.Option(min=1, help="At most.")] = LmOptions.epochs,
     size: Annotated[
-        Size | None, typer.Option(help="If absent, large on a GPU and small on a CPU.")
+        Size | None, typer.Option(help="If absent, large only for a long text on a GPU.")
     ] = None,
     dropout: Annotated[
         float | None, typer.Option(min=0, max=0.9, help="Higher suits more epochs.")

@@ -3,6 +3,7 @@
 PyTorch's own always multiplies in bfloat16, which is 30 times slower on a CPU that lacks it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,16 +16,19 @@ _LINEAR, _CUBIC, _QUINTIC = 3.4445, -4.7750, 2.0315  # steep at 0, so small valu
 _ADAMW_RMS = 0.2
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Brings the singular values near 1 by Newton-Schulz iteration, and keeps the vectors."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """Brings the singular values near 1 by Newton-Schulz iteration, and keeps the vectors.
+
+    [matrices, rows, columns] in and out.
+    """
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
+    matrices = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
     for _ in range(_ITERATIONS):
-        gram = matrix @ matrix.T
-        polynomial = gram.addmm(gram, gram, beta=_CUBIC, alpha=_QUINTIC)
-        matrix = matrix.addmm(polynomial, matrix, beta=_LINEAR)
-    return matrix
+        grams = matrices @ matrices.mT
+        polynomials = grams.baddbmm(grams, grams, beta=_CUBIC, alpha=_QUINTIC)
+        matrices = matrices.baddbmm(polynomials, matrices, beta=_LINEAR)
+    return matrices
 
 
 class Muon(torch.optim.Optimizer):
@@ -38,17 +42,24 @@ class Muon(torch.optim.Optimizer):
 
     def step(self, closure: Any = None) -> Any:
         [group] = self.param_groups
+        # A GPU spends longer starting a small product than on it, so one shape is one batch.
+        by_shape = defaultdict(list)
+        for weights in group["params"]:
+            if weights.grad is not None:
+                by_shape[weights.shape].append(weights)
         with torch.no_grad():
-            for weights in group["params"]:
-                if weights.grad is not None:
-                    self._update(weights, weights.grad, group["lr"])
+            for matrices in by_shape.values():
+                self._update(matrices, group["lr"])
 
-    def _update(self, weights: Tensor, gradient: Tensor, rate: float) -> None:
+    def _update(self, matrices: list[Tensor], rate: float) -> None:
+        directions = torch.stack([self._nesterov(weights, weights.grad) for weights in matrices])
+        size = rate * _ADAMW_RMS * max(matrices[0].shape) ** 0.5
+        steps = orthogonalise(directions.to(self._precision))
+        for weights, step in zip(matrices, steps, strict=True):
+            weights.mul_(1 - rate * self._decay).sub_(step, alpha=size)
+
+    def _nesterov(self, weights: Tensor, gradient: Any) -> Tensor:
         state = self.state[weights]
         if not state:
             state["momentum_buffer"] = torch.zeros_like(weights)
-        momentum = state["momentum_buffer"].lerp_(gradient, 1 - _MOMENTUM)
-        nesterov = gradient.lerp(momentum, _MOMENTUM)
-        size = rate * _ADAMW_RMS * max(weights.shape) ** 0.5
-        weights.mul_(1 - rate * self._decay)
-        weights.sub_(orthogonalise(nesterov.to(self._precision)), alpha=size)
+        return gradient.lerp(state["momentum_buffer"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)

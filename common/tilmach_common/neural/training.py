@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from tilmach_common.errors import TilmachError
+from tilmach_common.neural.device import has_fast_bfloat16
 from tilmach_common.neural.muon import Muon
 
 _WARM_UP_STEPS = 30
@@ -22,17 +23,6 @@ _DECAYING_SHARE = 0.7  # of the run, over which the rate falls to 0
 _CHECKPOINT_SECONDS = 30.0
 
 Weights = dict[str, Tensor]
-
-
-def default_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def has_fast_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 class Task(Protocol):

@@ -7,9 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import torch
-
 from tilmach_common.errors import DeadlineError, OverloadedError
+from tilmach_common.neural.device import is_out_of_memory
 from tilmach_common.rpc import watchdog
 from tilmach_common.rpc.observability.metrics import QUEUE_DEPTH
 
@@ -28,7 +27,9 @@ def run_in_parts(
     if len(items) <= 1 or len(items) + sum(map(size, items)) <= limit:
         try:
             return list(work(items)) if items else []
-        except (torch.OutOfMemoryError, MemoryError):
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
             if len(items) == 1:
                 raise OverloadedError("the model is out of memory") from None
     half = len(items) // 2

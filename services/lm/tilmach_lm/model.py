@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 
 from tilmach_common.model.vocabulary import RESERVED, SENTENCE_END, Vocabulary
+from tilmach_common.neural.device import default_device, explaining_lack_of_memory
 from tilmach_common.neural.prefix_tree import PrefixTree
-from tilmach_common.neural.training import default_device
 from tilmach_lm.body import State
 from tilmach_lm.network import Network
 from tilmach_lm.settings import LmSettings
@@ -61,7 +61,8 @@ class NeuralLm:
         settings, vocabulary = LmSettings.load(folder), Vocabulary.load(folder / VOCABULARY)
         network = Network(settings.shape, len(vocabulary))
         network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
-        return cls(settings, vocabulary, network)
+        with explaining_lack_of_memory("load the language model"):
+            return cls(settings, vocabulary, network)
 
     def encode(self, tokens: Sequence[str]) -> list[int]:
         return list(map(self.vocabulary.id, tokens))

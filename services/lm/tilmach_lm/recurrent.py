@@ -1,11 +1,14 @@
 """Stacked LSTM or GRU layers, with weight dropping (Merity, Keskar and Socher 2018)."""
 
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
+from tilmach_common.neural.device import run_recurrent
 from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_lm.body import Body, State, variational_dropout
 from tilmach_lm.settings import Arch, Shape
@@ -31,18 +34,16 @@ class RecurrentBody(Body):
             if depth:
                 inputs = variational_dropout(inputs, self._dropout * _BETWEEN_LAYERS, self.training)
             before = state[depth] if state else None
-            arguments = (
-                inputs,
-                torch.split(before, 1) if self._is_lstm and before is not None else before,
-            )
-            if self.training:
-                weights = layer.get_parameter("weight_hh_l0")
-                dropped = nn.functional.dropout(weights, self._dropout * _OF_RECURRENT_WEIGHTS)
-                inputs, last = functional_call(layer, {"weight_hh_l0": dropped}, arguments)
-            else:
-                inputs, last = layer(*arguments)
+            parts = torch.split(before, 1) if self._is_lstm and before is not None else before
+            run = partial(self._with_dropped_weights, layer) if self.training else layer
+            inputs, last = run_recurrent(run, inputs, parts)
             after.append(torch.cat(last) if self._is_lstm else last)
         return inputs, after
+
+    def _with_dropped_weights(self, layer: nn.Module, *arguments: object) -> Any:
+        weights = layer.get_parameter("weight_hh_l0")
+        dropped = nn.functional.dropout(weights, self._dropout * _OF_RECURRENT_WEIGHTS)
+        return functional_call(layer, {"weight_hh_l0": dropped}, arguments)
 
     def over_tree(self, inputs: Tensor, tree: PrefixTree) -> Tensor:
         for layer in self.layers:

@@ -81,6 +81,6 @@ class LmOptions:
     arch: Arch
     minutes: float = 10.0
     epochs: int = 40
-    size: Size | None = None  # by the device
+    size: Size | None = None  # by the device and the amount of text
     dropout: float | None = None  # by the size
     weight_decay: float = 0.1

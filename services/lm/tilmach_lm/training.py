@@ -10,8 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from tilmach_common.model.vocabulary import UNKNOWN, Sentences, Vocabulary
+from tilmach_common.neural.device import default_device
 from tilmach_common.neural.loss_plot import save_history
-from tilmach_common.neural.training import Run, Schedule, Trainer, default_device, serialise
+from tilmach_common.neural.training import Run, Schedule, Trainer, serialise
 from tilmach_lm.batches import PADDING, Batch, Batches, RunningText, SeparateSentences, with_marks
 from tilmach_lm.body import State
 from tilmach_lm.model import VOCABULARY, WEIGHTS

@@ -5,7 +5,7 @@ and what is found does not depend on how lengths are weighed afterwards.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -100,11 +100,9 @@ def beam_search(
         beams = beams.select(rows, parents).extend(tokens, best, attention[rows, parents])
 
         ended = (tokens == SENTENCE_END) & best.isfinite()
-        for row, place in ended.nonzero().tolist():
-            index = int(live[row])
-            weights = beams.attention[row, place, :-1, : len(sources[index])].cpu().clone()
-            ids = beams.tokens[row, place, 1:-1].tolist()
-            found[index].append(Found(ids, best[row, place].item(), weights))
+        if ended.any():
+            for index, each in _finished(beams, ended, live, sources):
+                found[index].append(each)
         beams.scores[ended] = -math.inf
         room = room - ended.sum(dim=1)
 
@@ -115,6 +113,21 @@ def beam_search(
             live, room = live[going], room[going]
             beams, memory = beams.select(going), memory.select(going)
     return found
+
+
+def _finished(
+    beams: _Beams, ended: Tensor, live: Tensor, sources: Sequence[Ids]
+) -> Iterator[tuple[int, Found]]:
+    """Each ended hypothesis with its source's index. All leave the device in a few copies."""
+    rows, places = ended.nonzero(as_tuple=True)
+    for index, ids, score, attention in zip(
+        live[rows].tolist(),
+        beams.tokens[rows, places, 1:-1].tolist(),
+        beams.scores[rows, places].tolist(),
+        beams.attention[rows, places, :-1].cpu(),
+        strict=True,
+    ):
+        yield index, Found(ids, score, attention[:, : len(sources[index])])
 
 
 def _due_placeholders(sources: Sequence[Ids], in_order: Sequence[bool]) -> Tensor:

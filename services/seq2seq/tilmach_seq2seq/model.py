@@ -12,7 +12,8 @@ from typing import NamedTuple, Self
 import safetensors.torch
 import torch
 
-from tilmach_common.neural.training import default_device, serialise
+from tilmach_common.neural.device import default_device, explaining_lack_of_memory
+from tilmach_common.neural.training import serialise
 from tilmach_common.rpc.decoder_input import zone_marks
 from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.restrictions import (
@@ -70,7 +71,9 @@ class Seq2seq:
         source, target = Subwords.load(folder / _SOURCE), Subwords.load(folder / _TARGET)
         network = Network(settings.shape, len(source), len(target))
         network.load_state_dict(safetensors.torch.load_file(folder / _WEIGHTS))
-        return cls(settings, source, target, network.to(default_device()).eval(), search, system)
+        with explaining_lack_of_memory("load the attention model"):
+            network.to(default_device())
+        return cls(settings, source, target, network.eval(), search, system)
 
     def save(self, folder: Path) -> None:
         self.settings.save(folder)

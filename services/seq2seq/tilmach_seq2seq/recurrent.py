@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from tilmach_common.neural.device import run_recurrent
 from tilmach_common.neural.prefix_tree import PrefixTree
 from tilmach_seq2seq.attention import AdditiveAttention
 from tilmach_seq2seq.body import Body, Decoded, Memory, State
@@ -31,15 +32,15 @@ class RecurrentBody(Body):
         places = torch.arange(present.shape[1], device=present.device)
         mirror = torch.where(present, present.sum(dim=1, keepdim=True) - 1 - places, places)
         mirror = mirror[..., None].expand_as(inputs)
-        backward = self.backward(inputs.gather(1, mirror))[0].gather(1, mirror)
-        both = self.dropout(torch.cat((self.onward(inputs)[0], backward), dim=-1))
+        backward = run_recurrent(self.backward, inputs.gather(1, mirror))[0].gather(1, mirror)
+        both = self.dropout(torch.cat((run_recurrent(self.onward, inputs)[0], backward), dim=-1))
         states = self.encoder_norm(self.merge(both))
         return [states, self.attention.key(states)]
 
     def forward(self, inputs: Tensor, memory: Memory) -> Decoded:
-        queries = self.dropout(self.asking(inputs)[0])
+        queries = self.dropout(run_recurrent(self.asking, inputs)[0])
         both, attention = self._with_context(queries, memory)
-        return self._output(both, self.reading(both)[0], attention)
+        return self._output(both, run_recurrent(self.reading, both)[0], attention)
 
     def step(self, inputs: Tensor, state: State, memory: Memory) -> tuple[Decoded, State]:
         rows = inputs.flatten(0, 1)

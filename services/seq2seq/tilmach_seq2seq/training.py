@@ -12,10 +12,11 @@ import torch
 from torch import Tensor, nn
 
 from tilmach_common.model.vocabulary import UNKNOWN, source_key
+from tilmach_common.neural.device import default_device
 from tilmach_common.neural.length_groups import LengthGroups
 from tilmach_common.neural.loss_plot import save_history
 from tilmach_common.neural.output_layer import cross_entropy, log_probabilities
-from tilmach_common.neural.training import Run, Schedule, Trainer, default_device
+from tilmach_common.neural.training import Run, Schedule, Trainer
 from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_seq2seq.model import Seq2seq
 from tilmach_seq2seq.network import Ids, Network

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tilmach_common.model.vocabulary import SENTENCE_END, UNKNOWN
+from tilmach_common.neural.device import default_device
 from tilmach_seq2seq.beam_search import beam_search
 from tilmach_seq2seq.network import Network
 from tilmach_seq2seq.settings import Arch, Shape
@@ -15,13 +16,14 @@ from tilmach_seq2seq.subwords import PLACEHOLDERS
 
 WORDS = list(range(PLACEHOLDERS.stop, PLACEHOLDERS.stop + 3))
 SOURCES = [WORDS, WORDS[:1], WORDS[::-1] * 2]
+CLOSE = 1e-3 if torch.cuda.is_available() else 1e-4  # cuDNN multiplies with 10 bits
 
 
 def random_network(arch):
     torch.manual_seed(1)
     network = Network(Shape(arch, width=16, heads=2), WORDS[-1] + 1, WORDS[-1] + 1)
     torch.nn.init.normal_(network.target.weight, std=0.4)
-    return network.eval().requires_grad_(False)
+    return network.to(default_device()).eval().requires_grad_(False)
 
 
 @pytest.fixture(scope="module", params=Arch)
@@ -56,8 +58,10 @@ def test_a_wide_beam_is_exhaustive_search(network):
     every = [t for length in (1, 2, 3) for t in itertools.product(WORDS, repeat=length)]
     for source, found in zip(SOURCES, beam_search(network, SOURCES, [3] * 3, 50), strict=True):
         expected = {target: plain_score(network, source, target) for target in every}
-        assert {tuple(f.ids): f.log_probability for f in found} == pytest.approx(expected, abs=1e-4)
-        assert network.score(source, every) == pytest.approx(list(expected.values()), abs=1e-4)
+        assert {tuple(f.ids): f.log_probability for f in found} == pytest.approx(
+            expected, abs=CLOSE
+        )
+        assert network.score(source, every) == pytest.approx(list(expected.values()), abs=CLOSE)
 
 
 def test_a_batch_finds_what_each_source_finds_alone(network):
