@@ -24,6 +24,7 @@ _SUGGESTED = ("mt-suggestion", "leveraged-mt", "tm-suggestion", "fuzzy-match")
 _TRADOS_FINISHED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
 _MEMOQ_STATUS = "{MQXliff}status"
 _PENDING = {("translation_status", "pending"), ("confirmed", "0")}  # WorldServer's and Phrase's
+_CATALOGUE_HEADER = "the header of a PO file"
 _CONTEXT_TYPES = ("x-po-msgctxt", "x-gettext-msgctxt", "x-msgctxt", "x-context")
 
 
@@ -74,6 +75,8 @@ class Segment:
         """Empty if a translation may be written."""
         if inherited(self.unit, "translate") == "no":
             return "marked as not to be translated"
+        if self._is_catalogue_header:
+            return _CATALOGUE_HEADER
         own = self._attributes if self.trados is None else self.trados
         if {own.get("locked"), self._attributes.get("lock_status")} & {"true", "locked"}:
             return "locked"
@@ -83,6 +86,8 @@ class Segment:
         """Empty if the target is a finished translation."""
         if not self.target_text.strip():
             return "not translated"
+        if self._is_catalogue_header:
+            return _CATALOGUE_HEADER
         if has_control(self.source_text + self.target_text):
             return CONTROL_REASON
         if self.is_copy:
@@ -126,6 +131,10 @@ class Segment:
                 holders += child.iterchildren("{*}status")
         items = (item for holder in holders for item in holder.items())
         return {name.rpartition("}")[2]: value for name, value in items}
+
+    @property
+    def _is_catalogue_header(self) -> bool:
+        return self.unit.get("restype") == "x-gettext-domain-header"
 
     @property
     def _state(self) -> str:

@@ -154,6 +154,12 @@ def test_gettexts_contexts_and_plurals_are_named_as_in_po(tmp_path):
     assert [each.name for each in document.contexts] == [each.name for each in po.contexts]
 
 
+def test_a_converted_catalogues_header_is_no_text(tmp_path):
+    header = 'restype="x-gettext-domain-header"'
+    assert not opened("a.xlf", xliff(unit("Language: en", own=header))).segments
+    assert not learnt(tmp_path, "a.xlf", xliff(unit("Language: en", "Language: tr", header))).pairs
+
+
 def test_tags_in_cdata_are_codes_and_come_back_as_text():
     document = opened("a.xlf", xliff(unit('<![CDATA[<p>A <a href="x">boat</a></p>]]>')))
     assert document.segments == ["<br id=0>A <span id=1>boat</span><br id=2>"]
