@@ -52,13 +52,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     model_options(parser)
     parser.add_argument("--part", default="test", choices=("dev", "test"))
+    parser.add_argument(
+        "--sentences", type=Path, help="gold sentences that the model has not learnt from"
+    )
     arguments = parser.parse_args()
     language = get_language(Manifest.load(arguments.model, FOLDER).source_language)
     folder = arguments.data / "morphology" / language.tag
     segmenter = Segmenter(arguments.model / FOLDER, language)
     words = read_morphology(folder / f"{arguments.part}.tsv", language)
     rows = [scores("words", [(sum(analyse(segmenter, word), ()), gold) for word, gold in words])]
-    if (sentences := folder / "sentences.tsv").exists():
+    if (sentences := arguments.sentences or folder / "sentences.tsv").exists():
         alone = Segmenter(arguments.model / FOLDER, language, use_context=False)
         rows.append(scores("sentences, each word alone", in_sentences(alone, sentences)))
         rows.append(scores("sentences, with context", in_sentences(segmenter, sentences)))

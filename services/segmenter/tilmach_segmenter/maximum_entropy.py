@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-_PRIOR_PRECISION = 2.0  # of the Gaussian prior on each weight
 _MARGIN = 5.0  # by which a right candidate should win (softmax-margin, Gimpel and Smith 2010)
 _ITERATIONS = 100
 _OFTEN = 20  # times in a wrong candidate, for a feature that no right one has
@@ -51,8 +50,11 @@ class RankerTrainer:
         self._sizes.append(len(right))
         self._right += right
 
-    def train(self) -> dict[str, float]:
-        """Returns the feature weights under which the right candidates are likeliest."""
+    def train(self, precision: float) -> dict[str, float]:
+        """Returns the feature weights under which the right candidates are likeliest.
+
+        `precision` is that of the Gaussian prior on each weight.
+        """
         if not self._sizes:
             return {}
         candidates, parts = self._candidates.matrix(), self._parts.matrix()
@@ -68,8 +70,8 @@ class RankerTrainer:
             total, wanted = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts)
             surplus = odds / np.repeat(total, sizes) - odds * right / np.repeat(wanted, sizes)
             return (
-                np.log(total / wanted).sum() + _PRIOR_PRECISION * np.square(weights).sum() / 2,
-                surplus.astype(np.float32) @ candidates @ parts + _PRIOR_PRECISION * weights,
+                np.log(total / wanted).sum() + precision * np.square(weights).sum() / 2,
+                surplus.astype(np.float32) @ candidates @ parts + precision * weights,
             )
 
         result = minimize(

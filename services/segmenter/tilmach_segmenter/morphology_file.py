@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import permutations
 from pathlib import Path
+from typing import NamedTuple
 
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
@@ -23,6 +24,13 @@ _SENTENCE_ENDS = tuple(".!?؟")  # tell a sentence of one word from a word
 _TITLE_LINES = 5
 _SAMPLE_ROWS, _MOST_COLUMNS = 200, 6  # in which the two columns are sought
 _LINES_NAMED = 5
+
+
+class SentenceWord(NamedTuple):
+    """A gold word that comes from a sentence, and not from a word list."""
+
+    word: str
+    morphs: Analysis
 
 
 def read_morphology(paths: Path | Iterable[Path], language: Language) -> list[GoldWord]:
@@ -113,7 +121,7 @@ def _sentence(written: str, analysed: str, language: Language) -> list[GoldWord]
     tokens, groups = _with_letters(written), _with_letters(_SUFFIX_MARK.sub(_JOINT, analysed))
     if len(tokens) != len(groups):
         return None
-    entries = []
+    entries: list[GoldWord] = []
     for token, group in zip(tokens, groups, strict=True):
         words = _unpunctuated(token, language)
         morphs = (_folded(_unpunctuated(each, language), language) for each in group.split(_JOINT))
@@ -125,7 +133,7 @@ def _sentence(written: str, analysed: str, language: Language) -> list[GoldWord]
             and words[0].kind == TOKEN_KIND_WORD
             and not words[0].suffixes
         ):
-            entries.append((_folded(words, language), analysis))
+            entries.append(SentenceWord(_folded(words, language), analysis))
     return entries
 
 

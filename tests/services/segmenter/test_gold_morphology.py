@@ -3,6 +3,7 @@
 The words and analyses here are model-written.
 """
 
+import itertools
 import random
 
 import pytest
@@ -16,7 +17,7 @@ from tilmach_segmenter.analysis_features import WordFeatures
 from tilmach_segmenter.evidence import Evidence, PartialEvidence, find_vowels
 from tilmach_segmenter.mongolian_inflection import infer_analyses
 from tilmach_segmenter.morph_alignment import align_morphs
-from tilmach_segmenter.morphology_file import read_morphology
+from tilmach_segmenter.morphology_file import SentenceWord, read_morphology
 from tilmach_segmenter.morphotactics import Morphotactics, Segmentation
 from tilmach_segmenter.supervised import RankingAnalyser
 
@@ -64,7 +65,9 @@ def read(tmp_path, *contents):
 )
 def test_a_gold_sentence_gives_its_plain_words(tmp_path, content):
     expected = entries({"би": "би", "номыг": "ном ыг", "уншсан": "унших сан"})
-    assert read(tmp_path, content) == expected
+    found = read(tmp_path, content)
+    assert found == expected
+    assert all(isinstance(each, SentenceWord) for each in found)
 
 
 def test_a_sentence_that_cannot_be_paired_is_left_out_and_named(tmp_path, capsys):
@@ -86,6 +89,21 @@ def test_a_word_gets_the_analysis_that_is_commonest_in_gold_sentences(tmp_path):
     RankingAnalyser.train(gold, (), MN, tmp_path)
     analyses = RankingAnalyser(tmp_path, (), MN).analyses("эмээ")
     assert [(each.morphs, p) for each, p in analyses] == [(("эмээ",), 2 / 3), (("эм", "ээ"), 1 / 3)]
+
+
+def test_sentences_set_the_convention_and_a_larger_list_still_gives_its_stems(tmp_path):
+    """The list writes the suffix -ni as i. A stem's last vowel, which only it shows, drops."""
+    rng = random.Random(0)
+    roots = list(map("".join, itertools.product("bdgkmprstz", "aou", "bdgkmprstz", "lrsmk")))
+    rng.shuffle(roots)
+    stems = {root: root + rng.choice("aou") for root in roots}
+    listed = [(f"{root}ni", (stem, "i")) for root, stem in stems.items()]
+    listed += [(stem, (stem,)) for stem in stems.values()]
+    seen = [SentenceWord(f"{root}ni", (stems[root], "ni")) for root in roots[:1100]]
+    RankingAnalyser.train(listed + seen, (), PLAIN, tmp_path)
+    analyser = RankingAnalyser(tmp_path, (), PLAIN)
+    guesses = {root: analyser.analyses(f"{root}ni")[0][0].morphs for root in roots[1100:]}
+    assert sum(guess == (stems[root], "ni") for root, guess in guesses.items()) > 0.9 * len(guesses)
 
 
 @pytest.mark.parametrize(
