@@ -83,29 +83,30 @@ class _Reader:
         self._passed_over: Counter[str] = Counter()
 
     def read(self, paths: Sequence[Path]) -> list[Corpus]:
+        folders = [path for path in paths if self._is_folder(path)]
         corpora: list[list[Corpus]] = [[] for _ in paths]
         places: dict[LocaleFile, int] = {}  # of the path that gave each
-        folders = []
         for place, path in enumerate(paths):
-            found: list[Corpus | LocaleFile]
-            if path.is_dir() and not prefixes.has_both_sides(
-                prefixes.files_of(path), *self._languages
-            ):
-                folders.append(str(path))
-                found = list(self._in_folder(path))
-            else:
-                found = [self._named(path)]
+            found = list(self._in_folder(path)) if path in folders else [self._named(path)]
             corpora[place] += (corpus for corpus in found if isinstance(corpus, Corpus))
             places |= {file: place for file in found if isinstance(file, LocaleFile)}
         for file, corpus in self._applications(list(places)):
             corpora[places[file]].append(corpus)
-        read = [corpus for own in corpora for corpus in own]
-        rest = Corpus(", ".join(folders), [], passed_over=self._passed_over)
+        read = []
+        for path, own in zip(paths, corpora, strict=True):
+            read += self._in_right_scripts(own) if path in folders else own
+        rest = Corpus(", ".join(map(str, folders)), [], passed_over=+self._passed_over)
         if folders and not any(corpus.pairs for corpus in read):
             left_out = sum((corpus.left_out for corpus in read), Counter[str]())
             summary = Corpus(rest.name, [], left_out, rest.passed_over).summary
             raise InvalidInputError(f"found no {'-'.join(self._languages)} pairs in {summary}")
         return [*read, rest] if rest.passed_over else read
+
+    def _is_folder(self, path: Path) -> bool:
+        """A prefix comes first, as when data/train is beside data/train.ug and data/train.zh."""
+        return path.is_dir() and not prefixes.has_both_sides(
+            prefixes.files_of(path), *self._languages
+        )
 
     def _named(self, path: Path) -> Corpus | LocaleFile:
         suffix = path.suffix.lower() if path.is_file() else ""
@@ -152,12 +153,12 @@ class _Reader:
                         raise
                     self._passed_over[f"unreadable ({error})"] += 1  # it may be no corpus at all
                 else:
-                    yield from self._if_in_languages(corpus)
+                    yield corpus
             else:
                 by_prefix[path.parent / prefixes.split_name(path)[0]].append(path)
         for prefix, files in by_prefix.items():
             if prefixes.has_both_sides(files, *self._languages):
-                yield from self._if_in_languages(self._prefixed(prefix))
+                yield self._prefixed(prefix)
             else:
                 self._passed_over[_OTHER_KINDS] += len(files)
 
@@ -173,33 +174,41 @@ class _Reader:
                 corpus = self._table(path)
             except InvalidInputError:
                 raise error from None
-            sources, targets = [p.source for p in corpus.pairs], [p.target for p in corpus.pairs]
-            if not (looks_like(source, sources) and looks_like(target, targets)):
+            if not self._is_in_usual_scripts(corpus):
                 raise
             return corpus
 
     def _applications(self, files: list[LocaleFile]) -> Iterator[tuple[LocaleFile, Corpus]]:
         for reading in plan_readings(files, *self._languages, self._passed_over):
-            is_named = any(file.is_named for file in reading.files)
             name = " + ".join(str(file.path) for file in reading.files)
             left_out: Counter[str] = Counter()
             try:
                 corpus = Corpus(name, list(reading.pairs(left_out)), left_out)
             except UnknownFormatError:
-                if is_named:
+                if any(file.is_named for file in reading.files):
                     raise
                 self._passed_over[_OTHER_KINDS] += len(reading.files)
-                continue
-            for own in [corpus] if is_named else self._if_in_languages(corpus):
-                yield reading.files[0], own
+            else:
+                yield reading.files[0], corpus
 
-    def _if_in_languages(self, corpus: Corpus) -> list[Corpus]:
+    def _in_right_scripts(self, corpora: list[Corpus]) -> list[Corpus]:
+        """A language's other script counts only if the folder has nothing in its usual one."""
+        possible = list(filter(self._may_be_in_languages, corpora))
+        usual = [own for own in possible if not own.pairs or self._is_in_usual_scripts(own)]
+        kept = usual if any(corpus.pairs for corpus in usual) else possible
+        self._passed_over["in other scripts"] += len(corpora) - len(kept)
+        return kept
+
+    def _is_in_usual_scripts(self, corpus: Corpus) -> bool:
+        sides = [pair.source for pair in corpus.pairs], [pair.target for pair in corpus.pairs]
+        return all(map(looks_like, self._languages, sides))
+
+    def _may_be_in_languages(self, corpus: Corpus) -> bool:
         try:
             check_languages(corpus, *self._languages)
         except InvalidInputError:
-            self._passed_over["in other scripts"] += 1
-            return []
-        return [corpus]
+            return False
+        return True
 
 
 def _files_below(folder: Path) -> Iterator[Path]:

@@ -131,6 +131,13 @@ def test_a_folder_gives_every_corpus_in_it_and_counts_the_rest(tmp_path):
     ]
 
 
+def test_a_folder_gives_one_script_of_a_language(tmp_path):
+    saved(tmp_path, {"old.csv": "mn,zh\nᠨᠣᠮ,书\n"})
+    assert sides(read_corpus(tmp_path, "mn", "zh")) == [("ᠨᠣᠮ", "书")]
+    corpus = read_corpus(saved(tmp_path, {"new.csv": "mn,zh\nном,书\n"}), "mn", "zh")
+    assert (sides(corpus), corpus.passed_over) == ([("ном", "书")], {"in other scripts": 1})
+
+
 def test_an_unreadable_table_in_a_folder_is_named_and_stops_nothing(tmp_path):
     corpus = read_corpus(saved(tmp_path, {"a.csv": "سۇ,水\n", "b.csv": b"\0\1"}), "ug", "zh")
     assert f"1 pair; files passed over: 1 unreadable ({tmp_path}/b.csv, line 1" in corpus.summary
