@@ -1,12 +1,12 @@
 """Chooses a file's format by its name."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 
 from tilmach_common import limits
 from tilmach_formats.csv_file import open_csv
 from tilmach_formats.document import Document, TooLargeError, UnknownFormatError, Upload
-from tilmach_formats.docx import open_docx
 from tilmach_formats.html import open_html
 from tilmach_formats.po import open_po
 from tilmach_formats.resources.android import open_android
@@ -21,6 +21,12 @@ def _open_markdown(upload: Upload) -> Document:
     from tilmach_formats.markdown.blocks import open_markdown  # slow to load
 
     return open_markdown(upload)
+
+
+def _open_office(kind: str, upload: Upload) -> Document:
+    from tilmach_formats.office.documents import open_office  # slow to load
+
+    return open_office(kind, upload)
 
 
 def _open_properties(upload: Upload) -> Document:
@@ -48,7 +54,7 @@ FORMATS: dict[str, Callable[[Upload], Document]] = {
     **dict.fromkeys((".csv", ".tsv"), open_csv),
     ".srt": open_srt,
     ".vtt": open_vtt,
-    ".docx": open_docx,
+    **{f".{kind}": partial(_open_office, kind) for kind in ("docx", "xlsx", "pptx")},
 }
 # Their locale is renamed only if it is the source's, which must therefore be known.
 NAME_THEIR_LOCALE = (".json", ".arb", ".yaml", ".yml")

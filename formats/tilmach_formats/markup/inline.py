@@ -25,12 +25,18 @@ class Inline(Generic[T]):
         self._items: list[T] = []
         self._parts: list[str] = []
         self._open: list[str] = []
+        self._texts: list[str] = []
 
     @property
     def html(self) -> str:
         return "".join(self._parts)
 
+    @property
+    def plain(self) -> str:
+        return "".join(self._texts)
+
     def text(self, text: str) -> None:
+        self._texts.append(text)
         self._parts.append(html.escape(text, quote=False))
 
     def open(self, item: T, tag: str = SPAN) -> None:
