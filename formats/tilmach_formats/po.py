@@ -8,7 +8,6 @@ from tilmach_common.rpc.warnings import quality_of
 from tilmach_common.text.context import Context
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.bilingual.catalogue import Catalogue, Entry
-from tilmach_formats.bilingual.dates import utc_date
 from tilmach_formats.bilingual.locales import (
     ENGLISH,
     is_latin,
@@ -82,7 +81,7 @@ def _finished(
     catalogue: Catalogue, language: str, left_out: Counter[str]
 ) -> Iterator[tuple[Entry, Pair]]:
     rule = _plural_rule(catalogue, language)
-    changed = utc_date(catalogue.header("PO-Revision-Date"))
+    # The header's date is not used: it would make every entry newer than a correction.
     for entry in catalogue.entries:
         for form, target in sorted(entry.translations.items()) or [(0, "")]:
             if not target:
@@ -91,7 +90,7 @@ def _finished(
                 left_out["marked fuzzy"] += 1
             else:
                 source, context = _source(entry, form, rule)
-                yield entry, Pair(entry.line, source, target, context, changed)
+                yield entry, Pair(entry.line, source, target, context)
 
 
 def open_po(upload: Upload) -> Document:

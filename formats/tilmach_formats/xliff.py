@@ -155,7 +155,7 @@ def _add(document: Document, segment: Segment, drafts: set[Element]) -> None:
     else:
         document.kept_texts.update(["only codes"] if has_source else [])
         # Without them, the document that is made from the target would lack these codes.
-        if (has_source or segment.is_part) and (segment.target is None or not len(segment.target)):
+        if (text.codes or segment.is_part) and (segment.target is None or not len(segment.target)):
             text.write(text.html, _target(segment)[1])
 
 

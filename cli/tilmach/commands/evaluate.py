@@ -8,6 +8,7 @@ import typer
 from tilmach.commands.options import (
     CORPUS_HELP,
     EmbeddedModel,
+    Encoding,
     ServerAddress,
     Source,
     Target,
@@ -34,6 +35,7 @@ def evaluate(
         typer.Option(metavar="FILE.html", help="Also write a page of charts and examples."),
     ] = None,
     ter: Annotated[bool, typer.Option(help="Whether to compute TER, which is slow.")] = True,
+    encoding: Encoding = "",
 ) -> None:
     """Score each system and the vote against reference translations."""
     from tilmach_training.evaluation.outputs import by_system, translate_test_set
@@ -45,7 +47,7 @@ def evaluate(
         _check_report_path(report)
     with open_translator(model, server, source, target) as translator:
         served = translator.pair().model
-        corpus = read_corpus(test, served.source_language, served.target_language)
+        corpus = read_corpus(test, served.source_language, served.target_language, encoding)
         check_languages(corpus, served.source_language, served.target_language)
         with step(f"Translating {len(corpus.pairs):,} sentences"):
             translations = translate_test_set(translator, corpus)

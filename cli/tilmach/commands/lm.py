@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tilmach.commands.options import Model, resumable
+from tilmach.commands.options import Encoding, Model, resumable
 from tilmach_common import limits
 from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
@@ -54,6 +54,7 @@ def train(
     weight_decay: Annotated[
         float, typer.Option(min=0, max=10, help="Higher suits more epochs.")
     ] = LmOptions.weight_decay,
+    encoding: Encoding = "",
 ) -> None:
     """Train a language model. After an interruption, the same command resumes."""
     require_extra("a neural language model", "neural")
@@ -62,7 +63,7 @@ def train(
     options = LmOptions(arch, minutes, epochs, size, dropout, weight_decay)
     with resumable():
         tag = language and get_language(language).tag
-        train_alone(train, dev, out, options, unit, tag, running_text)
+        train_alone(train, dev, out, options, unit, tag, running_text, encoding)
     say(f"The model is in {out}, with a plot of its loss in lm/loss.png")
 
 
@@ -71,12 +72,13 @@ def evaluate(
     model: Model,
     test: Annotated[Path, typer.Option(metavar="FILE", help="The text to score.")],
     as_json: AsJson = False,
+    encoding: Encoding = "",
 ) -> None:
     """Print a text's cross-entropy, in nats a token, and its perplexity."""
     lm = _load(model)
     from tilmach_lm.perplexity import PerplexityMeter
 
-    meter, lines = PerplexityMeter(lm), read_lines(test)
+    meter, lines = PerplexityMeter(lm), read_lines(test, encoding)
     with step("Scoring"):
         totals = meter.add([])
         while part := list(islice(lines, _LINES_AT_ONCE)):

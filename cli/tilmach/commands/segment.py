@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from tilmach.commands.line_filter import LineResult, filter_lines
-from tilmach.commands.options import InputFile, Model
+from tilmach.commands.options import Encoding, InputFile, Model
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
@@ -16,6 +16,7 @@ def segment(
     granularity: Annotated[
         str, typer.Option(metavar="NAME", help="word, stem, morpheme or subword.")
     ] = "morpheme",
+    encoding: Encoding = "",
 ) -> None:
     """Print the tokens that a decoder reads, a line for a line. Suffixes start with +."""
     from tilmach_decoder.moses.escapes import source_to_moses
@@ -38,4 +39,4 @@ def segment(
         written = " ".join(source_to_moses(source_key(token)) for token in tokens)
         return LineResult(written, warnings=[notice.message for notice in text.notices])
 
-    filter_lines(file, lambda lines: list(map(segment_line, lines.values())))
+    filter_lines(file, lambda lines: list(map(segment_line, lines.values())), encoding=encoding)

@@ -71,9 +71,8 @@ def _as_text(translation: Translation) -> LineResult:
     for warning in about_words(translation):
         places[warning.message].append(f"{warning.start + 1}-{warning.end}")
     warnings = (f"characters {', '.join(spans)}: {message}" for message, spans in places.items())
-    return LineResult(
-        translation.text, translation.status.message, [*remarks(translation), *warnings]
-    )
+    line = translation.text.replace("\n", " ")  # the memory may have a translation of several
+    return LineResult(line, translation.status.message, [*remarks(translation), *warnings])
 
 
 def _as_json(translation: Translation) -> LineResult:

@@ -1,7 +1,6 @@
 """Chooses the encoding in which a user's file is read."""
 
 import codecs
-import re
 
 from tilmach_common.errors import InvalidInputError
 
@@ -17,14 +16,9 @@ _BYTE_ORDER_MARKS = {
 }
 # Files that declare the first are commonly in the second, and browsers read them so.
 _SUPERSETS = {"gb2312": GB18030, "gbk": GB18030, "iso8859-1": "cp1252", "ascii": "cp1252"}
-_MOST_MESS = 1.0  # the library's 0.2 refuses one in six short tables that mix two scripts
-_MOST_JUDGED, _EVERYDAY_SHARE = 10_000, 0.75  # of the Chinese characters
-_HAN = re.compile("[\u4e00-\u9fff]")
-_LONE_IN_LATIN = re.compile(
-    "(?<![^\\0-\x7f])[\u4e00-\u9fff][a-z]|[a-z][\u4e00-\u9fff](?![^\\0-\x7f])"
-)
-_FOUR_BYTE_WORD = re.compile("[\u0600-\u06ff\u1800-\u18af]{2,}")  # no other encoding spells these
-_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
+# The others are only rivals: a text that is more likely one of them is refused, not misread.
+_CANDIDATES = [GB18030, "big5", "cp1251", "cp1252"]
+_MOST_MESS = 0.4  # the library's 0.2 refuses too many short tables that mix two scripts
 
 
 def encoding_named(name: str) -> str:
@@ -48,9 +42,14 @@ def choose_encoding(data: bytes, declared: str = "") -> str:
         if data.startswith(marks):
             return encoding
     # Editors that convert a file to UTF-8 leave its old declaration.
-    if not data.isascii() and _is_mostly_utf8(data):
+    if _is_mostly_utf8(data):
         return UTF_8
-    return _believable(declared) or (GB18030 if _is_gb18030(data) else UTF_8)
+    if believable := _believable(declared):
+        return believable
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=_CANDIDATES, threshold=_MOST_MESS).best()
+    return GB18030 if best and best.encoding == GB18030 else UTF_8
 
 
 def damage_in(line: str, encoding: str) -> str:
@@ -66,12 +65,9 @@ def damage_in(line: str, encoding: str) -> str:
 
 
 def _is_mostly_utf8(data: bytes) -> bool:
-    """Other encodings seldom spell UTF-8 by chance, but damaged UTF-8 often spells GB18030."""
+    """A damaged byte must be reported with its line, though the whole may spell GB18030."""
     text = data.decode(UTF_8, MARK_DAMAGE)
-    if not (damaged := text.count(DAMAGE)):
-        return True
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return damaged <= beyond_ascii / 4
+    return text.count(DAMAGE) <= (len(text) - len(text.encode("ascii", "ignore"))) / 4
 
 
 def _believable(declared: str) -> str:
@@ -83,27 +79,3 @@ def _believable(declared: str) -> str:
     except (InvalidInputError, ValueError):
         pass
     return ""
-
-
-def _is_gb18030(data: bytes) -> bool:
-    if data.isascii():
-        return False
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(
-        data, cp_isolation=[GB18030], threshold=_MOST_MESS, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        return False
-    # Big5 and the Windows code pages pass too, as rare characters or as ones inside Latin words.
-    text = str(match)
-    han = _HAN.findall(text)[:_MOST_JUDGED]
-    everyday = sum(map(_is_everyday, han)) - len(_LONE_IN_LATIN.findall(text))
-    everyday += len(_FOUR_BYTE_WORD.findall(text))
-    return everyday >= len(han) * _EVERYDAY_SHARE and not _PRIVATE_USE.search(text)
-
-
-def _is_everyday(han: str) -> bool:
-    """Whether it is of the first level of the simplified or of the traditional character set."""
-    simplified, traditional = han.encode("gb2312", "ignore"), han.encode("big5", "ignore")
-    return b"" < simplified < b"\xd8" or b"" < traditional < b"\xc7"

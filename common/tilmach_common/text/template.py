@@ -1,6 +1,7 @@
 """A text as fixed wording with slots between: its numbers, placeholders, tags and inline codes."""
 
 import html
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -16,6 +17,7 @@ _SLOT = regex.compile(
     rf"(?P<fixed>%%|&#?\w{{2,8}};|{ADDRESS})|(?P<tag>{TAG.pattern})"
     rf"|(?P<placeholder>\[X\d{{1,6}}X\]|{PLACEHOLDER})|(?<![\p{{Latin}}\d])(?P<number>{NUMBER})"
 )
+_SLOT_SIGN = re.compile(r"[\d<%{$]")  # much quicker to rule out
 _HTML_TAG = regex.compile(r"""(<[A-Za-z/!?](?:"[^"]*+"|'[^']*+'|[^<>])*+>)""")
 _HTML_BREAK = regex.compile(r"<br\b", regex.IGNORECASE)
 _TAG_NAME = regex.compile(r"<(?P<closes>/)?(?P<name>[^\s/>]+)")
@@ -120,7 +122,7 @@ class Template:
 
 def _split(text: str) -> Iterator[str | Slot]:
     done = 0
-    for found in _SLOT.finditer(text):
+    for found in _SLOT.finditer(text) if _SLOT_SIGN.search(text) else ():
         if not found["fixed"]:
             kind = next(kind for kind in SlotKind if found[kind.name.lower()])
             yield from (text[done : found.start()], Slot(kind, found[0]))

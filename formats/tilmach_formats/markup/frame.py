@@ -128,10 +128,17 @@ def take_frame(
     return replace(layout, lines=lines, after=frame + layout.after)
 
 
-def _without_indent(line: Line) -> list[list[Piece]]:
-    raw = raw_of(line.pieces)
-    start, end = len(raw) - len(raw.lstrip()), len(line.text) - len(raw) + len(raw.rstrip())
-    return split_pieces(line.pieces, [start, end])
+def _without_indent(line: Line) -> tuple[list[Piece], list[Piece], list[Piece]]:
+    """The white space before its first word or tag, the rest, and the white space after that."""
+    text = line.text
+    before, body, after = split_pieces(
+        line.pieces, [len(text) - len(text.lstrip()), len(text.rstrip())]
+    )
+    while any(piece.kind != Kind.TEXT for piece in before):
+        body.insert(0, before.pop())
+    while any(piece.kind != Kind.TEXT for piece in after):
+        body.append(after.pop(0))
+    return before, body, after
 
 
 def _parts(pieces: Sequence[Piece], target: str, is_value: TextTest) -> Iterator[Part]:

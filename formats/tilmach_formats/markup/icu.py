@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from tilmach_common.text.cldr import find_locale
+from tilmach_common.text.cldr import plural_categories
 from tilmach_formats.markup.layout import Kind, Piece, raw_of, split_pieces, text_of
 
 Part = str | Sequence[Piece]  # syntax that is written as it is, or text to translate
@@ -17,7 +17,6 @@ ARGUMENT = regex.compile(
 _SELECTOR = regex.compile(r"\s*+(?P<name>=?[\w-]{1,64})\s*+\{|\s*+\}")
 _BRACE = regex.compile(r"'[{}]'|[{}]")
 _QUOTED = regex.compile(r"''|'[{}#][^']{0,80}+'")
-_CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _DEEPEST = 3
 _LONGEST_MESSAGE = 2_000  # characters; each branch may be written for six categories
 
@@ -100,9 +99,7 @@ def _for_target(argument: _Argument, target: str) -> dict[str, tuple[int, int]]:
     branches = argument.branches
     if argument.kind == "select" or "other" not in branches:
         return branches
-    if not (locale := find_locale(target)):
+    if not (wanted := plural_categories(target, ordinal=argument.kind != "plural")):
         return branches
-    rules = locale.plural_form if argument.kind == "plural" else locale.ordinal_form
-    wanted = (name for name in _CATEGORIES if name in rules.tags or name == "other")
     exact = {name: span for name, span in branches.items() if name.startswith("=")}
     return exact | {name: branches.get(name, branches["other"]) for name in wanted}

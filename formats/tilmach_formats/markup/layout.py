@@ -162,10 +162,11 @@ def with_word_breaks(pieces: list[Piece]) -> list[Piece]:
 def split_pieces(pieces: Sequence[Piece], cuts: Sequence[int]) -> list[list[Piece]]:
     """Cuts a line at rising places of its text. A tag at a cut goes with the text that it holds."""
     parts: list[list[Piece]] = [[] for _ in range(len(cuts) + 1)]
-    place = 0
+    place, part = 0, 0
     for piece in pieces:
         start, end = place, place + len(piece.text)
-        part = (bisect_left if piece.kind == Kind.CLOSE else bisect_right)(cuts, start)
+        # Never back to an earlier part, which would turn an empty pair inside out.
+        part = max(part, (bisect_left if piece.kind == Kind.CLOSE else bisect_right)(cuts, start))
         if piece.kind == Kind.TEXT and len(piece.raw) == len(piece.text):
             while part < len(cuts) and cuts[part] < end:
                 parts[part].append(_cut(piece, place - start, cuts[part] - start))

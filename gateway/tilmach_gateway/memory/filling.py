@@ -9,6 +9,7 @@ import regex
 from tilmach_common.text.codes import is_positional
 from tilmach_common.text.template import Slot, SlotKind, Template
 
+_INLINE_CODE = regex.compile(r"<\w+ id=\d+>")  # as files' readers write them
 _NUMBERED = regex.compile(r"%(\d+)\$|\{(\d+)\}")
 
 
@@ -44,7 +45,8 @@ def fill(target: Template, old: Sequence[Slot], new: Sequence[Slot]) -> Template
 
 def is_unchanged(old: Slot, new: Slot) -> bool:
     """A file's inline code has no spelling of its own, so any tag is the same to it."""
-    return old.text == new.text or (old.kind == SlotKind.CODE and new.is_tag)
+    has_code = old.kind == SlotKind.CODE or bool(_INLINE_CODE.fullmatch(new.opening or new.text))
+    return old.text == new.text or (old.is_tag and new.is_tag and has_code)
 
 
 def _can_replace(old: Slot, new: Slot) -> bool:

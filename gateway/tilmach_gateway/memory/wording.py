@@ -1,8 +1,10 @@
 """Compares the wording of two source texts, apart from their numbers, placeholders and tags."""
 
 import hashlib
+import re
+from collections.abc import Callable
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -11,6 +13,7 @@ from tilmach_common.text.scripts import script_of
 from tilmach_common.text.template import Template
 from tilmach_common.text.words import PLACEHOLDER
 
+_PLACEHOLDER_SIGN = re.compile(r"[%{$&\[]")  # much quicker to rule out
 _PLACEHOLDER_IN_KEY = regex.compile(rf"\[ x\d+x \]|{PLACEHOLDER}")
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]+")
 _SUFFIX_HYPHEN = regex.compile(r"^-(?=\w)")  # optional between a number and its suffix
@@ -27,8 +30,9 @@ class Likeness(IntEnum):
 
 def skeleton(key: str, language: Language) -> str:
     """Only the letters of a sentence's key. Texts that can match have the same skeleton."""
-    words = _PLACEHOLDER_IN_KEY.sub(" ", key).split()
-    return "".join([_letters_in_main_script(word, language) for word in words])
+    if _PLACEHOLDER_SIGN.search(key):
+        key = _PLACEHOLDER_IN_KEY.sub(" ", key)
+    return "".join(map(_speller(language), key.split()))
 
 
 def compare(first: Template, second: Template, language: Language) -> Likeness:
@@ -66,14 +70,20 @@ def _compare_words(word: str, other: str, language: Language) -> Likeness:
     folded = language.fold(word), language.fold(other)
     if folded[0] == folded[1]:
         return Likeness.SAME_BUT_FOR_CASE
-    respelt = {_letters_in_main_script(each, language) for each in folded}
+    respelt = set(map(_speller(language), folded))
     is_transliterated = len(respelt) == 1 and script_of(word) != script_of(other)
     return Likeness.SAME if is_transliterated and "" not in respelt else Likeness.DIFFERENT
 
 
-@lru_cache(maxsize=1 << 17)
-def _letters_in_main_script(word: str, language: Language) -> str:
-    word = word.lstrip("0123456789-.,:/%")  # a number's suffix is a word too
-    if word and language.scripts and script_of(word) != language.scripts[0]:
-        word = language.transliterate(word, language.scripts[0]) or word
-    return _NOT_LETTERS.sub("", word)
+@cache
+def _speller(language: Language) -> Callable[[str], str]:
+    """Gives a word's letters, in the language's main script. A memory's index calls it a lot."""
+
+    @lru_cache(maxsize=1 << 17)
+    def letters(word: str) -> str:
+        word = word.lstrip("0123456789-.,:/%")  # a number's suffix is a word too
+        if word and language.scripts and script_of(word) != language.scripts[0]:
+            word = language.transliterate(word, language.scripts[0]) or word
+        return word if word.isalpha() else _NOT_LETTERS.sub("", word)
+
+    return letters

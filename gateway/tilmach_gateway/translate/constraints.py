@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tilmach_common.v1.common_pb2 import PAIRING_CLOSES, PAIRING_OPENS
 from tilmach_formats.markup.layout import Line, Mark
+from tilmach_gateway.glossary.forcing import with_endings_apart, with_whole_names
 from tilmach_gateway.glossary.matching import Glossary, find_terms
 from tilmach_gateway.translate.conversions import Converter
 from tilmach_gateway.translate.segment import Segment
@@ -20,11 +21,10 @@ def constrain(
 ) -> None:
     """`offset` is where the segment's line starts."""
     if glossaries:
-        segment.terms = [
-            use
-            for use in find_terms(segment.views, glossaries)
-            if _holds_whole_pairs(segment, use.words)
-        ]
+        uses = find_terms(segment.views, glossaries)
+        uses = with_whole_names(uses, segment.words, glossaries[0].target_language)
+        segment.terms = [use for use in uses if _holds_whole_pairs(segment, use.words)]
+        segment.views = with_endings_apart(segment.views, segment.terms)
     if any(map(str.isdigit, segment.text)):
         in_terms = {word for use in segment.terms for word in use.words}
         found = converter.find(segment.text, segment.words, segment.start)

@@ -72,6 +72,9 @@ class MemoryLookup:
                 self._deadline.check()
                 if (reuse := self._reuse(query)) and reuse.match.has_tags_placed:
                     text.reuse = reuse
+                    text.is_repeat = (
+                        reuse.match.entry.key == query.key and text.layout.plain.strip() != ""
+                    )
             for text, line, key in lines:
                 self._deadline.check()
                 span = len(line.text) - len(line.text.lstrip()), len(line.text.rstrip())

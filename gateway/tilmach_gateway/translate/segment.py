@@ -76,6 +76,12 @@ class Segment:
             sentence_ends=sentence.sentence_ends,
         )
 
+    @classmethod
+    def unanalysed(cls, whole_text: str) -> Self:
+        """Stands for a text that needs no words, since the memory translates all of it."""
+        start = len(whole_text) - len(whole_text.lstrip())
+        return cls(0, start, whole_text.strip(), views={}, keys=(), sentence_ends=())
+
     @property
     def end(self) -> int:
         return self.start + len(self.text)

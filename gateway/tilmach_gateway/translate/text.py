@@ -34,6 +34,7 @@ class Text:
     context: Context = NO_CONTEXT
     segments: list[Segment] = field(default_factory=list)
     reuse: Reuse | None = None  # if one entry translates all of it, with its frame and tags
+    is_repeat: bool = False  # whether that entry also has its very words, in their script
     whole_lines: set[str] = field(default_factory=set)  # those that an entry has with their frame
     edge_tags: tuple[str, ...] = ()  # lone ones at the ends of lines, which may join the frame
     offers: list[Offer] = field(default_factory=list)

@@ -22,8 +22,9 @@ from tilmach_formats.markup.frame import has_frame, take_frame
 from tilmach_formats.markup.html_layout import html_layout
 from tilmach_formats.markup.layout import Layout, plain_layout
 from tilmach_gateway.backends.protocols import Backends
-from tilmach_gateway.glossary.loading import GlossaryFile, GlossaryLoader
-from tilmach_gateway.glossary.matching import VIEWS
+from tilmach_gateway.glossary.loading import GlossaryLoader
+from tilmach_gateway.glossary.source_words import VIEWS
+from tilmach_gateway.glossary.watcher import GlossaryFile
 from tilmach_gateway.memory.corrections import CORRECTIONS, Corrections
 from tilmach_gateway.memory.store import Memory
 from tilmach_gateway.translate.constraints import constrain
@@ -61,7 +62,7 @@ class PairTranslator:
         self.targets = target_tags(self._target.tag)
         self.memory = Memory(self.source, self._target, entries, corrections)
         self._segmenter = backends.segmenter
-        self._glossaries = GlossaryLoader(manifest, backends.segmenter, glossary)
+        self._glossaries = GlossaryLoader(manifest, (entry.key for entry in entries), glossary)
         self._voting = Voting(
             manifest, backends, Reviewer(self._target, negation or Negation.seed(self._target.tag))
         )
@@ -106,8 +107,14 @@ class PairTranslator:
         lookup = MemoryLookup(self.memory, speller, deadline)
         if use_memory:
             await lookup.match_wholes(texts)
-        await self._take_frames(texts, canonical_tag(target))
-        await self._segment(texts, deadline)
+        unfinished = []
+        for text in texts:
+            if text.is_repeat and not glossaries and not _wants_details(options):
+                text.segments = [Segment.unanalysed(text.layout.plain)]
+            else:
+                unfinished.append(text)
+        await self._take_frames(unfinished, canonical_tag(target))
+        await self._segment(unfinished, deadline)
         if use_memory:
             await lookup.match_segments(texts, with_near_matches=options.include_near_matches)
         if not lookup.has_corrections:
@@ -206,10 +213,12 @@ def _parse(
 
 def _needs_machine(segment: Segment, options: api.TranslateOptions) -> bool:
     """A segment of the memory is translated only if its tags or the caller need an alignment."""
+    return not segment.reuse or not segment.reuse.match.has_tags_placed or _wants_details(options)
+
+
+def _wants_details(options: api.TranslateOptions) -> bool:
     return (
-        not segment.reuse
-        or not segment.reuse.match.has_tags_placed
-        or options.include_systems
+        options.include_systems
         or options.include_tokens
         or options.include_network
         or options.include_views

@@ -62,7 +62,7 @@ def compiled(text):
 
 def test_an_emptied_catalogue_asks_for_what_the_full_one_taught(tmp_path):
     pairs = learnt(tmp_path, "a.po", FINISHED, target="pl").pairs
-    assert {pair.changed for pair in pairs} == {"2021-03-04T08:30:00Z"}
+    assert {pair.changed for pair in pairs} == {""}  # the header dates no single entry
     memory = {(pair.source, pair.context): pair.target for pair in pairs}
     emptied = polib.pofile(FINISHED)
     for entry in emptied:

@@ -91,8 +91,10 @@ def test_as_xliff(english_model, catalogues, tmp_path):
     entries = [
         e for path in catalogues for e in polib.pofile(path).translated_entries() if e.msgstr
     ]
-    # A translation that lost a code is not returned as it is.
-    entries = [e for e in entries if set(CODE.findall(e.msgid)) <= set(CODE.findall(e.msgstr))]
+    # A translation that lost or added a code is not returned as it is.
+    entries = [
+        e for e in entries if sorted(CODE.findall(e.msgid)) == sorted(CODE.findall(e.msgstr))
+    ]
     memory = tmp_path / "memory.xlf"
     memory.write_text(xliff(entries, with_targets=True), encoding="utf-8")
     result = translated_again(english_model, memory, "a.xlf", xliff(entries, with_targets=False))

@@ -271,8 +271,8 @@ def lasting(fixed_model, tmp_path_factory):
 )
 def test_any_correction_that_is_accepted_is_returned(lasting, source_bits, target_bits):
     source = f"دوست {''.join(source_bits)}".strip()
-    placeholders = [bit for bit in source_bits if bit in ("%s", "{n}")]
-    target = f"丙{''.join(target_bits)} {' '.join(placeholders)}".strip()
+    copied = [bit for bit in source_bits if bit[0] in "%{<"]
+    target = f"丙{''.join(target_bits)} {' '.join(copied)}".strip()
     try:
         corrections = lasting.add_correction(source, target)
     except InvalidInputError:

@@ -214,7 +214,7 @@ def test_traditional_chinese_is_written_as_its_region_writes_it(memory, target, 
     translator = memory(pair("نان", "群组里"), target=target)
     assert verdict(translator, "نان") == (expected, False)
     reply = ask(translator, NEW, glossary={"گۈل": "台北里長", "ئوقۇغۇچى": "学员"})
-    assert all(word in reply.text for word in ("學員", "購買", "台北里長"))
+    assert reply.text == "學員購買台北里長。"
 
 
 def test_near_matches_are_offered_and_not_used(memory):

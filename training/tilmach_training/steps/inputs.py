@@ -140,7 +140,7 @@ def _read_checked(
     corpora = read_corpora(paths, source.tag, target.tag, encoding)
     for corpus in corpora:
         check_languages(corpus, source.tag, target.tag)
-        if corpus.left_out or len(corpora) > 1:
+        if corpus.left_out or corpus.passed_over or len(corpora) > 1:
             say(corpus.summary)
     return corpora
 

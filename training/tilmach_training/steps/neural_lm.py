@@ -100,6 +100,7 @@ def train_alone(
     unit: Unit | None,
     language: str,
     running_text: bool,
+    encoding: str = "",
 ) -> None:
     """Writes a model folder that has only the language model."""
     check_replaceable(out)
@@ -107,7 +108,7 @@ def train_alone(
         raise InvalidInputError(
             f"{out} is a translation model, and would be lost. Choose another --out."
         )
-    lines = [list(read_lines(path)) for path in (train, dev)]
+    lines = [list(read_lines(path, encoding)) for path in (train, dev)]
     tokeniser = Tokeniser(unit or _likely_unit(lines[0]), language)
     texts = [list(filter(None, map(tokeniser.split, each))) for each in lines]
     for path, text in zip((train, dev), texts, strict=True):

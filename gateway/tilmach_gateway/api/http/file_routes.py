@@ -39,7 +39,7 @@ class FileRoutes:
         await asked.file.close()
         source = "" if asked.source.lower() == AUTO else canonical_tag(asked.source)
         _, target, _ = choose_pair(self._site, asked, "")
-        upload = Upload(name.name, data, source, target, asked.encoding)
+        upload = Upload(name.name, data, source, canonical_tag(target), asked.encoding)
         document = await asyncio.to_thread(open_document, upload)
         document.check_min_quality(asked.min_quality)
         sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
@@ -55,7 +55,7 @@ class FileRoutes:
         translations = await translate_all(
             self._site, pair, target, document.segments, options, document.contexts
         )
-        translated = f"{name.stem}_{target}{name.suffix}"
+        translated = f"{name.stem}_{upload.target}{name.suffix}"
         data = await asyncio.to_thread(document.write, translations, asked.min_quality)
         token = self._downloads.put(Download(_sender(request), translated, data))
         path = f"download_file/{token}/{quote(translated, safe='')}"

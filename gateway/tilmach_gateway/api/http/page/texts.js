@@ -48,6 +48,7 @@ const TEXTS = {
   WARNING_KIND_ADDED_NEGATION: ["A negation may be added:", "可能多出否定："],
   WARNING_KIND_NUMBER: ["Check the number:", "请核对数字："],
   WARNING_KIND_TERM_NOT_USED: ["The glossary's term is not used:", "未使用术语表的译法："],
+  WARNING_KIND_MEMORY_MATCH: ["From the memory, but not made for exactly this:", "来自记忆库，但并非完全对应此句："],
   WARNING_KIND_STRUCTURE: ["Check the placeholders and brackets:", "请核对占位符和括号："],
   unreachable: ["The server did not answer.", "服务器没有响应。"],
   nothingToExplain: ["Type a text of up to 3,000 characters to see how it is translated.", "输入不超过 3000 个字符的文本，查看翻译过程。"],

@@ -56,6 +56,7 @@ function showReply(reply, asked, settings) {
     byId("correction").value = translation;
   };
   use(reply.text);
+  byId("correction").dataset.original = reply.text;
   [input.lang, output.lang, output.dir] = [reply.source, reply.target, directionOf(reply.target)];
   if (voted) show(output, markedText(reply.text, reply.sentences.flatMap((each) => each.target)));
   show(
@@ -109,7 +110,8 @@ export function startTranslation(settings, languages) {
   }
 
   const saveCorrection = latest(async () => {
-    await ask("suggest", { q: input.value, s: byId("correction").value, ...pair() });
+    const { value, dataset } = byId("correction");
+    await ask("suggest", { q: input.value, s: value, original: dataset.original, ...pair() });
     byId("correct").open = false;
     await translate();
   });
