@@ -4,8 +4,8 @@ from functools import cache
 
 import regex
 
-_RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
-RIGHT_TO_LEFT_LETTERS = regex.compile(f"{_RIGHT_TO_LEFT}+")
+RIGHT_TO_LEFT_LETTER = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
+RIGHT_TO_LEFT_LETTERS = regex.compile(f"{RIGHT_TO_LEFT_LETTER}+")
 LEFT_TO_RIGHT_LETTERS = regex.compile(r"\p{Bidi_Class=L}+")
 MIRRORED = {"left": "right", "right": "left"}
 

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import TypeVar
 
+from tilmach_common import limits
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
-from tilmach_formats.document import Document, Upload
+from tilmach_formats.document import Document, Upload, check_count
 from tilmach_formats.markup.inline import BREAK, Inline
 from tilmach_formats.markup.layout import Kind
 from tilmach_formats.scripts import is_mostly_right_to_left, is_right_to_left
@@ -38,6 +39,7 @@ class Texts:
         self.target_is_rtl = is_right_to_left(upload.target)
         self.document = Document(partial(self._write, walk), FORMAT_HTML)
         self._translations: dict[str, str] = {}
+        self._characters = 0
 
     @cached_property
     def source_is_rtl(self) -> bool:
@@ -56,7 +58,7 @@ class Texts:
     def translate_inline(self, inline: Inline[T]) -> Iterator[tuple[Kind, str, T | None]] | None:
         """The parts of the translation, or None if the text stays as it is."""
         source = inline.html
-        if source not in self._translations and not self.is_writing and has_words(inline.plain):
+        if not self.is_writing and has_words(inline.plain):
             self._add(source)
         translation = self._translations.get(source, source)
         return None if translation == source else inline.read(translation)
@@ -90,8 +92,11 @@ class Texts:
             self.document.skipped_texts[reason] += 1
 
     def _add(self, source: str) -> None:
-        self._translations[source] = source
-        self.document.add(source, partial(self._store, source))
+        self._characters += len(source)  # repeats too, since each takes time to write
+        check_count("characters of text", self._characters, limits.MAX_FILE_CHARACTERS)
+        if source not in self._translations:
+            self._translations[source] = source
+            self.document.add(source, partial(self._store, source))
 
     def _store(self, source: str, translation: Translation) -> None:
         self._translations[source] = translation.text

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from tilmach_common import limits
+from tilmach_formats.document import check_count
 from tilmach_formats.markup.html_tokens import Token, html_tokens
 from tilmach_formats.markup.layout import Kind, Layout, Line, Piece, with_word_breaks
 
@@ -40,6 +42,8 @@ def html_runs(tokens: Iterable[Token]) -> Iterator[tuple[list[Piece], bool]]:
             run = []
         else:
             run.append(piece)
+            # Each piece is at least one character.
+            check_count("characters in one paragraph", len(run), limits.MAX_TEXT_CHARACTERS)
     yield from _trimmed(run)
 
 

@@ -36,25 +36,23 @@ class Token(NamedTuple):
 def html_tokens(source: str) -> Iterator[Token]:
     # With no line breaks, a token's column is its offset.
     line = source.replace("\r", " ").replace("\n", " ")
-    tokens = _tokens(source, line, 0, len(source), reads_fallbacks=True)
+    tokens = _tokens(source, line, 0, len(source))
     if not _MAY_KEEP.search(source):
         return tokens
     keepers = _keepers(tokens)
-    tokens = _tokens(source, line, 0, len(source), reads_fallbacks=True)
+    tokens = _tokens(source, line, 0, len(source))
     return (
         token._replace(kept_by=keeper) if keeper else token
         for token, keeper in zip(tokens, keepers, strict=True)
     )
 
 
-def _tokens(
-    source: str, line: str, start: int, end: int, *, reads_fallbacks: bool
-) -> Iterator[Token]:
+def _tokens(source: str, line: str, start: int, end: int, depth: int = 0) -> Iterator[Token]:
     done, opened = start, ""
 
     def text(stop: int) -> Iterator[Token]:
-        if reads_fallbacks and opened in _FALLBACKS:
-            yield from _tokens(source, line, done, stop, reads_fallbacks=False)
+        if opened in _FALLBACKS and depth < len(_FALLBACKS):
+            yield from _tokens(source, line, done, stop, depth + 1)
         elif done < stop:
             yield Token(Kind.TEXT, done, source[done:stop])
 

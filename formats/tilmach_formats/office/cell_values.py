@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from tilmach_formats.document import check_count
 from tilmach_formats.office.elements import name_of
 from tilmach_formats.office.package import Package
 from tilmach_formats.two_pass import TOO_LONG, Texts, has_words
@@ -21,9 +22,11 @@ _FORMULAS = [
 _LITERAL = re.compile(r'"((?:[^"]|"")*+)"')
 _COLUMN = re.compile(r"\[@?((?:'.|[^\[\]'])++)\]")
 _SEARCH = re.compile(r"\b(?:SEARCH|FIND|SUBSTITUTE|LEFT|RIGHT)B?\(")
+_LOOKUP = re.compile(r"(?:LOOKUP|MATCH|IFS|(?:COUNT|SUM|AVERAGE)IF|SUMPRODUCT|FILTER|UNIQUE)\(")
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _NEEDS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)|[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _MOST_FRAGMENTS = 1_000
+_MOST_IN_TURN = 20  # numbers that are tried one by one
 
 
 def unescape(text: str) -> str:
@@ -55,8 +58,11 @@ class CellValues:
         self._lists: set[tuple[str, ...]] = set()
         self._groups: list[list[str]] = []  # whose members must stay different
         self._fixed: dict[str, str] = {}
+        self._has_lookups = False
+        self._keys: dict[str, str] = {}  # the translations that are taken, each with its source
         package.read(dict.fromkeys([main, *package.parts(*SHEETS, TABLE, PIVOT_CACHE)], self._note))
-        fragments = sorted(self._fragments)[:_MOST_FRAGMENTS]
+        fragments = sorted(self._fragments)
+        check_count("texts that formulas search for", len(fragments), _MOST_FRAGMENTS)
         self._searched = re.compile("|".join(map(re.escape, fragments)) or "(?!)")
         self._settle()
 
@@ -74,10 +80,14 @@ class CellValues:
             return self._fixed[value]
         if self.is_needed(value):
             return value
-        return self._texts.translate(value, longest=LONGEST_CELL)
+        translation = self._texts.translate(value, longest=LONGEST_CELL)
+        if self._has_lookups and translation != value:  # which must not find two keys as one
+            translation = self._fixed[value] = _unlike_others(value, translation, self._keys)
+        return translation
 
     def _note(self, root: Element) -> None:
         for formula in root.iter(*_FORMULAS):
+            self._has_lookups = self._has_lookups or bool(_LOOKUP.search(formula.text or ""))
             if choices := choices_in(formula):
                 self._lists.add(tuple(choices))
             elif '"' in (code := formula.text or "") or "[" in code:
@@ -103,27 +113,31 @@ class CellValues:
     def _settle(self) -> None:
         """Excel calls a table with two equal headers damaged, and a comma would split a choice."""
         listed = {choice for choices in self._lists for choice in choices}
+        self._keys = {value: value for value in self._named}
         for group in (*self._groups, *sorted(self._lists)):
-            taken = {
-                self._fixed.get(value, value).lower() for value in group if self.is_fixed(value)
-            }
+            taken = self._keys if self._has_lookups else {}
+            taken |= {self.translate(v).lower(): v.lower() for v in group if self.is_fixed(v)}
             for value in group:
-                if self.is_fixed(value):
-                    continue
-                first = translation = self._texts.translate(value, longest=_LONGEST_NAME - 5)
-                if value in listed:
-                    first = translation = " ".join(translation.replace(",", " ").split())
-                number = 1
-                while translation.lower() in taken:
-                    translation = f"{first} {(number := number + 1)}"
-                taken.add(translation.lower())
-                self._fixed[value] = translation
+                if not self.is_fixed(value):
+                    translation = self._texts.translate(value, longest=_LONGEST_NAME - 5)
+                    if value in listed:
+                        translation = " ".join(translation.replace(",", " ").split())
+                    self._fixed[value] = _unlike_others(value, translation, taken)
         for choices in self._lists:
             if len(",".join(map(self.translate, choices))) > max(
                 _LONGEST_NAME, len(",".join(choices))
             ):
                 self._texts.document.skipped_texts[TOO_LONG] += len(choices)
                 self._fixed.update(zip(choices, choices, strict=True))
+
+
+def _unlike_others(value: str, translation: str, taken: dict[str, str]) -> str:
+    """Numbers a translation that another value already has. `taken` is in lower case."""
+    unique, number = translation, 1
+    while taken.setdefault(unique.lower(), value.lower()) != value.lower():
+        number = number + 1 if number < _MOST_IN_TURN else max(number + 1, len(taken))
+        unique = f"{translation} {number}"
+    return unique
 
 
 def _values(elements: Iterable[Element], attribute: str) -> list[str]:

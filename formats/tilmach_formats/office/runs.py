@@ -25,7 +25,9 @@ class Style:
         """`unseen` are attributes, such as the language, that don't change how the text looks."""
         if properties is None:
             return cls()
-        key = [(child.tag, *child.items()) for child in properties.iterdescendants()]
+        key: list[Hashable] = [
+            (str(child.tag), *child.items()) for child in properties.iterdescendants()
+        ]
         key += [item for item in properties.items() if item[0] not in unseen]
         return cls(tuple(key), properties, role)
 

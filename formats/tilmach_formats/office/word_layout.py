@@ -60,7 +60,9 @@ class WordLayout:
         side = self._inherited(properties, "jc")
         # Text that nobody marked as right-to-left is pushed to its side by its alignment.
         is_pushed = not was_rtl and side in ("right", "end") and has_right_to_left(source)
-        is_rtl = self._texts.target_is_rtl or (was_rtl and is_mostly_right_to_left(translation))
+        is_pushed &= self._texts.source_is_rtl
+        is_quotation = was_rtl and not self._texts.turns and is_mostly_right_to_left(translation)
+        is_rtl = self._texts.target_is_rtl or is_quotation
         new_side = _OTHER_END[side] if side and is_pushed else side
         if is_rtl and not was_rtl and is_only_numbers(translation) and self._is_flush(properties):
             is_rtl, new_side = False, _OTHER_END.get(side or "left", side)

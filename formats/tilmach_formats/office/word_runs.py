@@ -11,7 +11,7 @@ from lxml import etree
 from tilmach_formats.markup.inline import SPAN, SUPERSCRIPT
 from tilmach_formats.office.elements import child_of, is_on, name_of, namespace_of
 from tilmach_formats.office.runs import Style
-from tilmach_formats.scripts import has_right_to_left, locale_of, script_of
+from tilmach_formats.scripts import RIGHT_TO_LEFT_LETTER, has_right_to_left, locale_of, script_of
 from tilmach_formats.two_pass import Texts
 from tilmach_formats.xml_files import XML_SPACE, Element
 
@@ -36,6 +36,9 @@ _ARABIC_SCRIPT_FONT = re.compile(
 )
 _FONT_WITH_ARABIC = re.compile(
     "(?:arial|calibri|courier new|segoe ui|tahoma|times new roman|dejavu sans)$", re.IGNORECASE
+)
+_RIGHT_TO_LEFT_WORDS = regex.compile(
+    rf"(?<!{RIGHT_TO_LEFT_LETTER})({RIGHT_TO_LEFT_LETTER}++(?:\W++{RIGHT_TO_LEFT_LETTER}++)+)"
 )
 _LEFT_TO_RIGHT_RUN = regex.compile(
     r"(\p{Bidi_Class=L}(?:[^\p{Bidi_Class=R}\p{Bidi_Class=AL}]*[\p{Bidi_Class=L}0-9])?)"
@@ -124,12 +127,13 @@ class RunStyles:
         language.set(self._w + self._language, self._locale)
 
     def new_runs(self, style: Style, text: str) -> list[Element]:
-        """Word orders the words of a run by its flag, so Latin words get runs of their own."""
-        is_mixed = has_right_to_left(text) or (self._texts.target_is_rtl and not text.isascii())
-        is_mixed |= self._texts.target_is_rtl and not any(map(str.isalnum, text))
-        parts = _LEFT_TO_RIGHT_RUN.split(text) if is_mixed else ["", text]
+        """Word orders the words of a run by its flag, so each direction gets its own runs."""
+        is_rtl = self._texts.target_is_rtl
+        if is_rtl and text.isascii() and any(map(str.isalnum, text)):
+            return [self._new_run(style, text, is_rtl=False)]
+        parts = (_LEFT_TO_RIGHT_RUN if is_rtl else _RIGHT_TO_LEFT_WORDS).split(text)
         return [
-            self._new_run(style, part, is_rtl=index % 2 == 0)
+            self._new_run(style, part, is_rtl=is_rtl != (index % 2 == 1))
             for index, part in enumerate(parts)
             if part
         ]
@@ -142,7 +146,7 @@ class RunStyles:
             else deepcopy(style.properties)
         )
         run.append(properties)
-        if is_rtl and (self._texts.target_is_rtl or has_right_to_left(text)):
+        if is_rtl:
             put_property(properties, "rtl", _RUN_END)
         self.label(put_property(properties, "lang", _RUN_END))
         etree.SubElement(run, f"{self._w}t", {XML_SPACE: "preserve"}).text = text
