@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from tilmach.commands import (
+    align,
     combine,
     corrections,
     evaluate,
@@ -31,6 +32,7 @@ app = typer.Typer(
 app.command()(train.train)
 app.command()(translate.translate)
 app.command()(evaluate.evaluate)
+app.command()(align.align)
 app.command()(segment.segment)
 app.command()(combine.combine)
 app.command(context_settings=moses.RAW_ARGUMENTS)(moses.moses)

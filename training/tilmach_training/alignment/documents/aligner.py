@@ -1,0 +1,33 @@
+"""Aligns two documents in several passes, each of which learns from the one before."""
+
+import numpy as np
+
+from tilmach_training.alignment.documents.lattice import SHAPES, Bead, Lattice
+from tilmach_training.alignment.documents.layout import Layout
+from tilmach_training.alignment.documents.rough_path import rough_path
+from tilmach_training.alignment.documents.sentences import SplitDocument
+from tilmach_training.alignment.documents.wording import Lexicon, Wording
+
+LEAST_PROBABILITY = 0.7  # a less likely bead is doubtful
+
+_PASSES = 3
+
+
+def align_documents(
+    source: SplitDocument, target: SplitDocument, lexicon: Lexicon | None = None
+) -> list[Bead]:
+    """The beads that are not doubtful, in order. Unrelated documents have none."""
+    layout, wording = Layout(source, target), Wording(source, target, lexicon)
+    waypoints = rough_path(layout, wording.anchors())
+    beads: list[Bead] = []
+    for _ in range(_PASSES):
+        if beads:
+            layout.fit(beads)
+            wording.fit(beads)
+        lattice = Lattice(waypoints, len(source.sentences), len(target.sentences))
+        blocks = (layout.scores(block) + wording.scores(block) for block in lattice.blocks)
+        scores = np.hstack([block.reshape(len(SHAPES), -1).astype(np.float32) for block in blocks])
+        beads, waypoints, log_odds = lattice.posterior(scores, layout.omission)
+    if log_odds < 0:
+        return []
+    return [bead for bead in beads if bead.probability >= LEAST_PROBABILITY]

@@ -1,0 +1,144 @@
+"""The forward-backward algorithm over a band of the ways to align two documents.
+
+Cell (i, j) stands for having aligned i source and j target sentences. A *bead* is a step that
+joins a few sentences of each. Its score is a log-likelihood ratio against their being unrelated.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indexes = NDArray[np.intp]
+Scores = NDArray[np.float64]
+
+SHAPES = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3))  # source and target sentences
+LONGEST_SIDE = 3
+BLOCK_ROWS = 32
+
+_MARGIN = 16  # columns on either side of the expected path
+# A passage that one document lacks costs this much to begin, and little for each sentence.
+_GAP_OPENING, _GAP_SENTENCE = -9.0, -0.02
+
+
+class Block(NamedTuple):
+    """A rectangle of cells."""
+
+    rows: range
+    columns: range
+
+
+class Bead(NamedTuple):
+    """Sentences that translate each other, with the posterior probability of that."""
+
+    source: range
+    target: range
+    probability: float
+
+
+class Posterior(NamedTuple):
+    """What the forward-backward algorithm finds."""
+
+    beads: list[Bead]  # those more likely than not, in order
+    waypoints: Indexes  # the likeliest column in each block's first row
+    log_odds: float  # that the documents are related at all
+
+
+class Lattice:
+    """The cells near a path, numbered row by row. `waypoints` are as in `Posterior`."""
+
+    def __init__(self, waypoints: Indexes, sources: int, targets: int) -> None:
+        corners = np.maximum.accumulate([0, *waypoints[1:], targets]).tolist()
+        self.blocks = [
+            Block(
+                range(top, min(top + BLOCK_ROWS, sources + 1)),
+                range(max(0, left - _MARGIN), min(targets, right + _MARGIN) + 1),
+            )
+            for top, (left, right) in zip(
+                range(0, sources + 1, BLOCK_ROWS), pairwise(corners), strict=True
+            )
+        ]
+        spans = [block.columns for block in self.blocks for _ in block.rows]
+        self._lefts = np.array([span.start for span in spans])
+        self._widths = np.array([len(span) for span in spans])
+        self._bounds = np.append(0, np.cumsum(self._widths))
+        self._rows = np.repeat(np.arange(sources + 1), self._widths)
+        self._columns = np.arange(self._bounds[-1]) - (self._bounds[:-1] - self._lefts)[self._rows]
+
+    def posterior(self, scores: NDArray[np.float32], omission: float) -> Posterior:
+        """`scores` is [shape, cell], for the beads that end in each cell. `omission` is the score
+        of one sentence that has no translation."""
+        before = self._neighbours(-1)
+        forward = _sweep(scores, before, self._bounds, omission)
+        backward = self._backward(scores, omission)
+        total = forward[-2]
+        beads = sorted(
+            self._likely_beads(scores, before, forward, backward - total),
+            key=lambda bead: bead.source.start,
+        )
+        through = forward[:-1] + backward
+        firsts = (block.rows.start for block in self.blocks)
+        cells = [
+            self._bounds[i] + through[slice(*self._bounds[i : i + 2])].argmax() for i in firsts
+        ]
+        skipping_all = _GAP_SENTENCE * (self._rows[-1] + self._columns[-1])
+        return Posterior(beads, self._columns[cells], float(total - skipping_all))
+
+    def _backward(self, scores: NDArray[np.float32], omission: float) -> Scores:
+        """It is the forward sweep of both documents read from their ends."""
+        after, size = self._neighbours(1), len(self._rows)
+        leaving = np.take_along_axis(scores, np.minimum(after[:-1], size - 1), axis=1)
+        before = np.where(after < size, size - 1 - after, size)[:, ::-1]
+        return _sweep(leaving[:, ::-1], before, size - self._bounds[::-1], omission)[-2::-1]
+
+    def _neighbours(self, direction: int) -> NDArray[np.int32]:
+        """[step, cell] the cell at the other end of each bead, and last of a step of one row.
+
+        Outside the band it is the number of cells.
+        """
+        steps = (*SHAPES, (1, 0))
+        cells = np.empty((len(steps), len(self._rows)), np.int32)
+        for found, (down, across) in zip(cells, steps, strict=True):
+            wanted = self._rows + direction * down
+            rows = wanted.clip(0, len(self._lefts) - 1)
+            places = self._columns + direction * across - self._lefts[rows]
+            inside = (rows == wanted) & (places >= 0) & (places < self._widths[rows])
+            found[:] = np.where(inside, self._bounds[rows] + places, len(found))
+        return cells
+
+    def _likely_beads(
+        self, scores: NDArray[np.float32], before: NDArray[np.int32], forward: Scores, rest: Scores
+    ) -> Iterator[Bead]:
+        for shape, (down, across) in enumerate(SHAPES):
+            shares = forward[before[shape]] + scores[shape] + rest
+            for cell in np.flatnonzero(shares > np.log(0.5)):
+                i, j = int(self._rows[cell]), int(self._columns[cell])
+                probability = min(1.0, float(np.exp(shares[cell])))
+                yield Bead(range(i - down, i), range(j - across, j), probability)
+
+
+def _sweep(
+    scores: NDArray[np.float32], before: NDArray[np.int32], bounds: Indexes, omission: float
+) -> Scores:
+    """The log of the summed weights of the paths to each cell, then -inf for those outside."""
+    totals, in_gap = np.full((2, bounds[-1] + 1), -np.inf)
+    steps = np.arange(np.diff(bounds).max())
+    omissions, gaps = omission * steps, _GAP_SENTENCE * steps
+    for start, end in pairwise(bounds.tolist()):
+        cells, width = before[:, start:end], end - start
+        arriving = totals[cells]
+        above = arriving[-1]
+        in_gap[start:end] = np.logaddexp(in_gap[cells[-1]], above + _GAP_OPENING) + _GAP_SENTENCE
+        above += omission
+        arriving[:-1] += scores[:, start:end]
+        row = np.logaddexp(np.logaddexp.reduce(arriving), in_gap[start:end])
+        if start == 0:
+            row[0] = 0
+        # Along a row, each cell can be reached from every one before it.
+        by_omissions = np.logaddexp.accumulate(row - omissions[:width]) + omissions[:width]
+        by_gap = np.logaddexp.accumulate(row - gaps[:width]) + gaps[:width]
+        by_omissions[1:] = np.logaddexp(by_omissions[1:], by_gap[:-1] + _GAP_OPENING)
+        totals[start:end] = by_omissions
+    return totals
