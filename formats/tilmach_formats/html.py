@@ -96,7 +96,7 @@ def _describe(marks: list[Mark], pieces: Iterator[Piece], inline: roles.Inline[M
         for piece in pieces:
             if piece.kind is not Kind.TEXT:
                 break
-            inline.text(piece.text)
+            inline.text(piece.text if piece.text.strip(" ") else " ")  # as browsers show it
         if mark and mark.closing:
             inline.open(mark, _ROLES.get(piece.name, roles.SPAN))
             _describe(mark.children, pieces, inline)

@@ -30,7 +30,7 @@ def translated(page, *languages, **options):
         "<template><p>TEXT<pre>KEPT</pre></template>",
         '<textarea placeholder="TEXT">KEPT</textarea>\r\n<select><option label="TEXT">TEXT',
         "<P>TEXT <IMG ALT='TEXT' src=KEPT title=TEXT> <a href=KEPT aria-label=\"TEXT\">TEXT</a>",
-        '<input type=submit value="TEXT"><input value="KEPT"><input type=submit name=a value=KEPT>',
+        '<input type=submit value="TEXT"><input value="KEPT"><input type=hidden value=KEPT>',
         '<meta name=description content="TEXT"><meta name=author content="KEPT">',
         '<p translate=no><img alt="KEPT"></p>TEXT<a href="KEPT',
     ],
@@ -38,6 +38,11 @@ def translated(page, *languages, **options):
 def test_only_what_a_reader_sees_is_translated(page):
     page = page.replace("KEPT", "بەت")
     assert translated(page.replace("TEXT", "سۈرەت")) == page.replace("TEXT", "图片")
+
+
+def test_wrapped_lines_give_one_text_whatever_their_ends():
+    document, _ = translate_file("a.html", "<p>a\r\n  b<p>a\nb<p>a b")
+    assert document.segments == ["a b"]
 
 
 def test_what_is_kept_is_counted():

@@ -100,12 +100,8 @@ class TagEditor:
         names = [name for name in values if name in _READABLE]
         if tag.name in ("link", "style"):  # their title is a style sheet's name
             return {}
-        if tag.name == "input" and "value" in values:
-            is_button = values.get("type", "").lower() in _BUTTONS
-            if is_button and values["type"].lower() == "submit" and values.get("name"):
-                self._texts.keep("sent to the server by a form", values["value"])
-            elif is_button:
-                names.append("value")
+        if tag.name == "input" and "value" in values and values.get("type", "").lower() in _BUTTONS:
+            names.append("value")
         if tag.name == "meta" and "content" in values:
             subject = values.get("name") or values.get("property") or values.get("itemprop", "")
             if subject.lower() in _READABLE_META:

@@ -26,6 +26,11 @@ _LABELS = {
     "helpText": "val",
     "statusText": "val",
 }
+# Text that a careless program wrote outside any run, or in a shape outside any paragraph.
+_STRAY_TEXT = (
+    ".//w:t[not(parent::w:r)"
+    " or not(ancestor::*[self::w:p or self::w:pict or self::w:drawing][1][self::w:p])]"
+)
 _OLD_SHAPES = "{urn:schemas-microsoft-com:vml}*"
 _LEVEL_NUMBERS = re.compile(r"(%\d(?:[.-]%\d)*)")
 
@@ -76,8 +81,9 @@ class Word:
         translate_drawings(root, texts)
         if texts.is_writing:
             self._layout.turn_part(root, w)
-            for mark in root.iterfind(f".//{w}pPr/{w}rPr"):  # the look of a list's number
-                self._adapt(mark)
+            for properties in root.iter(f"{w}rPr"):  # of list numbers, tabs and note marks
+                if child_of(properties.getparent(), "t") is None:
+                    self._adapt(properties)
 
     def _labels(self, root: Element, w: str) -> None:
         for element in root.iter(*(w + name for name in _LABELS)):
@@ -87,6 +93,8 @@ class Word:
             item.set(f"{w}displayText", self._texts.translate(label, longest=255))
         for shape in root.iter(_OLD_SHAPES):
             translate_attributes(shape, self._texts, "alt", "string")
+        for stray in root.xpath(_STRAY_TEXT, namespaces={"w": w[1:-1]}):
+            stray.text = self._texts.translate(stray.text or "")
         for _ in root.iter(f"{w}altChunk"):
             self._texts.skip("an embedded file")
 
@@ -109,7 +117,7 @@ class Word:
             if any(map(str.isalpha, source)):
                 label.set(f"{w}val", self._list_label(source))
         if self._texts.is_writing:
-            self._layout.turn_part(root, w)
+            self._styles(root)
 
     def _list_label(self, label: str) -> str:
         inline = Inline[str]()

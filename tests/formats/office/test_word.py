@@ -4,6 +4,9 @@ import io
 
 import docx
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from lxml import etree
 
 from support.marked_files import part_of, saved, translate_file, with_part
@@ -104,6 +107,17 @@ def test_a_document_turns_right_to_left():
     assert names("//w:tblPr/*|//w:sectPr/*") == "bidiVisual tblW cols bidi docGrid"
     assert find("//w:r[not(w:rPr/w:rtl)]/w:t/text()") == ["Acme Ltd", "-3.5%"]
     assert find("//w:p[2]/w:pPr[not(w:bidi)]/w:jc/@w:val") == ["right"]
+
+
+def test_smart_art_and_alternative_text_are_translated():
+    drawing = "http://schemas.openxmlformats.org/drawingml/2006/main"
+    diagram = f'<data xmlns:a="{drawing}"><a:p><a:r><a:t>بەت</a:t></a:r></a:p></data>'
+    source = docx.Document(io.BytesIO(word_file('<w:p><w:r><docPr descr="سۈرەت"/></w:r></w:p>')))
+    part = Part(PackURI("/word/data.xml"), CONTENT_TYPE.DML_DIAGRAM_DATA, diagram.encode())
+    source.part.relate_to(part, RELATIONSHIP_TYPE.DIAGRAM_DATA)
+    _, output = translate_file("a.docx", saved(source))
+    assert part_of(output, "word/data.xml").findtext(".//{*}t") == "页面"
+    assert part_of(output, "word/document.xml").xpath("//@descr") == ["图片"]
 
 
 def test_comments_and_footers_are_translated():
