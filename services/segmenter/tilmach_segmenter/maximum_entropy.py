@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 _MARGIN = 5.0  # by which a right candidate should win (softmax-margin, Gimpel and Smith 2010)
+_TEMPERATURE = 1.5  # undoes the overconfidence that the margin brings
 _ITERATIONS = 100
 _OFTEN = 20  # times in a wrong candidate, for a feature that no right one has
 _NEGLIGIBLE = 0.01
@@ -79,7 +80,7 @@ class RankerTrainer:
         )
         names = list(self._ids)
         return {
-            names[column]: round(weight, 3)
+            names[column]: round(weight / _TEMPERATURE, 3)
             for column, weight in zip(kept.tolist(), result.x.tolist(), strict=True)
             if abs(weight) > _NEGLIGIBLE
         }

@@ -18,7 +18,7 @@ _NEW_STEM_SHARE = 0.05  # of the examples, for which the stem's other words are 
 _RARE_STEM = 12  # gold words; a commoner stem is never hidden
 # Of the Gaussian prior on each weight. A ranker with an adviser has less to learn.
 _PRECISION, _ADVISED_PRECISION = 2.0, 10.0
-_GAP_STEP, _MOST_GAP_STEPS = 2.0, 20  # in which an adviser's scores become features
+_GAP_STEP, _MOST_GAP_STEPS = 4 / 3, 20  # in which an adviser's scores become features
 
 
 class Ranker:
