@@ -39,13 +39,16 @@ def hash_transitions(transitions: Annotated[NDArray[numpy.uint32], dict(shape=(N
 class PhraseTable:
     def __init__(self, trie: Annotated[NDArray[numpy.uint64], dict(shape=(None,), order='C', device='cpu', writable=False)], first_pair: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], records: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)], scores: Annotated[NDArray[numpy.float32], dict(shape=(None, None), order='C', device='cpu', writable=False)], words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], links: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], reorderings: Annotated[NDArray[numpy.float32], dict(shape=(None, 6), order='C', device='cpu', writable=False)]) -> None: ...
 
+    def translations(self, source: Sequence[int]) -> list[tuple[list[int], list[int], list[float]]]:
+        """The words, links and scores of each pair with this source phrase."""
+
     @property
     def score_count(self) -> int: ...
 
 MAX_SOURCE_PHRASE_LENGTH: int = 32
 
 class ForcedSpan:
-    def __init__(self, start: int, end: int, words: Sequence[int], is_atom: bool = False) -> None: ...
+    def __init__(self, start: int, end: int, words: Sequence[int], is_atom: bool = False, stand_ins: Sequence[Sequence[int]] = []) -> None: ...
 
 class WordFlag(enum.IntEnum):
     PUNCTUATION = 1
@@ -196,7 +199,9 @@ class NetworkPath:
     def score(self) -> float: ...
 
 class SentenceLm:
-    def __init__(self, model: NgramModel, words: Sequence[int]) -> None: ...
+    def __init__(self, model: NgramModel, words: Sequence[int], phrases: Sequence[Sequence[int]] = []) -> None: ...
+
+FIRST_PHRASE: int = 2147483648
 
 def network_feature_names(lms: Sequence[str], systems: Sequence[str]) -> list[str]: ...
 

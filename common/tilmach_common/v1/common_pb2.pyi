@@ -339,6 +339,7 @@ class TargetToken(_message.Message):
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     ZONE_FIELD_NUMBER: _builtins.int
     ATOM_CLASS_FIELD_NUMBER: _builtins.int
+    STAND_IN_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The token as it will be written."""
     origin: Global___Origin.ValueType
@@ -353,6 +354,10 @@ class TargetToken(_message.Message):
     def source_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The `word_index` of each source word that it translates, ascending. Empty if unaligned."""
 
+    @_builtins.property
+    def stand_in(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """On the first token of a glossary's term: what a language model reads in the term's place."""
+
     def __init__(
         self,
         *,
@@ -362,10 +367,11 @@ class TargetToken(_message.Message):
         confidence: _builtins.float | None = ...,
         zone: _builtins.int = ...,
         atom_class: Global___AtomClass.ValueType = ...,
+        stand_in: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "atom_class", b"atom_class", "confidence", b"confidence", "origin", b"origin", "source_words", b"source_words", "text", b"text", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "atom_class", b"atom_class", "confidence", b"confidence", "origin", b"origin", "source_words", b"source_words", "stand_in", b"stand_in", "text", b"text", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015

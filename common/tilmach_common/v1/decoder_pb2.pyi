@@ -146,10 +146,15 @@ class ForcedSpan(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     TARGET_TOKENS_FIELD_NUMBER: _builtins.int
+    IS_TERM_FIELD_NUMBER: _builtins.int
     start: _builtins.int
     """Index of the first token."""
     end: _builtins.int
     """One past the index of the last token."""
+    is_term: _builtins.bool
+    """Whether it is a glossary's term. A phrase-based system then translates the span's neighbours as
+    they would be beside its own translation of the span, and scores that in place of the term.
+    """
     @_builtins.property
     def target_tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The target tokens, at most 100. None deletes the span."""
@@ -160,10 +165,11 @@ class ForcedSpan(_message.Message):
         start: _builtins.int = ...,
         end: _builtins.int = ...,
         target_tokens: _abc.Iterable[_builtins.str] | None = ...,
+        is_term: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start", "target_tokens", b"target_tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "is_term", b"is_term", "start", b"start", "target_tokens", b"target_tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -83,7 +83,7 @@ class NetworkFeatures {
       const SentenceLm& lm = lms_[i];
       const WordId id =
           word == NgramVotes::kBoundary ? NgramModel::kSentenceEnd : lm.words.at(word);
-      add(kFirstLanguageModel + i, lm.model->advance(state.lms[i], id));
+      add(kFirstLanguageModel + i, lm.advance(state.lms[i], id));
     }
   }
 

@@ -44,6 +44,19 @@ std::vector<std::string> network_feature_names(const std::vector<std::string>& l
 struct SentenceLm {
   const NgramModel* model;
   std::vector<WordId> words;
+  // What it reads in place of a term. The number of such a word is kFirstPhrase plus an index here.
+  std::vector<std::vector<WordId>> phrases = {};
+
+  static constexpr WordId kFirstPhrase = 1U << 31;
+
+  float advance(LmState& state, WordId id) const {
+    if (id < kFirstPhrase || id == NgramModel::kSkipped) [[likely]] {
+      return model->advance(state, id);
+    }
+    float total = 0;
+    for (WordId word : phrases.at(id - kFirstPhrase)) total += model->advance(state, word);
+    return total;
+  }
 };
 
 inline constexpr std::size_t kMostLms = 2;

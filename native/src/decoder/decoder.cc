@@ -66,11 +66,11 @@ class NBestBuilder {
 
   std::uint32_t token_index(const TranslationOption& option, std::size_t position) {
     const WordId word = option.pair.words[position];
-    const bool is_atom = option.atom >= 0 && (options_.flags_of(word) & kAtomClass);
-    const Origin origin = is_atom ? Origin::kForced : option.origin;
+    const ForcedSpan* forced = option.inclusion.holds(position) ? option.inclusion.span : nullptr;
+    const Origin origin = forced ? Origin::kForced : option.origin;
     const bool from_table = origin == Origin::kTranslated;
     const std::uint32_t links = from_table ? option.pair.links[position] : 0;
-    const auto [start, end] = is_atom ? Span{option.atom, option.atom + 1} : option.span;
+    const auto [start, end] = forced ? Span{forced->start, forced->end} : option.span;
     const Key key{pack(word, links),
                   pack(links || !from_table ? start : 0, static_cast<std::uint32_t>(origin))};
     const auto [index, is_new] = token_indexes_.emplace(key, list_.tokens.size());

@@ -22,6 +22,10 @@ struct ForcedSpan {
   // An atom is one source word and one class word. The table's phrases may take it in, if they
   // write that class word once.
   bool is_atom = false;
+  // Of a term: the table's phrases may take it in too, if they translate it as one of these.
+  std::vector<std::vector<WordId>> stand_ins = {};
+
+  bool joins_phrases() const { return is_atom || !stand_ins.empty(); }
 };
 
 // What the content features need to know of a source word.

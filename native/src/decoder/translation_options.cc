@@ -10,7 +10,7 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
                                        std::span<const float> weights, std::size_t table_limit)
     : sentence_(sentence),
       flags_(flags),
-      atoms_(sentence.words.size()),
+      joining_(sentence.words.size()),
       sentence_negates_(std::ranges::any_of(sentence.content, &SourceContent::negates)),
       lm_(lm),
       weights_(weights),
@@ -26,27 +26,27 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       check_argument(!forced[i], "forced spans overlap");
       forced[i] = true;
     }
-    if (span.is_atom) {
-      check_argument(span.end == span.start + 1 && span.words.size() == 1, "an atom is one word");
-      atoms_[span.start] = &span;
+    check_argument(!span.is_atom || (span.end == span.start + 1 && span.words.size() == 1),
+                   "an atom is one word");
+    if (span.joins_phrases()) {
+      std::fill(joining_.begin() + span.start, joining_.begin() + span.end, &span);
     } else {
       add({span.start, span.end}, {span.words, {}, {}}, Origin::kForced);
       close_span({span.start, span.end}, options_.size() - 1, 1);
     }
   }
   for (int start = sentence_length() - 1, limit = sentence_length(); start >= 0; --start) {
-    if (forced[start] && !atoms_[start]) {
-      limit = start;
-      continue;
-    }
+    const ForcedSpan* joining = joining_[start];
+    if (forced[start] && !joining) limit = start;
+    if (forced[start] && (!joining || joining->start != start)) continue;
     add_table_options(table, start, limit, table_limit);
-    if (const Span word{start, start + 1}; of(word).empty()) {
-      if (atoms_[start]) {
-        add(word, {atoms_[start]->words, {}, {}}, Origin::kForced);
+    if (const Span least{start, joining ? joining->end : start + 1}; of(least).empty()) {
+      if (joining) {
+        add(least, {joining->words, {}, {}}, Origin::kForced);
       } else {
-        add(word, {sentence.copies[start], {}, {}}, Origin::kCopied);
+        add(least, {sentence.copies[start], {}, {}}, Origin::kCopied);
       }
-      close_span(word, options_.size() - 1, 1);
+      close_span(least, options_.size() - 1, 1);
     }
   }
 }
@@ -55,36 +55,62 @@ void TranslationOptions::add_table_options(const PhraseTable& table, int start, 
                                            std::size_t table_limit) {
   limit = std::min(limit, start + static_cast<int>(PhraseTable::kMaxSourceLength));
   std::optional<PhraseTable::Node> node = PhraseTable::kRoot;
-  const ForcedSpan* atom = nullptr;
+  const ForcedSpan* taken = nullptr;
   std::uint8_t banned = sentence_.content.empty() ? 0 : 0xFF;
   for (int end = start + 1; end <= limit; ++end) {
     node = table.extend(*node, sentence_.words[end - 1]);
+    const ForcedSpan* joining = joining_[end - 1];
     // With two atoms, a phrase could not say which goes where.
-    if (!node || (atom && atoms_[end - 1])) return;
-    if (atoms_[end - 1]) atom = atoms_[end - 1];
+    if (!node || (taken && joining && joining != taken)) return;
+    if (joining) taken = joining;
     if (banned) banned &= sentence_.content[end - 1].banned;
+    if (taken && end < taken->end) continue;
     const std::size_t first = options_.size();
     for (auto [index, stop] = table.pairs(*node); index < stop; ++index) {
       const PhrasePair pair = table.pair(index);
-      if (is_allowed(pair, banned, atom)) {
-        add({start, end}, pair, Origin::kTranslated, atom ? atom->start : -1);
+      const auto inclusion = taken ? include(pair, start, *taken) : Inclusion{};
+      if (inclusion && is_allowed(pair, banned, *inclusion)) {
+        add({start, end}, pair, Origin::kTranslated, *inclusion);
       }
     }
     if (options_.size() > first) close_span({start, end}, first, table_limit);
   }
 }
 
-bool TranslationOptions::is_allowed(const PhrasePair& pair, std::uint8_t banned,
-                                    const ForcedSpan* atom) const {
-  int atoms_written = 0;
-  for (WordId word : pair.words) {
-    if (atom && word == atom->words[0]) {
-      ++atoms_written;
-    } else if (flags_of(word) & (banned | kAtomClass)) {
-      return false;
-    }
+std::optional<Inclusion> TranslationOptions::include(const PhrasePair& pair, int start,
+                                                     const ForcedSpan& span) const {
+  const auto size = static_cast<std::uint32_t>(pair.words.size());
+  if (span.is_atom) {
+    if (std::ranges::count(pair.words, span.words[0]) != 1) return std::nullopt;
+    const auto place = static_cast<std::uint32_t>(std::ranges::find(pair.words, span.words[0]) -
+                                                  pair.words.begin());
+    return Inclusion{&span, place, place + 1};
   }
-  return atoms_written == (atom ? 1 : 0);
+  const std::uint64_t own = ((1ULL << (span.end - span.start)) - 1) << (span.start - start);
+  Inclusion found{&span, size, 0};
+  for (std::uint32_t i = 0; i < size; ++i) {
+    if (pair.links[i] & own) found = {&span, std::min(found.first, i), i + 1};
+  }
+  if (found.end == 0) return std::nullopt;
+  const Words written = pair.words.subspan(found.first, found.end - found.first);
+  const auto is_written = [&](const auto& words) { return std::ranges::equal(words, written); };
+  // A neighbour with no link may be the rest of the table's own translation, such as half a name.
+  const auto is_loose = [&](std::uint32_t i) {
+    return i < size && !pair.links[i] && !(flags_of(pair.words[i]) & kPunctuation);
+  };
+  if (std::ranges::none_of(span.stand_ins, is_written) || is_loose(found.end) ||
+      (found.first > 0 && is_loose(found.first - 1))) {
+    return std::nullopt;
+  }
+  return found;
+}
+
+bool TranslationOptions::is_allowed(const PhrasePair& pair, std::uint8_t banned,
+                                    Inclusion inclusion) const {
+  for (std::size_t i = 0; i < pair.words.size(); ++i) {
+    if ((flags_of(pair.words[i]) & (banned | kAtomClass)) && !inclusion.holds(i)) return false;
+  }
+  return true;
 }
 
 ContentScores TranslationOptions::content_scores(Span span, const PhrasePair& pair) const {
@@ -113,12 +139,13 @@ ContentScores TranslationOptions::content_scores(Span span, const PhrasePair& pa
   return scores;
 }
 
-void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, int atom) {
+void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin,
+                             Inclusion inclusion) {
   TranslationOption& option = options_.emplace_back();
   option.span = span;
   option.origin = origin;
   option.pair = pair;
-  option.atom = atom;
+  option.inclusion = inclusion;
   option.content = origin == Origin::kTranslated ? content_scores(span, pair) : ContentScores{};
   option.score = weights_[kPhrasePenalty] - weights_[kWordPenalty] * pair.words.size();
   if (origin == Origin::kCopied) option.score += weights_[kUnknownWord] * kUnknownWordScore;

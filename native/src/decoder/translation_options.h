@@ -1,6 +1,7 @@
 // Every way to translate each span of one sentence, scored as far as possible without context.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "common/ngram_model.h"
@@ -14,6 +15,14 @@ enum class Origin : std::uint8_t { kTranslated, kCopied, kForced };
 
 // The values of the features from kOmission on, which compare a phrase with its source words.
 using ContentScores = std::array<float, kTranslation - kOmission>;
+
+// A forced span that a phrase of the table takes in, and the phrase's words that stand for it.
+struct Inclusion {
+  const ForcedSpan* span = nullptr;
+  std::uint32_t first = 0, end = 0;
+
+  bool holds(std::size_t position) const { return first <= position && position < end; }
+};
 
 struct TranslationOption {
   // What the search reads for every hypothesis comes first.
@@ -29,7 +38,7 @@ struct TranslationOption {
   Origin origin;
   PhrasePair pair;
   ContentScores content;
-  int atom;  // the position of the atom that a phrase of the table takes in, or -1
+  Inclusion inclusion;
 };
 
 class TranslationOptions {
@@ -84,14 +93,15 @@ class TranslationOptions {
   };
 
   void add_table_options(const PhraseTable& table, int start, int limit, std::size_t table_limit);
-  bool is_allowed(const PhrasePair& pair, std::uint8_t banned, const ForcedSpan* atom) const;
+  std::optional<Inclusion> include(const PhrasePair& pair, int start, const ForcedSpan& span) const;
+  bool is_allowed(const PhrasePair& pair, std::uint8_t banned, Inclusion inclusion) const;
   ContentScores content_scores(Span span, const PhrasePair& pair) const;
-  void add(Span span, const PhrasePair& pair, Origin origin, int atom = -1);
+  void add(Span span, const PhrasePair& pair, Origin origin, Inclusion inclusion = {});
   void close_span(Span span, std::size_t first, std::size_t table_limit);
 
   const SourceSentence& sentence_;
   std::span<const std::uint8_t> flags_;
-  std::vector<const ForcedSpan*> atoms_;  // at each position, or null
+  std::vector<const ForcedSpan*> joining_;  // the span at each position that phrases may take in
   bool sentence_negates_;
   const NgramModel& lm_;
   std::span<const float> weights_;

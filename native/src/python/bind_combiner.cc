@@ -91,9 +91,11 @@ void bind_networks(nb::module_& module) {
       .def_ro("features", &NetworkPath::features)
       .def_ro("score", &NetworkPath::score);
 
+  using Phrases = std::vector<std::vector<WordId>>;
   nb::class_<SentenceLm>(module, "SentenceLm")
-      .def(nb::init<const NgramModel*, std::vector<WordId>>(), "model"_a, "words"_a,
-           nb::keep_alive<1, 2>());
+      .def(nb::init<const NgramModel*, std::vector<WordId>, Phrases>(), "model"_a, "words"_a,
+           "phrases"_a = Phrases(), nb::keep_alive<1, 2>());
+  module.attr("FIRST_PHRASE") = SentenceLm::kFirstPhrase;
 
   module.def("network_feature_names", &network_feature_names, "lms"_a, "systems"_a);
   module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "word_scores"_a,

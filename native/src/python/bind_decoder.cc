@@ -1,8 +1,26 @@
+#include <nanobind/stl/tuple.h>
+
 #include "decoder/decoder.h"
 #include "python/bindings.h"
 
 namespace tilmach::python {
 namespace {
+
+using Entry = std::tuple<std::vector<WordId>, std::vector<std::uint32_t>, std::vector<float>>;
+
+std::vector<Entry> translations(const PhraseTable& table, const std::vector<WordId>& source) {
+  std::optional<PhraseTable::Node> node = PhraseTable::kRoot;
+  for (WordId word : source) {
+    if (!(node = table.extend(*node, word))) return {};
+  }
+  const auto copy = [](auto values) { return std::vector(values.begin(), values.end()); };
+  std::vector<Entry> entries;
+  for (auto [index, stop] = table.pairs(*node); index < stop; ++index) {
+    const PhrasePair pair = table.pair(index);
+    entries.emplace_back(copy(pair.words), copy(pair.links), copy(pair.scores));
+  }
+  return entries;
+}
 
 void bind_inputs(nb::module_& module) {
   nb::class_<PhraseTable>(module, "PhraseTable")
@@ -26,12 +44,15 @@ void bind_inputs(nb::module_& module) {
           "reorderings"_a.noconvert(), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
           nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>(),
           nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>())
+      .def("translations", &translations, "source"_a,
+           "The words, links and scores of each pair with this source phrase.")
       .def_ro("score_count", &PhraseTable::score_count);
   module.attr("MAX_SOURCE_PHRASE_LENGTH") = PhraseTable::kMaxSourceLength;
 
+  using Phrases = std::vector<std::vector<WordId>>;
   nb::class_<ForcedSpan>(module, "ForcedSpan")
-      .def(nb::init<int, int, std::vector<WordId>, bool>(), "start"_a, "end"_a, "words"_a,
-           "is_atom"_a = false);
+      .def(nb::init<int, int, std::vector<WordId>, bool, Phrases>(), "start"_a, "end"_a, "words"_a,
+           "is_atom"_a = false, "stand_ins"_a = Phrases());
 
   nb::enum_<WordFlag>(module, "WordFlag", nb::is_arithmetic())
       .value("PUNCTUATION", kPunctuation)

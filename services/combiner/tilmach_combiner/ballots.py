@@ -1,6 +1,6 @@
 """Turns the systems' n-best lists into weighted votes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import tilmach_native as native
 from tilmach_combiner.content import SourceContent
 from tilmach_combiner.settings import CombinerSettings
+from tilmach_combiner.term_endings import with_endings
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.vocabulary import Ids, Sentences
@@ -29,6 +30,11 @@ class Word(NamedTuple):
     text: str
     zone: int
     atom_class: AtomClass.ValueType
+    # In a glossary's term, what a language model reads instead: nothing, after the first token.
+    stand_in: tuple[str, ...] | None = None
+
+
+_Key = tuple[str, int, AtomClass.ValueType, tuple[str, ...] | None]  # a Word, but faster
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,7 @@ class Ballots:
         content: SourceContent | None = None,
     ) -> "Ballots":
         _check(lists, settings)
+        lists = with_endings(lists)
         names = list(settings.priors)
         tokens: list[TargetToken] = []
         rows: list[Sequence[int]] = []
@@ -73,10 +80,12 @@ class Ballots:
             raise InvalidInputError("a hypothesis refers to a token that is not in its list")
         pins = np.array(_pins(lists, tokens), np.uint32)
         text = Sentences(text.words + first_token, text.offsets)
-        ids: dict[tuple[str, int, AtomClass.ValueType], int] = {}  # plain tuples are faster
-        keys = [(token.text, token.zone, token.atom_class) for token in tokens]
+        ids: dict[_Key, int] = {}
+        keys: list[_Key] = [(token.text, token.zone, token.atom_class, None) for token in tokens]
+        for index, stand_in in _stand_ins(tokens, np.flatnonzero(pins).tolist()):
+            keys[index] = (*keys[index][:-1], stand_in)
         words = np.array([ids.setdefault(key, len(ids)) for key in keys], np.uint32)
-        zones = np.array([zone for _, zone, _ in keys], np.int32).view(np.uint32)
+        zones = np.array([zone for _, zone, _, _ in keys], np.int32).view(np.uint32)
         bits = np.array(content.bits(tokens) if content else [0] * len(tokens), np.uint64)
         limits.check_limit("different words in the lists", len(ids), limits.MAX_VOTED_WORDS)
         system_ids = np.array(systems, np.uint32)
@@ -121,6 +130,23 @@ def _pins(lists: Sequence[NBestList], tokens: Sequence[TargetToken]) -> list[int
         else:
             pins.append(0)
     return pins
+
+
+def _stand_ins(
+    tokens: Sequence[TargetToken], pinned: Sequence[int]
+) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """By token. All systems get the same one, so that none favours its own backbone.
+
+    That is the shortest, since a system of whole words has the term's case in its stand-in.
+    """
+    firsts = [tokens[index] for index in reversed(pinned) if tokens[index].stand_in]
+    firsts.sort(key=lambda token: -len(token.stand_in))
+    by_source = {tuple(token.source_words): token for token in firsts}
+    for index in pinned if by_source else ():
+        token = tokens[index]
+        first = by_source.get(tuple(token.source_words))
+        if first and token.origin == ORIGIN_FORCED and not token.zone:
+            yield index, tuple(first.stand_in) if token.text == first.text else ()
 
 
 def _copied_source_words(nbest: NBestList) -> set[int]:

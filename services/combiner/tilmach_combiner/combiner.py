@@ -125,7 +125,7 @@ class Combiner:
             ballots,
             votes,
             networks,
-            [native.SentenceLm(lm.automaton, ids[name].tolist()) for name, lm in self.lms.items()],
+            [_sentence_lm(ballots, lm, ids[name]) for name, lm in self.lms.items()],
             word_scores(ballots.words, links).tolist(),
             content,
             native.network_feature_names(list(self.lms), ballots.system_names),
@@ -140,6 +140,15 @@ def _lm_ids(ballots: Ballots, lm: LanguageModel) -> Ids:
         for word in ballots.words
     ]
     return np.array(ids, np.uint32)
+
+
+def _sentence_lm(ballots: Ballots, lm: LanguageModel, ids: Ids) -> native.SentenceLm:
+    words, phrases = ids.tolist(), list[list[int]]()
+    for index, word in enumerate(ballots.words):
+        if word.stand_in is not None:
+            words[index] = native.FIRST_PHRASE + len(phrases)
+            phrases.append(list(map(lm.vocabulary.id, word.stand_in)))
+    return native.SentenceLm(lm.automaton, words, phrases)
 
 
 def load_lms(model: Path) -> dict[str, LanguageModel]:

@@ -73,7 +73,9 @@ class Networks:
         )
 
     def _length(self, path: native.NetworkPath) -> int:
-        return sum(self.ballots.tokens[token].text[-1:].isalnum() for token, _ in path.words)
+        ids = self.ballots.word_ids[[token for token, _ in path.words]].tolist()
+        words = (self.ballots.words[index] for index in ids)
+        return sum(w.text[-1:].isalnum() if w.stand_in is None else len(w.stand_in) for w in words)
 
     def _nbest(self, paths: Sequence[native.NetworkPath]) -> NBestList:
         nbest = NBestList(system=COMBINED, feature_names=self.feature_names)

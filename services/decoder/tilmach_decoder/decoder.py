@@ -1,5 +1,6 @@
 """One phrase-based system: its files, and the translation of one sentence."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,9 +20,10 @@ from tilmach_common.rpc.nbest import check_source
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import Negation
 from tilmach_common.v1.common_pb2 import ORIGIN_FORCED, NBestList, TargetToken
-from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_decoder import features
 from tilmach_decoder.phrase_table import PhraseTable
+from tilmach_decoder.terms import NAME, StandIns, put_terms_back
 from tilmach_decoder.word_flags import Flags, flag_words, source_content
 
 # Within a model. The systems share one language model, and so its vocabulary and its pages.
@@ -110,9 +112,15 @@ class Decoder:
     ) -> NBestList:
         check_source(sentence)
         spelling, tokens = Spelling(self.lm.vocabulary), list(sentence.tokens)
-        forced, written = self._forced_spans(sentence, spelling)
+        words = [self.source_vocabulary.source_id(token) for token in tokens]
+        terms = {s.start: s for s in sentence.forced_spans if s.is_term and s.target_tokens}
+        for term in terms.values():
+            if term.end == term.start + 1 and words[term.start] == UNKNOWN:
+                words[term.start] = self.source_vocabulary.source_id(NAME)
+        forced, written = self._forced_spans(sentence, spelling, terms)
+        forced += [self._term_span(term, words, spelling) for term in terms.values()]
         source = native.SourceSentence(
-            words=[self.source_vocabulary.source_id(token) for token in tokens],
+            words=words,
             copies=[[spelling.id(token.surface)] if token.surface else [] for token in tokens],
             forced_spans=forced,
             walls=[i for i, token in enumerate(tokens) if token.ends_sentence],
@@ -136,17 +144,37 @@ class Decoder:
                 )
         for each in found.translations:
             nbest.hypotheses.add(tokens=each.tokens, features=each.features, score=each.score)
+        if terms:
+            stand_ins = {
+                index: terms[token.source_positions[0]]
+                for index, token in enumerate(found.tokens)
+                if token.origin.value == ORIGIN_FORCED and token.source_positions[0] in terms
+            }
+            put_terms_back(nbest, stand_ins, distinct=self.settings.search.get("distinct", True))
         return nbest
 
+    def _term_span(
+        self, term: ForcedSpan, words: Sequence[int], spelling: "Spelling"
+    ) -> native.ForcedSpan:
+        choice = StandIns(self.table, self.lm.vocabulary, self.flags)
+        stand_ins = choice.of(words[term.start : term.end], term.target_tokens)
+        alone = stand_ins[0] if stand_ins else list(map(spelling.id, term.target_tokens))
+        return native.ForcedSpan(term.start, term.end, alone, stand_ins=stand_ins)
+
     def _forced_spans(
-        self, sentence: SourceSentence, spelling: "Spelling"
+        self, sentence: SourceSentence, spelling: "Spelling", terms: Mapping[int, ForcedSpan]
     ) -> tuple[list[native.ForcedSpan], dict[int, TargetToken]]:
-        """Also returns each atom's and mark's token by position, since its id is not its text."""
+        """All but the terms.
+
+        Also returns each atom's and mark's token by position, since its id is not its text.
+        """
         spans, written = [], zone_marks(sentence)
         for place, mark in written.items():
             known = self.lm.vocabulary.id(mark.text)
             spans.append(native.ForcedSpan(place, place + 1, [known or native.SKIPPED_WORD]))
         for span in sentence.forced_spans:
+            if terms.get(span.start) == span:
+                continue
             atom = copied_token(sentence, span)
             stand_in = self.lm.vocabulary.id(class_token(atom.atom_class)) if atom else UNKNOWN
             if atom:
