@@ -1,56 +1,129 @@
-"""Puts inflected gold test words into test sentences, each with its stem as a glossary's term."""
+"""Measures how many inflected uses of a glossary's terms are found, and how many matches are false.
+
+The gold is Mongolian segmentations of sentences or words, or a Universal Dependencies treebank.
+The terms are its lemmas of nouns and names; where DATA has dictionaries of the language, only those
+that a dictionary lists too, that the corpus lacks, or that are written as names.
+"""
 
 import argparse
-import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
-import tilmach
-from harness import model_options, read_part
+from harness import model_options, print_table
+from term_gold import NOUN, VERB, GoldWord, Sentence, read_segmentations, read_treebank
 from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.memory import load_entries
 from tilmach_common.text.languages import get_language
-from tilmach_gateway.glossary.matching import (
-    VIEWS,
-    AnalysedTerm,
-    Glossary,
-    analysed_words,
-    find_terms,
-)
-from tilmach_segmenter.morphology_file import read_morphology
-from tilmach_segmenter.segmenter import FOLDER, Segmenter
+from tilmach_common.text.lines import read_lines
+from tilmach_common.v1.translator_pb2 import Term
+from tilmach_gateway.glossary.inflection.lemmatiser import Lemmatiser
+from tilmach_gateway.glossary.matching import Glossary
+from tilmach_gateway.glossary.source_words import VIEWS, source_words
+from tilmach_gateway.glossary.term_index import TermIndex
+from tilmach_segmenter.segmenter import Segmenter
 
-USES = 300
-TRANSLATION = "甲乙丙丁"  # in no reference
+INFINITIVES = {"ug": ("ماق", "مەك"), "tr": ("mak", "mek"), "kk": ("у",)}
+SHORTEST_TERM = 3  # letters
+
+
+@dataclass
+class Tally:
+    """Each term is judged as if it were alone in the glossary, so no other hides its errors."""
+
+    inflected: int = 0
+    matches: int = 0
+    missed: Counter[str] = field(default_factory=Counter)
+    false: Counter[str] = field(default_factory=Counter)
+    false_on_uncut: int = 0  # where the gold gives the word as its own lemma
+
+    def add(self, word: GoldWord, found: set[str], terms: set[str]) -> None:
+        right = {word.text, *word.lemmas}
+        wanted = terms.intersection(word.lemmas if word.kind == VERB else word.lemmas[:1])
+        if wanted and word.text != word.lemmas[0] and word.kind in (NOUN, VERB):
+            self.inflected += 1
+            if found.isdisjoint(wanted):
+                self.missed[f"{word.text} < {word.lemmas[0]}"] += 1
+        self.matches += len(found)
+        self.false.update(f"{word.text} < {term} ({word.lemmas[0]})" for term in found - right)
+        self.false_on_uncut += len(found - right) * (word.text == word.lemmas[0])
+
+    def cells(self) -> list[str]:
+        found, false = self.inflected - self.missed.total(), self.false.total()
+        return [
+            f"{found:,} of {self.inflected:,} ({found / max(1, self.inflected):.1%})",
+            f"{false:,} of {self.matches:,} ({false / max(1, self.matches):.1%})",
+            f"{self.false_on_uncut:,}",
+        ]
+
+
+class Trial:
+    """One model's segmenter and corpus, on one gold text."""
+
+    def __init__(self, model: Path, sentences: Sequence[Sentence]) -> None:
+        self.language = get_language(Manifest.load(model).source_language)
+        corpus = [entry.key for entry in load_entries(model)]
+        self.known_words = set(" ".join(corpus).split())
+        self._lemmatiser, segmenter = Lemmatiser(self.language, corpus), Segmenter.of_model(model)
+        self._sentences = sentences
+        lines = (" ".join(word.text for word in sentence) for sentence in sentences)
+        self._views = [segmenter.segment_line(line, VIEWS).views for line in lines]
+
+    def run(self, terms: set[str]) -> Tally:
+        index = TermIndex.of((Term(source=term, target="甲") for term in terms), self.language)
+        glossary, tally = Glossary(index, self._lemmatiser, self.language), Tally()
+        for sentence, views in zip(self._sentences, self._views, strict=True):
+            words, found = list(source_words(views, self._lemmatiser)), defaultdict(set)
+            for match in glossary.matches(words):
+                found[words[match.places.start].certain[0].base].add(match.source)
+            for word in sentence:
+                text, *lemmas = map(self.language.fold, (word.text, *word.lemmas))
+                if lemmas and text.replace("'", "").isalpha():
+                    tally.add(GoldWord(text, tuple(lemmas), word.kind), found[text], terms)
+        return tally
+
+    def terms(self, lemmas: Iterable[str]) -> set[str]:
+        folded = map(self.language.fold, lemmas)
+        return {lemma for lemma in folded if len(lemma) >= SHORTEST_TERM and lemma.isalpha()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     model_options(parser)
+    parser.add_argument("--gold", type=Path, required=True, help="a .tsv or .conllu file")
+    parser.add_argument("--errors", type=int, default=0, help="how many of each kind to list")
     arguments = parser.parse_args()
-    language = get_language(Manifest.load(arguments.model, FOLDER).source_language)
-    segmenter, rng = Segmenter(arguments.model / FOLDER, language), random.Random(0)
-    gold = read_morphology(arguments.data / "morphology" / language.tag / "test.tsv", language)
-    inflected = rng.sample([(word, morphs[0]) for word, morphs in gold if morphs[1:]], USES)
-    pairs = read_part(arguments.data, language.tag, "test").pairs
-    found = survived = 0
-    with tilmach.load(arguments.model) as translator:
-        for (word, stem), pair in zip(inflected, rng.sample(pairs, USES), strict=True):
-            term = AnalysedTerm(
-                analysed_words(segmenter.segment_line(stem, VIEWS).views), [TRANSLATION]
-            )
-            glossary = [Glossary([term], language)]
-            if not find_terms(segmenter.segment_line(word, VIEWS).views, glossary):
-                continue
-            words = pair.source.split()
-            words.insert(rng.randrange(len(words)), word)
-            text = " ".join(words)
-            uses = len(find_terms(segmenter.segment_line(text, VIEWS).views, glossary))
-            [reply] = translator.translate_batch(
-                [text], glossary={stem: TRANSLATION}, include_systems=True
-            )
-            found += bool(uses)
-            outputs = reply.text, *reply.systems.values()
-            survived += bool(uses) and all(each.count(TRANSLATION) == uses for each in outputs)
-    print(f"The stem was found in {found} of {USES} uses ({found / USES:.1%})")
-    print(f"Its translation was in every system's output and the vote's in {survived} of those")
+    tag = Manifest.load(arguments.model).source_language
+    if arguments.gold.suffix == ".conllu":
+        sentences = list(read_treebank(arguments.gold, INFINITIVES.get(tag, ())))
+    else:
+        sentences = list(read_segmentations(arguments.gold, arguments.data / "morphology" / tag))
+    trial = Trial(arguments.model, sentences)
+    words = [word for sentence in sentences for word in sentence]
+    nouns = trial.terms(word.lemmas[0] for word in words if word.kind == NOUN)
+    verbs = trial.terms(
+        lemma for w in words if w.kind == VERB for lemma in w.lemmas[1:] or w.lemmas
+    ) - trial.terms(word.text for word in words if word.text != (*word.lemmas, "")[0])
+    later = (word for sentence in sentences for word in sentence[1:] if word.kind == NOUN)
+    names = trial.terms(w.lemmas[0] for w in later if w.text.istitle() and tag != "de")
+    lists = (arguments.data / "dictionaries" / f"{tag}-zh").glob("*.tsv")
+    listed = trial.terms(line.partition("\t")[0] for path in lists for line in read_lines(path))
+    groups = {
+        "nouns and names": nouns & listed if listed else nouns,
+        "nouns and names that the corpus lacks": nouns - trial.known_words,
+        "capitalised names that the corpus lacks": names - trial.known_words,
+        "verbs in dictionary form": verbs & listed if listed else verbs,
+    }
+    tallies = {name: trial.run(terms) for name, terms in groups.items() if terms}
+    print_table(
+        ["terms", "inflected uses found", "false matches", "of those, on gold lemmas"],
+        ([f"{len(groups[name]):,} {name}", *tally.cells()] for name, tally in tallies.items()),
+    )
+    for name, tally in tallies.items() if arguments.errors else ():
+        for kind, errors in (("missed", tally.missed), ("false", tally.false)):
+            listing = (f"{error}: {n}" for error, n in errors.most_common(arguments.errors))
+            print(f"{name}, {kind}:", "; ".join(listing))
 
 
 if __name__ == "__main__":

@@ -1,128 +1,118 @@
 """Finds a glossary's terms in a sentence, in any inflected form."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, groupby
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tilmach_common.text.language import Language
-from tilmach_common.v1.common_pb2 import SourceToken
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan
 from tilmach_common.v1.segmenter_pb2 import View
-
-VIEWS = ("word", "stem", "morpheme")
-
-
-class AnalysedWord(NamedTuple):
-    """A word with its stem and morphs."""
-
-    text: str
-    stem: str
-    morphs: tuple[str, ...]
+from tilmach_gateway.glossary.inflection.grammar import Reading
+from tilmach_gateway.glossary.inflection.lemmatiser import Lemmatiser
+from tilmach_gateway.glossary.source_words import SourceWord, source_words
+from tilmach_gateway.glossary.term_index import TermIndex
 
 
-class AnalysedTerm(NamedTuple):
-    """An entry of a glossary, ready to be matched and forced."""
+class FoundTerm(NamedTuple):
+    """An entry of a glossary, ready to be forced."""
 
-    words: Sequence[AnalysedWord]
+    source: str  # as the index has it
+    target: str  # exactly as it was typed
     target_tokens: Sequence[str]
-    target: str = ""  # exactly as it was typed
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return len(self.words), sum(len(word.text) for word in self.words)
 
 
 class TermUse(NamedTuple):
     """A place in a sentence where a term occurs."""
 
-    first_word: int
-    term: AnalysedTerm
-
-    @property
-    def words(self) -> range:
-        return range(self.first_word, self.first_word + len(self.term.words))
+    words: range
+    term: FoundTerm
+    reading: Reading  # of its last word
+    letters: range | None = None  # in the surface of a name, if it is only a part of one
 
     @property
     def target_tokens(self) -> Sequence[str]:
         return self.term.target_tokens
 
+    def free_suffixes(self, tokens: Sequence[SourceToken]) -> int:
+        """How many of the last word's tokens spell its ending. 0 if it is cut elsewhere."""
+        spellings, written = (self.reading.ending, "".join(self.reading.suffixes)), ""
+        for count, token in enumerate(reversed(tokens), 1):
+            if token.kind != TOKEN_KIND_SUFFIX:
+                break
+            written = token.text + written
+            if written in spellings:
+                return count
+        return 0
+
     def span(self, tokens: Sequence[SourceToken]) -> ForcedSpan:
-        """The last word's further suffixes stay free, so that its case is still translated."""
+        """The last word's ending stays free, so that its case is still translated."""
         places = [i for i, t in enumerate(tokens) if t.word_index in self.words and t.text]
-        letters = len(self.term.words[-1].text)
-        for end in places:
-            if tokens[end].word_index == self.words[-1]:
-                letters -= len(tokens[end].text)
-                if letters <= 0:
-                    break
-        return ForcedSpan(start=places[0], end=end + 1, target_tokens=self.target_tokens)
+        end = places[-1] + 1 - self.free_suffixes([tokens[place] for place in places])
+        return ForcedSpan(start=places[0], end=end, target_tokens=self.target_tokens, is_term=True)
 
 
-def analysed_words(views: Mapping[str, View]) -> list[AnalysedWord]:
-    wholes, stems, morphs = (
-        [
-            tuple(token.text for token in word)
-            for _, word in groupby(views[name].tokens, lambda token: token.word_index)
-        ]
-        for name in VIEWS
-    )
-    return [
-        AnalysedWord("".join(w), s[0], m) for w, s, m in zip(wholes, stems, morphs, strict=True)
-    ]
+class Match(NamedTuple):
+    """A term among a sentence's plain words."""
+
+    places: range
+    source: str
+    target: str
+    reading: Reading  # of its last word
+    doubt: int  # the ranks of its words' readings, added up
 
 
+@dataclass(frozen=True)
 class Glossary:
-    """Terms, indexed by their first word."""
+    """Terms, with what is needed to find them and to write their translations."""
 
-    def __init__(self, terms: Iterable[AnalysedTerm], language: Language) -> None:
-        """A later entry for a term replaces an earlier one."""
-        self._language = language
-        self._by_first_word: dict[str, list[AnalysedTerm]] = defaultdict(list)
-        distinct = {tuple(word.text for word in term.words): term for term in terms if term.words}
-        for term in distinct.values():
-            for key in {term.words[0].text, term.words[0].stem}:
-                self._by_first_word[key].append(term)
+    index: TermIndex
+    lemmatiser: Lemmatiser
+    target_language: Language
 
-    def __bool__(self) -> bool:
-        return bool(self._by_first_word)
-
-    def uses(self, words: Sequence[AnalysedWord]) -> Iterator[TermUse]:
+    def matches(self, words: Sequence[SourceWord]) -> Iterator[Match]:
         """All of them, overlapping or not."""
-        bases = [set(self._bases(word)) for word in words]
-        for first, own in enumerate(bases):
-            for term in (term for key in sorted(own) for term in self._by_first_word.get(key, ())):
-                end = first + len(term.words)
-                if end <= len(words) and all(
-                    map(_is_form, words[first:end], bases[first:end], term.words)
-                ):
-                    yield TermUse(first, term)
+        for first in range(len(words)):
+            starts = {"": 0}  # of terms, as far as the words so far go, each with its doubt
+            for place in range(first, len(words)):
+                word, longer = words[place], dict[str, int]()
+                for rank, reading in enumerate((*word.certain, *word.possible)):
+                    for start, doubt in starts.items():
+                        source, places = start + reading.base, range(first, place + 1)
+                        target = self.index.target(source)
+                        # The other words of a longer term are evidence enough.
+                        if target and (start or self._is_plausible(word, reading)):
+                            yield Match(places, source, target, reading, doubt + rank)
+                        if self.index.goes_on(source):
+                            longer.setdefault(source + " ", doubt + rank)
+                if not longer or word.ends_sentence:
+                    break
+                starts = longer
 
-    def _bases(self, word: AnalysedWord) -> Iterator[str]:
-        """What the word may be an inflected form of."""
-        yield from (word.text, word.stem)
-        for count, base in enumerate(accumulate(word.morphs[:-1]), 1):
-            yield base
-            yield from self._language.unweakened_stems(base, "".join(word.morphs[count:]))
-
-
-def _is_form(word: AnalysedWord, bases: set[str], term: AnalysedWord) -> bool:
-    """A shared stem is not enough: "library" must not match "book"."""
-    if term.text in bases:
-        return True
-    goes_on = word.text.startswith(term.text) or word.morphs[: len(term.morphs)] == term.morphs
-    return word.stem == term.stem and goes_on
+    def _is_plausible(self, word: SourceWord, reading: Reading) -> bool:
+        return reading in word.certain or self.lemmatiser.is_plausible(word.text, reading)
 
 
 def find_terms(views: Mapping[str, View], glossaries: Sequence[Glossary]) -> list[TermUse]:
-    """The longest term wins an overlap, and then the one of the earlier glossary."""
-    words = analysed_words(views)
-    stops = {token.word_index for token in views["word"].tokens if token.ends_sentence}
-    uses = [use for glossary in glossaries for use in glossary.uses(words)]
-    chosen: list[TermUse] = []
-    taken: set[int] = set()
-    for use in sorted(uses, key=lambda use: use.term.size, reverse=True):
-        if taken.isdisjoint(use.words) and stops.isdisjoint(use.words[:-1]):
-            taken.update(use.words)
-            chosen.append(use)
-    return chosen
+    """The longest term wins an overlap, then the likeliest, then that of the earlier glossary."""
+    if not glossaries:
+        return []
+    words = list(source_words(views, glossaries[0].lemmatiser))
+    matches = [match for glossary in glossaries for match in glossary.matches(words)]
+    uses, taken = [], set[int]()
+    for match in sorted(matches, key=lambda match: (-len(match.places), match.doubt)):
+        own = words[match.places.start : match.places.stop]
+        is_whole = own[0].is_first and own[-1].is_last
+        is_in_name = own[0].word_index == own[-1].word_index and own[0].is_name
+        if taken.isdisjoint(match.places) and (is_whole or is_in_name):
+            taken.update(match.places)
+            tokens = glossaries[0].target_language.exact_tokens(match.target)
+            uses.append(
+                TermUse(
+                    range(own[0].word_index, own[-1].word_index + 1),
+                    FoundTerm(match.source, match.target, tokens),
+                    match.reading,
+                    None if is_whole else range(own[0].letters.start, own[-1].letters.stop),
+                )
+            )
+    return uses

@@ -13,7 +13,7 @@ from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.v1.translator_pb2 import TranslateOptions
 from tilmach_formats.glossary import read_glossary
-from tilmach_gateway.glossary.loading import GlossaryFile
+from tilmach_gateway.glossary.watcher import GlossaryFile
 from tilmach_gateway.translate.translator import PairTranslator
 
 NEW = "ئوقۇغۇچى گۈلنى ئالدى."
@@ -61,6 +61,7 @@ def test_a_bad_term_is_refused(embedded):
 
 def test_the_operators_file_is_followed_and_a_request_wins_over_it(model, tmp_path):
     path = tmp_path / "terms.csv"
+    path.touch()
     file = GlossaryFile(path, lambda: read_glossary(path, "ug", "zh"))
     pair = PairTranslator(Manifest.load(model), embedded_backends(model), glossary=file)
 
@@ -79,7 +80,7 @@ def test_the_command_line_reads_a_glossary_and_names_a_bad_line(gateway, tmp_pat
     command = ("translate", "--server", gateway["grpc"], "--glossary", path, "--target", "zh-TW")
     path.write_text("گۈل\t红玫瑰\n", encoding="utf-8")
     assert "紅玫瑰" in run(*command, stdin=NEW)[0]
-    path.write_text("گۈل\t玫瑰\nنان\t\n", encoding="utf-8")
+    path.write_text("گۈل\t玫瑰\nگۈل\t牡丹\n", encoding="utf-8")
     assert "terms.tsv, line 2:" in run(*command, stdin=NEW, status=1)[1]
     path.write_text("گۈل\nنان\n", encoding="utf-8")
     assert "terms.tsv, line 1:" in run(*command, stdin=NEW, status=1)[1]

@@ -1,0 +1,1 @@
+"""Decides which base forms a word may be an inflected form of."""

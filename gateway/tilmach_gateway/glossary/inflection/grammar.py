@@ -1,0 +1,85 @@
+"""What every language's grammar of inflection gives, and the table in which most are written."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import regex
+
+
+class Reading(NamedTuple):
+    """One way to read a word as a base form with an ending."""
+
+    base: str  # as a dictionary lists it
+    suffixes: tuple[str, ...] = ()  # without the letters that only link them
+    is_verb: bool = False
+    ending: str = ""  # the letters after the stem
+    is_doubtful: bool = False  # whether many other words end so by chance
+
+
+class Grammar(Protocol):
+    """Proposes readings by spelling alone, so most of their bases are not real words."""
+
+    def readings(self, word: str) -> Iterable[Reading]: ...
+
+    def root(self, verb: str) -> str | None:
+        """A verb without the suffix of its dictionary form, if a glossary may list it so."""
+        ...
+
+
+class Paradigm:
+    """The endings of one class of words.
+
+    `endings` is a regular expression that may look back at the stem, with each suffix in ‹›.
+    `bases` takes a stem and its ending, and undoes the changes that the ending may have caused.
+    """
+
+    def __init__(
+        self,
+        endings: str,
+        bases: Callable[[str, str], Iterable[str]],
+        *,
+        is_verb: bool = False,
+        is_doubtful: bool = False,
+    ) -> None:
+        groups = endings.replace("‹", "(?P<suffix>").replace("›", ")")
+        self._endings = regex.compile(f"(?=.)(?:{groups})$", regex.VERBOSE)
+        self._bases, self._is_verb, self._is_doubtful = bases, is_verb, is_doubtful
+
+    def readings(self, word: str, shortest_stem: int) -> Iterator[Reading]:
+        for match in self._endings.finditer(word, shortest_stem, overlapped=True):
+            suffixes, ending = tuple(match.captures("suffix")), match[0]
+            for base in self._bases(word[: match.start()], ending):
+                yield Reading(base, suffixes, self._is_verb, ending, self._is_doubtful)
+
+
+@dataclass(frozen=True)
+class WrittenGrammar:
+    """A grammar that lists a language's inflections, and so leaves out its derivations."""
+
+    paradigms: Sequence[Paradigm]
+    infinitives: Sequence[str] = ()  # the suffixes of a verb's dictionary form
+    irregular: dict[str, Reading] = field(default_factory=dict)
+    shortest_stem: int = 2
+
+    def readings(self, word: str) -> Iterator[Reading]:
+        if word in self.irregular:
+            yield self.irregular[word]
+        for paradigm in self.paradigms:
+            yield from paradigm.readings(word, self.shortest_stem)
+
+    def root(self, verb: str) -> str | None:
+        return next((verb.removesuffix(s) for s in self.infinitives if verb.endswith(s)), None)
+
+
+class Harmony:
+    """Vowel harmony, loosely enough for loans: it only rules out a base of the other kind."""
+
+    def __init__(self, *, back: str, front: str) -> None:
+        self._back, self._front = frozenset(back), frozenset(front)
+
+    def allows(self, base: str, suffix: str) -> bool:
+        for own, other in ((self._back, self._front), (self._front, self._back)):
+            if other.isdisjoint(suffix) and not own.isdisjoint(suffix):
+                return other.isdisjoint(base) or not own.isdisjoint(base)
+        return True

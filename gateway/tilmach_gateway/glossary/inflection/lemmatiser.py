@@ -1,0 +1,161 @@
+"""Weighs a word's readings against each other by the forms that a corpus has of their bases."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+
+from tilmach_common.text.language import Language
+from tilmach_gateway.glossary.inflection.english import ENGLISH
+from tilmach_gateway.glossary.inflection.grammar import Grammar, Reading, WrittenGrammar
+from tilmach_gateway.glossary.inflection.learnt import LearntGrammar
+from tilmach_gateway.glossary.inflection.mongolian import MONGOLIAN
+from tilmach_gateway.glossary.inflection.turkic import KAZAKH, TURKISH
+from tilmach_gateway.glossary.inflection.uyghur import UYGHUR
+
+GRAMMARS: dict[str, Grammar] = {
+    "en": ENGLISH,
+    "kk": KAZAKH,
+    "mn": MONGOLIAN,
+    "tr": TURKISH,
+    "ug": UYGHUR,
+}
+
+_MOST_WORDS = 30_000  # of the corpus; rarer ones would add more time than evidence
+_LONGEST_WORD = 50
+_SAMPLE = 1_000
+_PRIOR = 1.5  # the evidence that a glossary gives for a base by listing it
+_ODDS = 8.0  # by which a rival reading must be likelier, to rule one out
+_MOST_EXCESS = 10.0  # of a word's count over its base's, if it may end so by chance
+_DAMPING = 0.7  # a power of a form's count, so that many forms say more than one frequent form
+_LEAST_FORMS = 2  # that a rival must have to itself, unless its base is one
+_FORMS_OF_A_PARADIGM = 3  # with so many to itself, a rival also claims those that it shares
+_LEAST_VERB_FORMS = 6
+
+_Lemma = tuple[str, bool]  # a base, and whether it is a verb's
+_Suffixes = tuple[str, ...]
+_NONE = frozenset[str]()
+
+
+class Lemmatiser:
+    """Says which bases a word may be a form of, given how often a corpus has each word.
+
+    A grammar alone would read Mongolian "харин" (but) as a form of "харь" (foreign). So a reading
+    is dropped if the corpus makes another one far likelier, such as the word being its own base.
+    A base that the corpus lacks, as it does most names, needs no evidence in its favour.
+    """
+
+    def __init__(self, language: Language, corpus: Iterable[str]) -> None:
+        """`corpus` has sentences as a memory's keys."""
+        words = Counter(" ".join(corpus).split())
+        usable = (w for w, _ in words.most_common() if len(w) <= _LONGEST_WORD and w[0].isalpha())
+        self._counts = {word: words[word] for word in islice(usable, _MOST_WORDS)}
+        self.language, self.grammar = language, _grammar(language, self._counts)
+        self.has_grammar = bool(self._counts) or language.tag in GRAMMARS
+        families: dict[_Lemma, dict[str, _Suffixes]] = defaultdict(dict)
+        for word in self._counts:
+            for reading in (Reading(word), *self.grammar.readings(word)):
+                families[_lemma(reading)][word] = reading.suffixes
+        self._forms = {lemma: frozenset(forms) for lemma, forms in families.items()}
+        self._rates = {
+            is_verb: _rates(
+                [
+                    forms.values()
+                    for lemma, forms in families.items()
+                    if lemma[1] == is_verb and len(forms) > 2 and self._is_attested(lemma)
+                ]
+            )
+            for is_verb in (False, True)
+        }
+        self.readings = lru_cache(maxsize=1 << 15)(self._readings)
+        self.is_plausible = lru_cache(maxsize=1 << 15)(self._is_plausible)
+
+    def _readings(self, word: str) -> list[Reading]:
+        """All that the grammar allows, after the word itself."""
+        if len(word) > _LONGEST_WORD:
+            return [Reading(word)]
+        found = list(dict.fromkeys(self.grammar.readings(word)))
+        roots = [
+            reading._replace(base=root)
+            for reading in found
+            if reading.is_verb and (root := self._bare_root(reading.base))
+        ]
+        return [Reading(word), *sorted(found + roots, key=self._likelihood, reverse=True)]
+
+    def _bare_root(self, verb: str) -> str | None:
+        """A term with no verb's suffix may be a noun, so the corpus must show that it is none."""
+        root = self.grammar.root(verb)
+        if not root or not self._is_attested((verb, True)):
+            return None
+        as_verb, as_noun = self._forms[verb, True], self._forms.get((root, False), _NONE)
+        is_verb = self._weight(as_verb - as_noun) > _ODDS * self._weight(as_noun - as_verb - {root})
+        return root if is_verb else None
+
+    def _is_plausible(self, word: str, reading: Reading) -> bool:
+        if reading.base == word:
+            return True
+        excess = self._counts.get(word, 0) / (self._counts.get(reading.base, 0) + 1)
+        if reading.is_doubtful and excess > _MOST_EXCESS:
+            return False
+        if reading.is_verb:  # a bare root is judged as its dictionary form
+            verbs = (r for r in self.readings(word) if self.grammar.root(r.base) == reading.base)
+            reading = next(verbs, reading)
+        # A base may be an inflected form itself, as a compound's last word is.
+        akin = {other.base for other in self.readings(reading.base)}
+        rivals = (r for r in self.readings(word) if r.base not in akin)
+        return not any(self._rules_out(rival, reading, word) for rival in rivals)
+
+    def _rules_out(self, rival: Reading, reading: Reading, word: str) -> bool:
+        """The evidence is the forms that belong to one base and not to the other."""
+        if not self._is_attested(_lemma(rival)):
+            return False
+        own, forms = self._forms.get(_lemma(reading), _NONE), self._forms[_lemma(rival)]
+        theirs = forms - own - {word}
+        if len(theirs) < _LEAST_FORMS and rival.base not in theirs:
+            return False
+        if len(theirs) >= _FORMS_OF_A_PARADIGM:
+            theirs = forms
+        # That a base is common says nothing of its forms: the commonest words have none.
+        mine = own - forms - {word, reading.base}
+        for_reading = (self._weight(mine) + _PRIOR) * self._rate(reading)
+        return self._weight(theirs) * self._rate(rival) > _ODDS * for_reading
+
+    def _is_attested(self, lemma: _Lemma) -> bool:
+        """Running text seldom has a verb's dictionary form, but has many others."""
+        base, is_verb = lemma
+        if is_verb:
+            return len(self._forms.get(lemma, ())) >= _LEAST_VERB_FORMS
+        return base in self._counts
+
+    def _likelihood(self, reading: Reading) -> float:
+        lemma = _lemma(reading)
+        weight = self._weight(self._forms[lemma]) if self._is_attested(lemma) else 0
+        return (weight + _PRIOR) * self._rate(reading)
+
+    def _weight(self, words: Iterable[str]) -> float:
+        return math.fsum(self._counts[word] ** _DAMPING for word in words)
+
+    def _rate(self, reading: Reading) -> float:
+        rates, unseen = self._rates[reading.is_verb]
+        return rates.get(reading.suffixes, unseen)
+
+
+def _rates(families: Sequence[Iterable[_Suffixes]]) -> tuple[dict[_Suffixes, float], float]:
+    """The share of bases that have each run of suffixes, and the share for a run that none has."""
+    uses, size = Counter(chain.from_iterable(families)), len(families) + 1
+    return {suffixes: (count + 1) / size for suffixes, count in uses.items()}, 1 / size
+
+
+def _grammar(language: Language, words: Collection[str]) -> Grammar:
+    if not language.spaced:
+        return WrittenGrammar([])
+    written = GRAMMARS.get(language.tag)
+    # A written grammar is for one script, and the corpus may be in another.
+    if written and (not words or any(any(written.readings(w)) for w in islice(words, _SAMPLE))):
+        return written
+    return LearntGrammar(words)
+
+
+def _lemma(reading: Reading) -> _Lemma:
+    return reading.base, reading.is_verb

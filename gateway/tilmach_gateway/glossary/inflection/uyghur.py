@@ -1,0 +1,102 @@
+"""Uyghur inflection: number, possession, case and clitics, and the verb without its voices."""
+
+from collections.abc import Iterator
+
+import regex
+
+from tilmach_common.text.languages import get_language
+from tilmach_gateway.glossary.inflection.grammar import Harmony, Paradigm, WrittenGrammar
+
+# Named, because an editor shows a pattern that mixes directions of writing out of order.
+_A, _E, _I, _RAISED_E, _Y = "ا", "ە", "ى", "ې", "ي"
+_VOWELS = "اەىېوۇۆۈ"
+_AFTER_VOWEL, _AFTER_CONSONANT = f"(?<=[{_VOWELS}])", f"(?<![{_VOWELS}])"
+_LOW, _ANY_LOW, _HIGH = "[اە]", "[اەى]", "[ىۇۈ]"
+_LINK = f"(?:{_AFTER_VOWEL}|{_AFTER_CONSONANT}{_HIGH})"
+_D = f"(?:د|{_AFTER_CONSONANT}ت)"
+_G = f"(?:[غگ]|{_AFTER_CONSONANT}[قك])"
+_NOT_LAST = "(?=.)"  # a vowel is only weakened before another suffix
+
+_PLURAL = f"‹ل{_LOW}ر|ل[ىې]ر(?=ى)›"
+_THIRD_PERSON = f"{_AFTER_VOWEL}سى|{_AFTER_CONSONANT}ى"
+_POSSESSIVE = f"‹{_LINK}(?:م|مىز|ڭ|ڭىز|ڭل{_LOW}ر)|{_THIRD_PERSON}›"
+_SIMPLE_CASE = f"‹نىڭ|نى|(?:{_G}|{_D})(?:{_LOW}|ى(?=مۇ|لا|دۇر|كى|چۇ))|{_D}ىن|{_G}ىچە|{_D}ەك|چىلىك›"
+_CASE = f"(?:‹{_D}ىكى|نىڭكى›(?:{_PLURAL})?(?:{_POSSESSIVE})?(?:{_SIMPLE_CASE})?|{_SIMPLE_CASE})"
+_CLITIC = f"(?:‹مۇ|لا|چۇ|[غق]ۇ|{_D}ۇر(?:مەن|سەن|لەر|لار)?|مەن|سەن|سىلەر|مىكىن|ئىدى›)"
+_NOUN = f"(?:{_PLURAL})?(?:{_POSSESSIVE}(?:‹چە›)?)?(?:{_CASE})?{_CLITIC}{{0,2}}"
+_DOUBTFUL_NOUN = f"‹{_LINK}[مڭ]|لا|مەن|سەن|{_D}ۇر|چىلىك›"
+
+_PERSON = "(?:مەن|سەن|سىز|مىز|سىلەر|لا)"
+_SHORT_PERSON = f"(?:م|ڭ|ڭىز|ڭل{_LOW}ر|[قك]|لە)"
+_PAST = f"(?:{_HIGH}{_SHORT_PERSON}|ى)"
+_PRESENT = f"(?:{_AFTER_VOWEL}ي|{_AFTER_CONSONANT}ى)"
+_AORIST = f"(?:{_AFTER_VOWEL}|{_AFTER_CONSONANT}{_LOW})"
+_PARTICIPLE = (
+    f"‹(?:{_G}|{_PRESENT}?دىغ){_ANY_LOW}ن(?:لى[قكغگ])?|{_LINK}ش|م{_LOW}س(?:لى[قكغگ])?|م{_LOW}[قك]›"
+)
+_VERB = f"""
+    (?:‹{_LINK}ۋ(?:[اې]ل|[ەې]ت|[ەې]ر)›)?
+    (?:‹(?:{_AFTER_VOWEL}ي|{_AFTER_CONSONANT}){_LOW}ل{_ANY_LOW}?{_NOT_LAST}›)?
+    (?:‹م{_ANY_LOW}›)?
+    (?:‹(?:{_LINK}|ي)ۋات›(?:‹م{_ANY_LOW}›)?)?
+    (?:{_PARTICIPLE}(?:‹{_D}{_PAST}|سېرى|چە›|{_NOUN})
+      |‹{_D}{_PAST}|س{_LOW}{_SHORT_PERSON}?|سىڭىز|سى(?=مۇ|لا)|سۇن
+        |{_PRESENT}(?:دۇ|{_PERSON}|دىكەن{_PERSON}?)
+        |{_AORIST}(?:ي?ت?ت{_PAST}|ي|يلى|م(?:دۇ|{_PERSON})|ر{_PERSON}?)
+        |{_LINK}(?:پ(?:تۇ|تىكەن|(?:تى)?{_PERSON})?|ڭ(?:ل{_LOW}ر)?)
+        |م{_LOW}[قك](?:چى{_PERSON}?|ت{_LOW})
+        |{_G}(?:ىلى|ىن|{_LOW}چ(?:[قك]{_LOW})?|[ۇۈ](?:چە|دەك|م|ڭ|سى|مىز)|{_LOW}ي)›
+       {_CLITIC}?
+    )?
+"""
+
+_HARMONY = Harmony(back="اوۇ", front="ەۆۈ")
+# The suffixes that have a back and a front form, when they come first.
+_HARMONIC = regex.compile(f"(?:[لغقگكدت]|^){_LOW}(?!ك)|[ۇۈ]")
+_CLITIC_ONLY = regex.compile("لا|مۇ|چۇ")
+_STEMS_WITH_Y = {"سۈي": "سۇ", "سۇي": "سۇ"}  # su, süyi
+_UNMISTAKABLE = 5  # letters of a stem, after which a suffix may be misspelt
+_COMPOUND_PLURAL = "لىرى"
+_SHORT_VERB = regex.compile(f"[دي][{_E}{_RAISED_E}]{_Y}?")  # "say" and "eat"
+
+
+def _stems(stem: str, ending: str) -> Iterator[str]:
+    harmonic = None if _CLITIC_ONLY.match(ending) else _HARMONIC.match(ending)
+    for base in (stem, *get_language("ug").unweakened_stems(stem, ending)):
+        is_plain = base == stem and len(stem) >= _UNMISTAKABLE
+        if not harmonic or is_plain or _HARMONY.allows(base, harmonic[0]):
+            yield base
+
+
+def _nouns(stem: str, ending: str) -> Iterator[str]:
+    yield from _stems(stem, ending)
+    if ending[0] in _VOWELS and stem in _STEMS_WITH_Y:
+        yield _STEMS_WITH_Y[stem]
+    if ending[0] in _VOWELS and stem[-1] in "غگ":
+        yield stem[:-1] + {"غ": "ق", "گ": "ك"}[stem[-1]]  # the older spelling voices them
+    if ending.startswith(_COMPOUND_PLURAL):
+        # A compound is listed with its possessive suffix, and the plural goes before that.
+        yield stem + ("سى" if stem[-1] in _VOWELS else _I)
+
+
+def _verbs(stem: str, ending: str) -> Iterator[str]:
+    roots = [root for root in _stems(stem, ending) if root[2:]]
+    if _SHORT_VERB.fullmatch(stem):
+        roots += [stem[0] + _E, stem[0] + _RAISED_E]
+    for root in roots:
+        # Dictionaries weaken a root's last vowel before the suffix, or else do not.
+        weakened = root[:-1] + _I if root[-1] in (_A, _E) and root[2:] else root
+        for infinitive in _INFINITIVES:
+            if _HARMONY.allows(root, infinitive):
+                yield from {root + infinitive, weakened + infinitive}
+
+
+_INFINITIVES = ("ماق", "مەك")
+UYGHUR = WrittenGrammar(
+    [
+        Paradigm(f"(?!{_DOUBTFUL_NOUN}$){_NOUN}", _nouns),
+        Paradigm(_DOUBTFUL_NOUN, _nouns, is_doubtful=True),
+        Paradigm(_VERB, _verbs, is_verb=True),
+    ],
+    infinitives=_INFINITIVES,
+)

@@ -1,0 +1,98 @@
+"""A segmented sentence as the plain words that terms are made of, each with its readings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from tilmach_common.text.language import Language
+from tilmach_common.v1.common_pb2 import (
+    ATOM_CLASS_NAME,
+    TOKEN_KIND_PROTECTED,
+    TOKEN_KIND_PUNCTUATION,
+    SourceToken,
+)
+from tilmach_common.v1.segmenter_pb2 import View
+from tilmach_gateway.glossary.inflection.grammar import Reading
+from tilmach_gateway.glossary.inflection.lemmatiser import Lemmatiser
+from tilmach_gateway.glossary.term_index import respelt, word_key
+
+VIEWS = ("word", "stem", "morpheme")  # that every segment has
+
+
+class SourceWord(NamedTuple):
+    """A word of a sentence, or one of the words that the segmenter joined into an atom."""
+
+    text: str
+    certain: Sequence[Reading]  # those that its spelling shows, the word itself first
+    possible: Sequence[Reading]  # those that a grammar allows, the likeliest first
+    word_index: int  # of its word or atom in the sentence
+    letters: range  # in the surface of that
+    is_first: bool = True  # in its atom
+    is_last: bool = True
+    is_name: bool = False  # whether it is part of a name, and not written in lower case
+    ends_sentence: bool = False
+
+
+def source_words(views: Mapping[str, View], lemmatiser: Lemmatiser) -> Iterator[SourceWord]:
+    language = lemmatiser.language
+    wholes, cuts = tokens_by_word(views["word"]), tokens_by_word(views["morpheme"])
+    for tokens, morphs in zip(wholes, cuts, strict=True):
+        first, stops = tokens[0], tokens[-1].ends_sentence
+        if first.kind == TOKEN_KIND_PROTECTED:
+            *others, last = _atom_words(tokens, lemmatiser)
+            yield from (*others, last._replace(is_last=True, ends_sentence=stops))
+            continue
+        text = "".join(token.text for token in tokens)
+        certain = _spelt(text, first.surface, language)
+        possible = [] if first.kind == TOKEN_KIND_PUNCTUATION else lemmatiser.readings(text)
+        if not lemmatiser.has_grammar:
+            possible = list(_cuts(text, [token.text for token in morphs]))
+        letters = range(len(first.surface))
+        yield SourceWord(text, certain, possible, first.word_index, letters, ends_sentence=stops)
+
+
+def tokens_by_word(view: View) -> list[list[SourceToken]]:
+    return [list(word) for _, word in groupby(view.tokens, lambda token: token.word_index)]
+
+
+def _atom_words(tokens: Sequence[SourceToken], lemmatiser: Lemmatiser) -> Iterator[SourceWord]:
+    atom, language = tokens[0], lemmatiser.language
+    words = language.words(atom.surface)
+    if not words:
+        yield SourceWord(atom.text, [], [], atom.word_index, range(len(atom.surface)))
+    for word in words:
+        text = word_key(word, language)
+        certain = _spelt(text, word.surface, language)
+        if word is words[-1] and tokens[1:]:
+            suffixes = tuple(token.text for token in tokens[1:])
+            ending = "".join(suffixes)
+            certain = [Reading(text + ending), Reading(text, suffixes, ending=ending)]
+        elif word.surface.istitle() and (usual := respelt(word.surface, language)):
+            text = usual
+            certain.append(Reading(usual))
+        yield SourceWord(
+            text,
+            certain,
+            lemmatiser.readings(text),
+            atom.word_index,
+            range(word.start, word.end),
+            is_first=word is words[0],
+            is_last=False,
+            is_name=atom.atom_class == ATOM_CLASS_NAME and not word.surface.islower(),
+        )
+
+
+def _spelt(text: str, surface: str, language: Language) -> list[Reading]:
+    """The surface lacks a suffix that a hyphen sets apart, and may be in another script."""
+    written = language.fold(surface)
+    if written == text:
+        return [Reading(text)]
+    ending = text.removeprefix(written) if text.startswith(written) else ""
+    return [Reading(text), Reading(written, (ending,) if ending else (), ending=ending)]
+
+
+def _cuts(text: str, morphs: Sequence[str]) -> Iterator[Reading]:
+    """The segmenter's word is the only evidence in a model that has no memory."""
+    for count in reversed(range(1, len(morphs))):
+        base = "".join(morphs[:count])
+        yield Reading(base, tuple(morphs[count:]), ending=text.removeprefix(base))

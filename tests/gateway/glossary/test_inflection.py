@@ -1,0 +1,107 @@
+"""Which words are forms of a term. The examples and the tiny corpora are model-written."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tilmach_common.text.languages import get_language
+from tilmach_common.v1.translator_pb2 import Term
+from tilmach_gateway.glossary.inflection.lemmatiser import GRAMMARS, Lemmatiser
+from tilmach_gateway.glossary.selection import TermSelector
+
+FORMS = {
+    "ug": {
+        "ھۆججەت": "ھۆججىتىنى ھۆججەتلەر ھۆججەتلىرىڭىزدىكى ھۆججەتكە ھۆججەتتىمۇ",
+        "بەت": "بېتى بېتىدە بەتلەرنىڭ",
+        "ئىسىم": "ئىسمىنى ئىسمىڭىز ئىسىملار",
+        "بالا": "بالىسى بالىلىرىمىزغا بالام",
+        "شەھىرى": "شەھىرىدە",
+        "سىستېمىسى": "سىستېمىلىرىنى",
+        "ساقلىماق": "ساقلىدى ساقلاپ ساقلىيالمايدۇ",
+    },
+    "mn": {
+        "батболд": "батболдод батболдын батболдоос батболдтой",
+        "сарантуяа": "сарантуяад сарантуяагийн сарантуяагаас",
+        "дорж": "доржид доржийн доржийнхоо",
+        "дархан": "дарханд дарханы",
+        "ажил": "ажлын ажлаасаа ажлууд",
+        "хууль": "хуулийн хуулиар хуульд",
+        "мод": "модны модонд модноос модон",
+        "сан": "сангийн сангаас",
+        "дарга": "даргын даргаар",
+        "иргэн": "иргэд иргэдийн",
+        "амрах": "амарсан амраад амарна",
+    },
+    "tr": {
+        "kitap": "kitabı kitaplarımızdan",
+        "şehir": "şehrin",
+        "ankara": "ankara'da",
+        "tabanı": "tabanında tabanları",
+        "başlamak": "başlıyor başladı",
+    },
+    "kk": {"кітап": "кітабы кітаптарға", "орын": "орнында", "алматы": "алматыдан"},
+    "en": {"library": "libraries library's", "save": "saved saving", "child": "children"},
+}
+OTHER_WORDS = {
+    "ug": {"ئىم": "ئىمزا ئىمتىھان", "كىتاب": "كىتابخانا كىتابچى كىتابسىز", "بەت": "بەتتەر باتۇر"},
+    "mn": {"ажил": "ажилтан ажилгүй ажиллах", "бат": "батболд батлах", "ном": "номын_сан номлол"},
+    "tr": {"kitap": "kitapçı kitaplık", "göz": "gözlük"},
+    "kk": {"кітап": "кітапхана"},
+    "en": {"print": "printer printable", "hop": "hoping", "the": "thing"},
+}
+
+
+def cases(table):
+    return [
+        (tag, term, word)
+        for tag, terms in table.items()
+        for term, words in terms.items()
+        for word in words.split()
+    ]
+
+
+def bases(word, tag, corpus=()):
+    lemmatiser = Lemmatiser(get_language(tag), corpus)
+    return {r.base for r in lemmatiser.readings(word) if lemmatiser.is_plausible(word, r)}
+
+
+@pytest.mark.parametrize(("tag", "term", "word"), cases(FORMS))
+def test_an_inflected_form_needs_no_corpus(tag, term, word):
+    assert term in bases(word, tag)
+    assert TermSelector([Term(source=term, target="甲")], get_language(tag)).select([word])
+
+
+@pytest.mark.parametrize(("tag", "term", "word"), cases(OTHER_WORDS))
+def test_a_derived_or_similar_word_is_not_a_form(tag, term, word):
+    assert term not in bases(word, tag)
+
+
+def test_the_corpus_shows_that_a_word_is_its_own_base():
+    corpus = ["орон оронтой орныг орноор орны орнууд"] * 20 + ["ном номын номд"]
+    assert "ор" in bases("орны", "mn")
+    assert bases("орны", "mn", corpus) & {"ор", "орон"} == {"орон"}
+
+
+def test_a_bare_root_takes_a_verbs_endings_only_if_the_corpus_has_it_as_no_noun():
+    verb = ["ئاتتى ئاتقان ئېتىپ ئاتسا ئاتىدۇ ئاتماي ئاتسۇن"] * 3
+    assert "ئات" in bases("ئاتقان", "ug", verb)
+    assert "ئات" not in bases("ئاتقان", "ug", [*verb, "ئاتلار ئاتنى ئاتنىڭ ئاتقا"])
+
+
+def test_another_languages_endings_are_learnt_from_its_corpus():
+    stems = ["машин", "комнат", "картин", "систем", "страниц", "таблиц", "программ"]
+    corpus = [f"{stem}а {stem}у {stem}ами" for stem in stems] + ["машинист"]
+    assert "формула" in bases("формулами", "ru", corpus)
+    assert "формула" not in bases("формулист", "ru", corpus)
+    selector = TermSelector([Term(source="формула", target="甲")], get_language("ru"))
+    assert selector.select(["Формулами"]) == {"формула": "甲"}
+    assert not selector.select(["форма"])
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.text("аэиоуйьнгдтчхсрاەىېۇيدتلرنمaeıdgsny'", min_size=1, max_size=12))
+def test_a_reading_of_any_word_has_a_base_and_the_words_own_ending(word):
+    for grammar in GRAMMARS.values():
+        for reading in grammar.readings(word):
+            assert reading.base
+            assert word.endswith(reading.ending)
