@@ -22,8 +22,6 @@ from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, FORMAT_UNSPECIFIED, Format, Translation
 
-RIGHT_TO_LEFT = frozenset(("ar", "fa", "he", "ps", "ug", "ur"))
-
 _LONGEST_QUOTED = 60  # characters
 
 

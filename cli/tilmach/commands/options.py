@@ -11,6 +11,9 @@ import typer
 from tilmach import client
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.model.manifest import Manifest
+from tilmach_common.text.tags import canonical_tag, target_tags
+from tilmach_common.v1.common_pb2 import ModelRef
 
 CORPUS_HELP = "the prefix of two aligned text files, or a TSV, CSV, xlsx, TMX, XLIFF or PO file."
 
@@ -41,6 +44,21 @@ def open_translator(
     if server and not model:
         return client.connect(server, source=source, target=target)
     raise InvalidInputError("give either --model or --server")
+
+
+def served_languages(model: Path | None, server: str | None, source: str, target: str) -> ModelRef:
+    """Those that `open_translator` would translate between, without loading a model."""
+    if model and not server:
+        languages = Manifest.load(model).ref
+        targets = target_tags(languages.target_language)
+        wanted = (
+            canonical_tag(source) or languages.source_language,
+            canonical_tag(target) or targets[0],
+        )
+        if wanted[0] == languages.source_language and wanted[1] in targets:
+            return ModelRef(source_language=wanted[0], target_language=wanted[1])
+    with open_translator(model, server, source, target) as translator:
+        return translator.pair().model
 
 
 @contextlib.contextmanager

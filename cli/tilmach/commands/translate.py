@@ -13,6 +13,7 @@ from tilmach.commands.options import (
     Target,
     open_translator,
     resumable,
+    served_languages,
 )
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import COMBINED
@@ -37,7 +38,7 @@ def translate(
         str, typer.Option(metavar="NAME", help="One of the model's, such as stem, or their vote.")
     ] = COMBINED,
     glossary: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Terms to respect: TSV, CSV or xlsx.")
+        Path | None, typer.Option(metavar="FILE", help="Terms to respect: TSV, CSV, xlsx or TBX.")
     ] = None,
     memory: Annotated[bool, typer.Option(help="Whether to use approved translations.")] = True,
     require_all_services: Annotated[
@@ -59,7 +60,7 @@ def translate(
     encoding: Encoding = "",
 ) -> None:
     """Translate text, a line for a line, or documents with their structure."""
-    from tilmach.commands.translate_files import FileTranslator
+    from tilmach.commands.translate_files import FileTranslator, read_document
     from tilmach.commands.translate_lines import check_plain_text, translate_lines
     from tilmach_formats.glossary import read_glossary
     from tilmach_formats.registry import FORMATS
@@ -76,10 +77,17 @@ def translate(
         raise InvalidInputError("--min-quality is for PO and XLIFF files. For text, use --json.")
     if min_quality and system not in ("", COMBINED):
         raise InvalidInputError("--min-quality needs the vote: one --system has no quality score")
-    with open_translator(model, server, source, target) as translator:
-        served = translator.pair().model
-        if file and not is_folder and suffix not in FORMATS:
+    # Before the model is loaded, so that a bad file is refused at once.
+    served = served_languages(model, server, source, target)
+    document = None
+    if file and not is_folder:
+        if suffix not in FORMATS:
             check_plain_text(file, served.source_language)
+        if is_document:
+            document = read_document(
+                file, served, encoding, suffix if suffix in FORMATS else ".txt"
+            )
+    with open_translator(model, server, source, target) as translator:
         terms = (
             read_glossary(glossary, served.source_language, served.target_language)
             if glossary
@@ -96,8 +104,8 @@ def translate(
         if file and out and is_folder:
             with resumable():
                 files.folder(file, out)
-        elif file and is_document:
-            files.file(file, out, suffix=suffix if suffix in FORMATS else ".txt")
+        elif file and document:
+            files.file(file, document, out)
         else:
             translate_lines(file, work, encoding=encoding, as_json=as_json)
 

@@ -36,9 +36,8 @@ class FileTranslator:
     encoding: str = ""
     min_quality: float = 0
 
-    def file(self, path: Path, out: Path | None, *, suffix: str = "") -> None:
-        """Writes to standard output if there is no `out`. `suffix` overrules the file's own."""
-        document = self._open(path, suffix)
+    def file(self, path: Path, document: Document, out: Path | None) -> None:
+        """Writes to standard output if there is no `out`."""
         document.check_min_quality(self.min_quality)
         with progress_bar(path.name) as progress:
             data, summary = self._translate(path, document, progress)
@@ -83,17 +82,13 @@ class FileTranslator:
 
     def _member(self, path: Path, out: Path, position: str) -> Summary:
         with progress_bar(f"{position} {path.name}") as progress:
-            data, summary = self._translate(path, self._open(path), progress)
+            data, summary = self._translate(
+                path, read_document(path, self.languages, self.encoding), progress
+            )
         out.parent.mkdir(parents=True, exist_ok=True)
         write_file(out, data)
         say(f"{path}: {summary}")
         return summary
-
-    def _open(self, path: Path, suffix: str = "") -> Document:
-        with path.open("rb") as stream:
-            data = stream.read(limits.MAX_FILE_BYTES + 1)
-        source, target = self.languages.source_language, self.languages.target_language
-        return open_document(Upload(str(path), data, source, target, self.encoding), suffix)
 
     def _translate(
         self, path: Path, document: Document, progress: StepProgress
@@ -118,6 +113,14 @@ class FileTranslator:
             doubtful = sum(bool(about_words(each)) for each in written)
             say(f"warning: {path}: {doubtful:,} of {len(written):,} segments need a look: {counts}")
         return data, Summary.of(document, translations, min_quality)
+
+
+def read_document(path: Path, languages: ModelRef, encoding: str, suffix: str = "") -> Document:
+    """`suffix` overrules the file's own."""
+    with path.open("rb") as stream:
+        data = stream.read(limits.MAX_FILE_BYTES + 1)
+    source, target = languages.source_language, languages.target_language
+    return open_document(Upload(str(path), data, source, target, encoding), suffix)
 
 
 def about_words(translation: Translation) -> list[Warning]:

@@ -21,6 +21,7 @@ from tilmach_formats.markup.layout import (
     split_pieces,
     text_of,
 )
+from tilmach_formats.markup.word_codes import with_stand_ins
 
 TextTest = Callable[[str], bool]
 
@@ -103,7 +104,7 @@ def take_frame(
     """
     lines: list[Line] = []
     frame = ""
-    for line in layout.lines:
+    for line in (each if each.text in whole else _with_word_codes(each) for each in layout.lines):
         frame += line.before
         is_framed = has_frame(line) and line.text not in whole
         if not is_framed and line.text == line.text.strip():
@@ -126,6 +127,11 @@ def take_frame(
                         lines[-1] = replace(lines[-1], is_icu=True)
                     frame = ""
     return replace(layout, lines=lines, after=frame + layout.after)
+
+
+def _with_word_codes(line: Line) -> Line:
+    pieces = with_stand_ins(line.pieces) if line.marks else line.pieces
+    return line if pieces is line.pieces else Line.of(line.before, pieces)
 
 
 def _without_indent(line: Line) -> tuple[list[Piece], list[Piece], list[Piece]]:

@@ -30,7 +30,7 @@ class Piece(NamedTuple):
     start: int  # in the original
     raw: str
     text: str = ""  # what it adds to the line
-    name: str = ""
+    name: str = ""  # of its tag; a piece of text has one only if it stands in for that
 
 
 @dataclass
@@ -61,6 +61,11 @@ class Line:
         return sorted(
             {end for end, p in zip(ends, self.pieces, strict=True) if p.kind != Kind.TEXT}
         )
+
+    @cached_property
+    def word_codes(self) -> dict[str, str]:
+        """The tags that are translated as words, by their stand-ins in the text."""
+        return {p.text: p.raw for p in self.pieces if p.kind == Kind.TEXT and p.name}
 
     @classmethod
     def of(cls, before: str, pieces: Sequence[Piece], access_key: str = "") -> "Line":
@@ -167,7 +172,7 @@ def split_pieces(pieces: Sequence[Piece], cuts: Sequence[int]) -> list[list[Piec
         start, end = place, place + len(piece.text)
         # Never back to an earlier part, which would turn an empty pair inside out.
         part = max(part, (bisect_left if piece.kind == Kind.CLOSE else bisect_right)(cuts, start))
-        if piece.kind == Kind.TEXT and len(piece.raw) == len(piece.text):
+        if piece.kind == Kind.TEXT and len(piece.raw) == len(piece.text) and not piece.name:
             while part < len(cuts) and cuts[part] < end:
                 parts[part].append(_cut(piece, place - start, cuts[part] - start))
                 place, part = cuts[part], part + 1

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tilmach_formats.markup import icu
 from tilmach_formats.markup.layout import Line, Mark
+from tilmach_formats.markup.word_codes import STAND_IN
 
 Span = tuple[int, int]
 
@@ -48,7 +49,10 @@ def project(
     for place, tag in tags:
         parts += (escaped(done, place), tag)
         done = max(done, place)
-    return "".join((*parts, escaped(done, len(text))))
+    result = "".join((*parts, escaped(done, len(text))))
+    if line.word_codes:
+        return STAND_IN.sub(lambda found: line.word_codes.get(found[0], found[0]), result)
+    return result
 
 
 class _Projection:

@@ -157,7 +157,13 @@ class MemoryLookup:
             reuse = self._reuse(Query(template_of(line, span, marks), key, text.context))
             if reuse and reuse.match.has_tags_placed:
                 found.append(replace(reuse, marks=marks))
-        if not found and (reuse := self._reuse(Query(template_of(line, span), key, text.context))):
+        # A code that stands for a word is in the text, so nothing else would put it back.
+        has_word_code = any(code in line.text[span[0] : span[1]] for code in line.word_codes)
+        if (
+            not found
+            and not has_word_code
+            and (reuse := self._reuse(Query(template_of(line, span), key, text.context)))
+        ):
             if line.marks and reuse.match.has_tags_placed:
                 reuse = replace(reuse, match=reuse.match.doubted(Doubt.TAGS))
             found.append(reuse)

@@ -80,7 +80,12 @@ def template_of(line: Line, span: Span, marks: Sequence[Mark] = ()) -> Template:
         within = min(max(place, done), end)  # it may be beyond a space
         pieces += (line.text[done:within], slot)
         done = within
-    return Template.of([*pieces, line.text[done:end]])
+    template = Template.of([*pieces, line.text[done:end]])
+    slots = (
+        Slot(SlotKind.CODE, line.word_codes[slot.text]) if slot.text in line.word_codes else slot
+        for slot in template.slots
+    )
+    return replace(template, slots=tuple(slots))
 
 
 def without(marks: Sequence[Mark], taken: Sequence[Mark]) -> list[Mark]:

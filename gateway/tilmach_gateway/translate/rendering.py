@@ -6,6 +6,7 @@ from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from tilmach_common.text.language import Language
+from tilmach_common.text.template import SlotKind
 from tilmach_common.text.writing import Span
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import NOTICE_KIND_SCRIPT_CONVERTED
@@ -125,10 +126,11 @@ class Renderer:
             machine, units, _ = self._concatenated(self._machine_part(line, s, choice) for s in run)
             text = self._written(reuse, str)
             return _Part(text, alignment.carried_over(units, machine, text))
-        text = self._written(reuse, escaper(line, self._layout.escape) if reuse.marks else str)
+        has_codes = any(slot.kind == SlotKind.CODE for slot in reuse.match.target.slots)
+        text = self._written(reuse, escaper(line, self._layout.escape) if has_codes else str)
         offset = self._layout.offsets[run[0].line]
         whole = Unit((0, len(text)), [(run[0].start - offset, run[-1].end - offset)])
-        return _Part(text, [whole], is_written=bool(reuse.marks))
+        return _Part(text, [whole], is_written=has_codes)
 
     def _written(self, reuse: Reuse, escape: Callable[[str], str]) -> str:
         match = reuse.match
