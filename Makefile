@@ -17,7 +17,7 @@ serve: $(DEMO)/model/manifest.json
 
 # make up [MODEL=FOLDER] [GPU=1] [UP="--scale decoder-morpheme=3"]
 up:
-	@$(PYTHON) deploy/up.py $(if $(MODEL),--model "$(MODEL)") $(if $(GPU),--gpu) $(UP)
+	@$(PYTHON) deploy/up.py $(if $(MODEL),--model "$$MODEL") $(if $(GPU),--gpu) $(UP)
 
 down:
 	docker compose --file deploy/compose.yaml --profile '*' down
@@ -75,6 +75,7 @@ $(VENV)/installed-demo $(VENV)/installed-dev: $(VENV)/installed-%: $(INSTALLED_F
 	@$(PYTHON) deploy/prepare_venv.py $(VENV)
 	@echo "Installing into $(VENV), which takes a minute or two"
 	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@$(if $(filter dev,$*),$(BIN)/pip install --quiet --no-deps -r examples/demo/wheels.txt) # tests read their catalogues
 	@touch $@
 
 $(DEMO)/test.zh: examples/demo/prepare.py examples/demo/wheels.txt | $(VENV)/installed-demo
