@@ -27,7 +27,7 @@ def default_device() -> torch.device:
         return torch.device("cpu")
     # PyTorch gives some products, such as the first step of a beam search, to Triton. That builds
     # its kernels on first use, and fails on a machine that has no C compiler.
-    torch.backends.python_native.triton.enabled = False
+    torch.backends.python_native.triton.enabled = False  # type: ignore[attr-defined]
     return torch.device("cuda")
 
 

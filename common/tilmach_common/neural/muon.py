@@ -35,10 +35,15 @@ class Muon(torch.optim.Optimizer):
     """An optimiser that orthogonalises the momentum of each weight matrix."""
 
     def __init__(
-        self, matrices: Iterable[nn.Parameter], rate: float, decay: float, precision: torch.dtype
+        self,
+        matrices: Iterable[nn.Parameter],
+        rate: float,
+        decay: float,
+        precision: torch.dtype,
+        step_share: float = 1.0,
     ) -> None:
         super().__init__(matrices, {"lr": rate})
-        self._decay, self._precision = decay, precision
+        self._decay, self._precision, self._step_share = decay, precision, step_share
 
     def step(self, closure: Any = None) -> Any:
         [group] = self.param_groups
@@ -53,7 +58,7 @@ class Muon(torch.optim.Optimizer):
 
     def _update(self, matrices: list[Tensor], rate: float) -> None:
         directions = torch.stack([self._nesterov(weights, weights.grad) for weights in matrices])
-        size = rate * _ADAMW_RMS * max(matrices[0].shape) ** 0.5
+        size = rate * self._step_share * _ADAMW_RMS * max(matrices[0].shape) ** 0.5
         steps = orthogonalise(directions.to(self._precision))
         for weights, step in zip(matrices, steps, strict=True):
             weights.mul_(1 - rate * self._decay).sub_(step, alpha=size)

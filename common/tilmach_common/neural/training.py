@@ -53,6 +53,8 @@ class Schedule:
     weight_decay: float
     # The weights that are judged and kept are a moving average over about this share of the steps.
     averaged_share: float = 0.0
+    # Scales Muon's steps but not its decay, and so the size at which the hidden matrices settle.
+    hidden_step_share: float = 1.0
 
 
 @dataclass
@@ -215,4 +217,4 @@ def _optimisers(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
     if not matrices:
         return [adam]
     precision = torch.bfloat16 if has_fast_bfloat16(matrices[0].device) else torch.float32
-    return [adam, Muon(matrices, rate, decay, precision)]
+    return [adam, Muon(matrices, rate, decay, precision, schedule.hidden_step_share)]

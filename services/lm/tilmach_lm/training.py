@@ -17,11 +17,12 @@ from tilmach_lm.batches import PADDING, Batch, Batches, RunningText, SeparateSen
 from tilmach_lm.body import State
 from tilmach_lm.model import VOCABULARY, WEIGHTS
 from tilmach_lm.network import Network
-from tilmach_lm.settings import LmOptions, LmSettings
+from tilmach_lm.settings import Arch, LmOptions, LmSettings, Shape
 
 MOST_WORDS = 50_000  # the commonest; the others count as unknown
 
 _LEARNING_RATE, _FORGETTING = 6e-3, 0.03
+_RECURRENT_STEP_SHARE, _WIDEST_STEADY_LSTM = 0.25, 512
 _CALIBRATION_BATCHES, _FLATTENING = 32, 0.96
 
 Text = Sequence[Sequence[str]]
@@ -41,12 +42,20 @@ def train_lm(
     torch.manual_seed(0)
     network = Network(settings.shape, len(vocabulary))
     task = NextTokenTask(network, texts[0], texts[1], settings.running_text)
-    history = Trainer(task, Schedule(_LEARNING_RATE, weight_decay), run).train()
+    schedule = Schedule(_LEARNING_RATE, weight_decay, hidden_step_share=_step_share(settings.shape))
+    history = Trainer(task, schedule, run).train()
     save_history(history, settings.shape.arch.upper(), folder)
     task.calibrate()
     settings.save(folder)
     vocabulary.save(folder / VOCABULARY)
     (folder / WEIGHTS).write_bytes(serialise(task.network.state_dict()))
+
+
+def _step_share(shape: Shape) -> float:
+    """Nothing normalises a recurrence, and full steps raise its gain past 3. A small LSTM bears
+    that, but a small GRU learns badly and a large network of either kind diverges."""
+    is_small_lstm = shape.arch == Arch.LSTM and shape.hidden <= _WIDEST_STEADY_LSTM
+    return 1.0 if shape.arch == Arch.TCN or is_small_lstm else _RECURRENT_STEP_SHARE
 
 
 class NextTokenTask:

@@ -39,3 +39,15 @@ def test_steps_agree_with_those_of_pytorch(shape, precision, error):
             optimiser.step()
     for our, their, start in zip(ours, theirs, starts, strict=True):
         assert (our - their).norm() < error * (their - start).norm()
+
+
+def test_a_share_of_the_step_leaves_the_decay_whole():
+    torch.manual_seed(0)
+    start, gradient = torch.randn(2, 6, 8)
+    steps = []
+    for share in (1, 0.25):
+        weights = nn.Parameter(start.clone())
+        weights.grad = gradient
+        Muon([weights], 0.1, 0.5, torch.float32, share).step()
+        steps.append(weights.detach() - 0.95 * start)
+    torch.testing.assert_close(steps[1], steps[0] / 4)
