@@ -65,7 +65,7 @@ def damaged(pairs: Sequence[TextPair], languages: Languages, rate: float, seed: 
             lines[side] = [FINAL_MARKS.sub("", pair[side]) + comma + following[side]]
             lines[1 - side].append(following[1 - side])
         for document, own in zip(case.lines, lines, strict=True):
-            document += own
+            document.extend(own)
         case.pairs.append((" ".join(lines[0]), " ".join(lines[1])))
     return case
 

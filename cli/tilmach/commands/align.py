@@ -13,6 +13,7 @@ from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
+from tilmach_common.text.scripts import main_scripts
 from tilmach_common.v1.common_pb2 import ModelRef
 
 if TYPE_CHECKING:
@@ -43,12 +44,12 @@ def align(
     from tilmach_formats.pairs import Pair
     from tilmach_formats.tmx import Unit, write_tmx
     from tilmach_training.alignment.documents.aligner import align_documents
-    from tilmach_training.alignment.documents.sentences import read_document
 
     languages = _languages(source, target, model)
     _check_files(source_file, target_file, out)
-    original = read_document(source_file, languages[0], encoding)
-    translation = read_document(target_file, languages[1], encoding)
+    original = _read(source_file, languages[0], encoding)
+    translation = _read(target_file, languages[1], encoding)
+    _check_order(original, translation)
     lexicon = None
     if model:
         from tilmach_training.alignment.documents.model_lexicon import ModelLexicon
@@ -56,8 +57,9 @@ def align(
         lexicon = ModelLexicon(model)
     beads = align_documents(original, translation, lexicon)
     if not beads:
+        advice = "" if model else ". If it is a short or free one, --model may find its pairs."
         raise InvalidInputError(
-            f"no pair was found: {target_file} does not seem to be a translation of {source_file}"
+            f"{target_file} does not seem to be a translation of {source_file}{advice}"
         )
     pairs = (Pair(0, original.text(bead.source), translation.text(bead.target)) for bead in beads)
     memory = write_tmx(Unit(languages[0].tag, languages[1].tag, pair) for pair in pairs)
@@ -92,6 +94,40 @@ def _check_files(source: Path, target: Path, out: Path | None) -> None:
         raise InvalidInputError(f"{source} is given as both the document and its translation")
     if out and out.exists() and (out.samefile(source) or out.samefile(target)):
         raise InvalidInputError(f"{out} is one of the documents, and would be lost")
+
+
+def _read(path: Path, language: Language, encoding: str) -> "SplitDocument":
+    from tilmach.commands.translate_lines import check_plain_text
+    from tilmach_formats.bilingual.readers import PAIR_READERS
+    from tilmach_formats.document import UnknownFormatError
+    from tilmach_formats.registry import FORMATS
+    from tilmach_training.alignment.documents.sentences import read_document
+
+    if path.suffix.lower() not in FORMATS.keys() | PAIR_READERS.keys():
+        try:
+            check_plain_text(path, language.tag)
+        except UnknownFormatError:
+            raise InvalidInputError(
+                f"{path} is not named as a kind of file that can be read, or as {language.tag} "
+                "text. Save it as .txt or .docx, or check the order of the documents."
+            ) from None
+    return read_document(path, language, encoding)
+
+
+def _check_order(source: "SplitDocument", target: "SplitDocument") -> None:
+    """Swapped documents would align well, and every pair would have the wrong languages."""
+    source_scripts, target_scripts = (
+        set(main_scripts("".join(document.sentences))) for document in (source, target)
+    )
+    for language, own, other in (
+        (source.language, source_scripts, target_scripts),
+        (target.language, target_scripts, source_scripts),
+    ):
+        if own.isdisjoint(language.scripts) and not other.isdisjoint(language.scripts):
+            raise InvalidInputError(
+                f"the documents seem to be the other way round; give the {source.language.tag} "
+                "one first"
+            )
 
 
 def _sum_up(path: Path, document: "SplitDocument", paired: Sequence[range]) -> float:

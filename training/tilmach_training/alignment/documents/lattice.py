@@ -4,13 +4,14 @@ Cell (i, j) stands for having aligned i source and j target sentences. A *bead* 
 joins a few sentences of each. Its score is a log-likelihood ratio against their being unrelated.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+Cell = tuple[int, int]
 Indexes = NDArray[np.intp]
 Scores = NDArray[np.float64]
 
@@ -18,9 +19,9 @@ SHAPES = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3))  # source and target s
 LONGEST_SIDE = 3
 BLOCK_ROWS = 32
 
-_MARGIN = 16  # columns on either side of the expected path
+_MARGIN, _WIDENING = 12, 48  # columns on either side of the expected path
 # A passage that one document lacks costs this much to begin, and little for each sentence.
-_GAP_OPENING, _GAP_SENTENCE = -9.0, -0.02
+_GAP_OPENING, _GAP_SENTENCE = -12.0, -0.05
 
 
 class Block(NamedTuple):
@@ -42,29 +43,19 @@ class Posterior(NamedTuple):
     """What the forward-backward algorithm finds."""
 
     beads: list[Bead]  # those more likely than not, in order
-    waypoints: Indexes  # the likeliest column in each block's first row
     log_odds: float  # that the documents are related at all
 
 
 class Lattice:
-    """The cells near a path, numbered row by row. `waypoints` are as in `Posterior`."""
+    """The cells near a path, numbered row by row."""
 
-    def __init__(self, waypoints: Indexes, sources: int, targets: int) -> None:
-        corners = np.maximum.accumulate([0, *waypoints[1:], targets]).tolist()
-        self.blocks = [
-            Block(
-                range(top, min(top + BLOCK_ROWS, sources + 1)),
-                range(max(0, left - _MARGIN), min(targets, right + _MARGIN) + 1),
-            )
-            for top, (left, right) in zip(
-                range(0, sources + 1, BLOCK_ROWS), pairwise(corners), strict=True
-            )
-        ]
+    def __init__(self, waypoints: Sequence[Cell], last: Cell) -> None:
+        self.blocks = list(_blocks(waypoints, last))
         spans = [block.columns for block in self.blocks for _ in block.rows]
         self._lefts = np.array([span.start for span in spans])
         self._widths = np.array([len(span) for span in spans])
         self._bounds = np.append(0, np.cumsum(self._widths))
-        self._rows = np.repeat(np.arange(sources + 1), self._widths)
+        self._rows = np.repeat(np.arange(len(spans)), self._widths)
         self._columns = np.arange(self._bounds[-1]) - (self._bounds[:-1] - self._lefts)[self._rows]
 
     def posterior(self, scores: NDArray[np.float32], omission: float) -> Posterior:
@@ -78,13 +69,8 @@ class Lattice:
             self._likely_beads(scores, before, forward, backward - total),
             key=lambda bead: bead.source.start,
         )
-        through = forward[:-1] + backward
-        firsts = (block.rows.start for block in self.blocks)
-        cells = [
-            self._bounds[i] + through[slice(*self._bounds[i : i + 2])].argmax() for i in firsts
-        ]
         skipping_all = _GAP_SENTENCE * (self._rows[-1] + self._columns[-1])
-        return Posterior(beads, self._columns[cells], float(total - skipping_all))
+        return Posterior(beads, float(total - skipping_all))
 
     def _backward(self, scores: NDArray[np.float32], omission: float) -> Scores:
         """It is the forward sweep of both documents read from their ends."""
@@ -117,6 +103,21 @@ class Lattice:
                 i, j = int(self._rows[cell]), int(self._columns[cell])
                 probability = min(1.0, float(np.exp(shares[cell])))
                 yield Bead(range(i - down, i), range(j - across, j), probability)
+
+
+def _blocks(waypoints: Sequence[Cell], last: Cell) -> Iterator[Block]:
+    """Between distant waypoints the path is unknown, so the band widens there."""
+    inner = (cell for cell in waypoints if 0 < cell[0] < last[0])
+    rows, columns = np.maximum.accumulate([(0, 0), *inner, last]).T
+    for top in range(0, last[0] + 1, BLOCK_ROWS):
+        bottom = min(top + BLOCK_ROWS, last[0])
+        straight = np.interp([top, bottom], rows, columns).astype(int)
+        left = max(columns[rows.searchsorted(top, "right") - 1], straight[0] - _WIDENING)
+        right = min(columns[rows.searchsorted(bottom)], straight[1] + _WIDENING)
+        yield Block(
+            range(top, min(top + BLOCK_ROWS, last[0] + 1)),
+            range(max(0, left - _MARGIN), min(last[1], right + _MARGIN) + 1),
+        )
 
 
 def _sweep(

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
 from tilmach_training.alignment.documents.lattice import LONGEST_SIDE, SHAPES, Bead, Block, Scores
 from tilmach_training.alignment.documents.sentences import SplitDocument
 
 _IDEOGRAPHS = regex.compile(r"\p{Han}+")
-_IDEOGRAPH_LETTERS = 3  # it says about as much as this many
-_SPREAD, _WIDEST_SPREAD = 0.55, 0.9  # mean difference between the roots of matching lengths
-_LEAST_VARIETY = 0.3  # standard deviation of the log of those roots, among all sentences
+_IDEOGRAPH_LETTERS = 2  # it says about as much as this many
+_SPREAD, _WIDEST_SPREAD = 0.65, 0.9  # mean difference between the roots of matching lengths
+# The usual standard deviation of the log of those roots, with the weight of this many sentences.
+_VARIETY, _VARIETY_WEIGHT = 0.3, 5
+_ROOT_STEP = 0.1  # of their histogram
 _WORST_MISMATCH = 9.0  # nats; a free translation may have any length
 # Until the documents show their own, with the weight of this many beads.
 _SHAPE_SHARES, _OMISSION_SHARE, _PRIOR_BEADS = (0.82, 0.045, 0.045, 0.004, 0.003, 0.003), 0.04, 20
@@ -75,7 +77,10 @@ class Layout:
         self.target_roots = {size: target.roots(size, scales[1]) for size in sizes}
         sources, targets = [bead.source for bead in beads], [bead.target for bead in beads]
         self.source_scores, self.target_scores = (
-            {k: _surprise(roots[k]) / 2 + side.merging_scores(k, merged) for k in sizes}
+            {
+                k: _surprise(roots[k], self.spread) / 2 + side.merging_scores(k, merged)
+                for k in sizes
+            }
             for side, roots, merged in (
                 (source, self.source_roots, sources),
                 (target, self.target_roots, targets),
@@ -100,7 +105,7 @@ class Layout:
         counts = Counter((len(bead.source), len(bead.target)) for bead in beads)
         gaps = (
             after.start - before.stop
-            for first, second in zip(beads, beads[1:], strict=False)
+            for first, second in pairwise(beads)
             for before, after in ((first.source, second.source), (first.target, second.target))
         )
         omitted = sum(gap for gap in gaps if 0 < gap <= LONGEST_SIDE)
@@ -112,14 +117,14 @@ class Layout:
 
     def _fit_breaks(self, beads: Sequence[Bead]) -> None:
         """How much likelier than chance it is that a bead ends a paragraph on each side."""
-        shares = ([1 - side.break_share, side.break_share] for side in (self._source, self._target))
-        by_chance = np.outer(*shares)
+        source, target = self._source.break_share, self._target.break_share
+        by_chance = np.outer([1 - source, source], [1 - target, target])
         counts = _PRIOR_BEADS * by_chance
         for bead in beads:
             counts[
                 self._source.breaks[bead.source.stop], self._target.breaks[bead.target.stop]
             ] += 1
-        self._break_scores: NDArray[np.float64] = np.log(counts / counts.sum() / by_chance)
+        self._break_scores: Scores = np.log(counts / counts.sum() / by_chance)
 
 
 def _length(sentence: str) -> int:
@@ -127,9 +132,16 @@ def _length(sentence: str) -> int:
     return len(sentence) + (_IDEOGRAPH_LETTERS - 1) * ideographs
 
 
-def _surprise(roots: Scores) -> Scores:
-    """Minus the log density of each, under the log-normal distribution that fits them all."""
-    logs = np.log(roots)
-    deviation = max(_LEAST_VARIETY, float(logs[1:].std()))
-    squares = np.minimum(((logs - logs[1:].mean()) / deviation) ** 2, 9)
-    return squares / 2 + np.log(deviation * np.sqrt(2 * np.pi)) + logs
+def _surprise(roots: Scores, spread: float) -> Scores:
+    """Minus the log density of each among them all, so that a common length proves little.
+
+    It is a kernel estimate, mixed with a log-normal distribution for the sake of short documents.
+    """
+    steps = (roots / _ROOT_STEP).round().astype(np.intp)
+    counts = np.bincount(steps[1:], minlength=steps.max() + 1)
+    reach = int(_WORST_MISMATCH * spread / _ROOT_STEP)
+    kernel = np.exp(-np.abs(np.arange(-reach, reach + 1)) * _ROOT_STEP / spread) / (2 * spread)
+    seen = np.convolve(counts, kernel)[reach + steps]
+    deviations = np.log(roots / np.median(roots[1:])) / _VARIETY
+    usual = np.exp(-np.minimum(deviations**2, 9) / 2) / (roots * _VARIETY * np.sqrt(2 * np.pi))
+    return -np.log((seen + _VARIETY_WEIGHT * usual) / (counts.sum() + _VARIETY_WEIGHT))

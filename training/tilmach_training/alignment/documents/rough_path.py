@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_training.alignment.documents.lattice import BLOCK_ROWS, SHAPES, Indexes
+from tilmach_training.alignment.documents.lattice import BLOCK_ROWS, SHAPES, Cell
 from tilmach_training.alignment.documents.layout import Layout
 
 Row = NDArray[np.float32]
@@ -22,8 +22,8 @@ _GAP_OPENING, _ANCHOR = -12.0, 2.5
 _SHAPES = SHAPES[:3]
 
 
-def rough_path(layout: Layout, anchors: Mapping[int, Sequence[int]]) -> Indexes:
-    """The column in each block's first row. `anchors` has, for a source sentence, the target
+def rough_path(layout: Layout, anchors: Mapping[int, Sequence[int]]) -> list[Cell]:
+    """A cell in each block's first row. `anchors` has, for a source sentence, the target
     sentences with which it shares a rare word."""
     sources, targets = len(layout.source_roots[1]) - 1, len(layout.target_roots[1]) - 1
     if sources * min(targets, abs(sources - targets) + 2 * _MARGIN) > MOST_CELLS:
@@ -35,12 +35,12 @@ def rough_path(layout: Layout, anchors: Mapping[int, Sequence[int]]) -> Indexes:
     forward = _Search(layout, anchors, sources, targets, backward=False)
     firsts = {i: row.copy() for i, row in enumerate(forward.rows()) if i in kept}
     backward = _Search(layout, anchors, sources, targets, backward=True)
-    columns = [
-        forward.band(i).start + int((firsts[i] + row[::-1]).argmax())
+    cells = [
+        (i, forward.band(i).start + int((firsts[i] + row[::-1]).argmax()))
         for i, row in zip(range(sources, -1, -1), backward.rows(), strict=True)
         if i in kept
     ]
-    return np.array(columns[::-1])
+    return cells[::-1]
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,16 @@ import regex
 
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.language import Language
 from tilmach_common.text.sentences import sentence_ends
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML
+from tilmach_formats.bilingual.readers import PAIR_READERS
 from tilmach_formats.document import Upload
 from tilmach_formats.registry import FORMATS, open_document
 
-_PLAIN_TEXT = ".txt"
+_PLAIN_TEXT, _SUBTITLES = ".txt", (".srt", ".vtt")
+_CATALOGUES = (".po", ".pot")
 _STOP = r"[\p{Sentence_Terminal}…]"
 _INNER_STOP = regex.compile(rf"{_STOP}[^\w\p{{Sentence_Terminal}}…]*+\w")
 _FINAL_STOP = regex.compile(rf"{_STOP}\W{{0,4}}$")
@@ -49,7 +52,11 @@ class SplitDocument:
         return document
 
     def text(self, indexes: range) -> str:
-        return _join([self.sentences[index] for index in indexes], self.language)
+        """Those sentences as one text. A heading has no stop, so a space follows it."""
+        parts = [self.sentences[index] for index in indexes]
+        if any(part[-1].isalnum() for part in parts[:-1]):
+            return " ".join(parts)
+        return _join(parts, self.language)
 
 
 def read_document(path: Path, language: Language, encoding: str = "") -> SplitDocument:
@@ -58,14 +65,16 @@ def read_document(path: Path, language: Language, encoding: str = "") -> SplitDo
         data = file.read(limits.MAX_FILE_BYTES + 1)
     suffix = path.suffix.lower() if path.suffix.lower() in FORMATS else _PLAIN_TEXT
     upload = Upload(str(path), data, language.tag, "", encoding)
-    opened = open_document(upload, suffix)
-    if opened.is_bilingual:
+    if path.suffix.lower() in (*PAIR_READERS, *_CATALOGUES):
         raise upload.error("it holds both languages, so `tilmach train` can read it as it is")
+    opened = open_document(upload, suffix)
     paragraphs: Iterable[str] = opened.segments
     if opened.format == FORMAT_HTML:
         paragraphs = map(_without_markup, paragraphs)
     elif suffix == _PLAIN_TEXT:
         paragraphs = _unwrap(opened.segments, language)
+    elif suffix in _SUBTITLES:
+        paragraphs = map(strip_tags, paragraphs)
     document = SplitDocument.of(paragraphs, language)
     if not document.sentences:
         raise InvalidInputError(f"{path} has no text")

@@ -14,7 +14,7 @@ _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}]|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\d+|\S",
     regex.V1,
 )
-_STEM_LETTERS = 5  # so that a word's forms, and cognates, are one term
+_STEM_LETTERS = 4  # so that a word's forms, and cognates, are one term
 _SAME_MARKS = str.maketrans("。،؛؟、“”„«»「」‘’", '.,;?,"""""""\'\'')
 
 

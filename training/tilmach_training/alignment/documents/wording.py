@@ -20,11 +20,11 @@ from tilmach_training.alignment.documents.sentences import SplitDocument
 from tilmach_training.alignment.documents.terms import DocumentTerms, runs, term_of, words_of
 from tilmach_training.alignment.documents.translation_table import FOLDS, Links, learn_tables
 
-_SAME_TERM_COUNT, _LEXICON_COUNT = 2.0, 3.0  # what each is worth, in meetings in the documents
-_WEIGHT = 0.5  # of each direction
+_SAME_TERM_COUNT, _LEXICON_COUNT = 4.0, 6.0  # what each is worth, in meetings in the documents
+_WEAKER_WEIGHT, _STRONGER_WEIGHT = 0.8, 0.2  # of the two directions
 _MOST_LINKS = 2_000_000  # that are learnt from, which bounds time and memory
 _MOST_TERMS = 100  # in a sentence that is learnt from
-_RARE_COUNT, _ANCHOR_COUNT = 6, 1.0
+_RARE_COUNT, _ANCHOR_COUNT = 6, 2.0
 
 
 class WordTranslation(NamedTuple):
@@ -39,7 +39,7 @@ Lexicon = Callable[[str], Iterable[WordTranslation]]
 
 
 class Wording:
-    """Scores beads by the terms that both documents have, a lexicon, and what likely beads teach."""
+    """Scores beads by the documents' shared terms, a lexicon, and what likely beads teach."""
 
     def __init__(
         self, source: SplitDocument, target: SplitDocument, lexicon: Lexicon | None
@@ -51,7 +51,7 @@ class Wording:
     def anchors(self) -> dict[int, list[int]]:
         """For a source sentence, the target sentences that have a translation of a rare term."""
         sources, targets = map(_sentences_with_rare_terms, (self._source, self._target))
-        anchors = defaultdict(list)
+        anchors: dict[int, list[int]] = defaultdict(list)
         for (source, target), counts in self._priors.items():
             if min(counts) >= _ANCHOR_COUNT and target in targets:
                 for sentence in sources.get(source, ()):
@@ -89,13 +89,14 @@ class Wording:
             (2, LONGEST_SIDE, rows + LONGEST_SIDE, columns + LONGEST_SIDE)
         )
         padded[..., -len(sources) :, -len(targets) :] = both
-        scores = np.zeros((len(SHAPES), rows, columns))
-        for total, (down, across) in zip(scores, SHAPES, strict=True):
+        scores = np.zeros((2, len(SHAPES), rows, columns))
+        for shape, (down, across) in enumerate(SHAPES):
             for back in range(across):
-                total += forward[down - 1, -rows:, LONGEST_SIDE - back :][:, :columns]
+                scores[0, shape] += forward[down - 1, -rows:, LONGEST_SIDE - back :][:, :columns]
             for back in range(down):
-                total += reverse[across - 1, LONGEST_SIDE - back :, -columns:][:rows]
-        return _WEIGHT * scores
+                scores[1, shape] += reverse[across - 1, LONGEST_SIDE - back :, -columns:][:rows]
+        # One sentence can explain two that are alike, so the direction that doubts counts more.
+        return _WEAKER_WEIGHT * scores.min(axis=0) + _STRONGER_WEIGHT * scores.max(axis=0)
 
     def _meetings(self, beads: Sequence[Bead]) -> tuple[Indexes, Indexes, Indexes]:
         """The places of each source and target term that are in one bead, and the bead's fold."""
@@ -126,9 +127,11 @@ def _prior_counts(
         for number, term in enumerate(source.vocabulary.tokens, RESERVED)
         if (same := target.vocabulary.id(term)) != UNKNOWN
     }
-    for word in source.words if lexicon else ():
+    if not lexicon:
+        return counts
+    for word in source.words:
         number = source.vocabulary.id(term_of(word))
-        for translation, forward, reverse in lexicon(word) if lexicon else ():
+        for translation, forward, reverse in lexicon(word):
             for part in words_of(translation):
                 if (other := target.vocabulary.id(term_of(part))) != UNKNOWN:
                     old = counts.get((number, other), (0.0, 0.0))
