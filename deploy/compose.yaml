@@ -23,6 +23,8 @@ x-model: &model
 x-service: &service
   <<: *confined
   volumes: [*model]
+  # It changes with the model, and so makes Compose replace the containers.
+  labels: { tilmach.model: "${MODEL_STAMP:-}" }
   networks: [services]
   restart: unless-stopped
   stop_grace_period: 40s

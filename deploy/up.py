@@ -14,19 +14,21 @@ DEMO = DEPLOY.parent / "build" / "demo"
 ENV_FILE = DEPLOY / ".env"
 KEY = "TILMACH_API_KEY"
 IMAGE_USER = 10001
-USUAL_SYSTEMS = ("word", "stem", "morpheme")  # their decoders have no profile
+USUAL_DECODERS = ("decoder-word", "decoder-stem", "decoder-morpheme")  # these have no profile
+# The others, by the profile that starts each.
+OTHER_SERVICES = {"decoder-subword": "decoder-subword", "decoder-seq2seq": "seq2seq", "lm": "lm"}
 
 
-def needs_of(model: Path) -> tuple[list[str], list[str]]:
-    """The profiles that a model needs, and the services without one that it does not."""
+def read_manifest(model: Path) -> tuple[list[str], str]:
+    """The services that vary from model to model, and a stamp that retraining changes."""
     try:
         manifest = json.loads((model / "manifest.json").read_bytes())
-        systems, files = manifest["systems"], manifest["checksums"]
+        services = [f"decoder-{system}" for system in manifest["systems"]]
+        services += ["lm"] * any(name.startswith("lm/") for name in manifest["checksums"])
+        # A running container keeps the folder that it mounted, even when another has its name.
+        return services, f"{manifest['model_id']}-{model.stat().st_ino}"
     except (OSError, ValueError, KeyError, TypeError):
         sys.exit(f"error: {model} is not a model: its manifest.json cannot be read")
-    profiles = [f"decoder-{system}" for system in systems if system not in USUAL_SYSTEMS]
-    profiles += ["lm"] * any(name.startswith("lm/") for name in files)
-    return profiles, [f"decoder-{system}" for system in USUAL_SYSTEMS if system not in systems]
 
 
 def read_env(path: Path) -> dict[str, str]:
@@ -36,11 +38,14 @@ def read_env(path: Path) -> dict[str, str]:
 
 
 def value_in(lines: dict[str, str], name: str) -> str:
-    return lines.get(name, "").partition("=")[2].strip().strip("'\"")
+    return lines.get(name, "").partition("=")[2].strip().strip("'\"").replace("\\'", "'")
 
 
 def update_env(path: Path, values: dict[str, str]) -> None:
-    lines = read_env(path) | {name: f"{name}='{value}'" for name, value in values.items()}
+    """Also sets them here: Compose prefers the environment, where make puts MODEL as typed."""
+    os.environ.update(values)
+    escaped = {name: value.replace("'", "\\'") for name, value in values.items()}
+    lines = read_env(path) | {name: f"{name}='{value}'" for name, value in escaped.items()}
     path.touch(0o600)
     path.write_text("".join(f"{line}\n" for line in lines.values()), encoding="utf-8")
 
@@ -61,7 +66,10 @@ def main() -> None:
     if not shutil.which("docker"):
         sys.exit("error: this needs Docker with Compose. `make serve` runs the demo without it.")
     known = read_env(ENV_FILE)
-    model = (arguments.model or Path(value_in(known, "MODEL") or DEMO / "model")).resolve()
+    # A link is remembered as a link, so that the next `make up` sees where it points by then.
+    last = value_in(known, "MODEL_NAME") or value_in(known, "MODEL") or DEMO / "model"
+    named = (arguments.model or Path(last)).expanduser().absolute()
+    model = named.resolve()
     key = os.environ.get(KEY) or value_in(known, KEY) or secrets.token_urlsafe(24)
     # The caller can read a private model. No container runs as root, even for root.
     owner = f"{os.getuid()}:{os.getgid()}" if os.getuid() else str(IMAGE_USER)
@@ -71,10 +79,15 @@ def main() -> None:
         if not os.getuid():
             os.chown(DEMO, IMAGE_USER, IMAGE_USER)
         compose(False, "run", "--build", "--rm", "train-demo")
-    profiles, unused = needs_of(model)
-    update_env(ENV_FILE, {"MODEL": str(model), "COMPOSE_PROFILES": ",".join(profiles)})
-    scales = (f"--scale={name}=0" for name in unused)
+    needed, stamp = read_manifest(model)
+    profiles = ",".join(name for name in needed if name not in USUAL_DECODERS)
+    paths = {"MODEL": str(model), "MODEL_NAME": str(named)}
+    update_env(ENV_FILE, {**paths, "MODEL_STAMP": stamp, "COMPOSE_PROFILES": profiles})
+    scales = (f"--scale={name}=0" for name in USUAL_DECODERS if name not in needed)
     compose(arguments.gpu, "up", "--build", "--detach", "--wait", *scales, *options)
+    # `up` leaves alone the containers of a profile that only the previous model needed.
+    if unused := [service for profile, service in OTHER_SERVICES.items() if profile not in needed]:
+        compose(False, "--profile=*", "rm", "--stop", "--force", *unused)
     port = os.environ.get("HTTP_PORT") or value_in(known, "HTTP_PORT") or 5000
     print(f"Serving {model} at http://127.0.0.1:{port}/\nIts key: {KEY}={key}")
 

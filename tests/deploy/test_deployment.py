@@ -124,12 +124,29 @@ def test_kubernetes_objects_fit_each_other(colour, tmp_path):
         assert container["image"] == f"tilmach-{service.partition('-')[0]}"
         assert specs["Service", name]["clusterIP"] == "None"
         assert selected(specs["Service", name]["selector"]) == [name]
-        assert selected(specs["PodDisruptionBudget", name]["selector"]["matchLabels"]) == [name]
+        if service != "gateway":
+            assert selected(specs["PodDisruptionBudget", name]["selector"]["matchLabels"]) == [name]
         assert specs["HorizontalPodAutoscaler", name]["scaleTargetRef"]["name"] == name
         volumes = {each["name"]: each for each in pod["volumes"]}
         assert volumes.keys() == {each["name"] for each in container["volumeMounts"]}
         claim = {"claimName": f"tilmach-model-{colour}", "readOnly": True}
         assert volumes["model"]["persistentVolumeClaim"] == claim
+
+
+def test_no_disruption_budget_can_hold_up_a_drain_for_ever():
+    built = (tool("kustomize", "build", up.DEPLOY / "kubernetes" / c) for c in ("blue", "green"))
+    objects = [each for text in built for each in yaml.safe_load_all(text)]
+    budgets = [each["spec"] for each in objects if each["kind"] == "PodDisruptionBudget"]
+    pods = [each["spec"]["template"] for each in objects if each["kind"] == "Deployment"]
+    # The replacement for such a pod waits for the node that is being drained.
+    tied = [pod for pod in pods if "podAffinity" in pod["spec"].get("affinity", {})]
+    assert budgets
+    assert tied
+    for budget in budgets:
+        assert budget["maxUnavailable"] >= 1
+        assert budget["unhealthyPodEvictionPolicy"] == "AlwaysAllow"
+        selector = budget["selector"]["matchLabels"].items()
+        assert not any(selector <= pod["metadata"]["labels"].items() for pod in tied)
 
 
 def test_up_makes_a_private_key_once_and_starts_what_the_model_has(fixed_model, tmp_path):

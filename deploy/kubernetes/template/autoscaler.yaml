@@ -18,4 +18,6 @@ metadata:
   name: tilmach
 spec:
   maxUnavailable: 1
+  # Or a service that cannot start, as with a damaged model, would hold up every drain.
+  unhealthyPodEvictionPolicy: AlwaysAllow
   selector: { matchLabels: { app.kubernetes.io/part-of: tilmach } }
