@@ -1,6 +1,5 @@
 """`tilmach serve` runs every service, and `tilmach serve SERVICE` runs one."""
 
-import asyncio
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -35,14 +34,17 @@ def serve(
     ] = None,
     options: GatewayOptions,
 ) -> None:
-    """Serve models: every service in a process of its own, or only the one named."""
+    """Serve models: every service in a process of its own, or only the one named.
+
+    With every service, it changes to a new model by itself when one appears in a model's folder.
+    """
     if context.invoked_subcommand:
         if model or lm_model or options != GatewayOptions():
             raise InvalidInputError(f"put the options after `{context.invoked_subcommand}`")
     elif not model:
         raise InvalidInputError("give --model")
     else:
-        asyncio.run(supervise(model, lm_model or (), options))
+        supervise(model, lm_model or (), options)
 
 
 @app.command()
@@ -104,11 +106,17 @@ def lm(
 
 @app.command()
 @with_groups
-def gateway(model: Annotated[list[Path], _MODELS], links: Links, options: GatewayOptions) -> None:
+def gateway(
+    *,
+    model: Annotated[list[Path], _MODELS],
+    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
+    links: Links,
+    options: GatewayOptions,
+) -> None:
     """Run the gateway in front of running services. Of a model it reads the manifest and memory."""
     from tilmach.serving.gateway import serve_gateway
 
-    serve_gateway(model, links, options)
+    serve_gateway(model, links, options, supervised=supervised)
 
 
 def _run_system(model: Path, system: System, options: ServiceOptions) -> None:

@@ -1,5 +1,7 @@
 """Turns the options of `tilmach serve gateway` into a running gateway."""
 
+import asyncio
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,47 +14,47 @@ from tilmach.serving import standalone
 from tilmach.serving.access import load_keys
 from tilmach.serving.addresses import find_services
 from tilmach.serving.options import GatewayOptions, Links
+from tilmach.serving.orders import DRAINED, MOVED, Lineup
 from tilmach.serving.pairs import by_pair, load_manifests
+from tilmach.serving.states import state_of
 from tilmach_common import limits
-from tilmach_common.errors import InvalidInputError
+from tilmach_common.errors import InvalidInputError, TilmachError
 from tilmach_common.model.content import Negations
-from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.memory import load_entries
 from tilmach_common.rpc.address import Address
 from tilmach_common.rpc.handlers import Entry
+from tilmach_common.rpc.observability.logs import log_fault
 from tilmach_common.rpc.server import ServerSettings
 from tilmach_common.rpc.tls import Certificates
 from tilmach_common.text.lines import read_lines
 from tilmach_formats.glossary import read_glossary
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.api.server import run_gateway
-from tilmach_gateway.api.service import CONTRACT, TranslatorService
-from tilmach_gateway.backends.protocols import GATEWAY
+from tilmach_gateway.api.service import CONTRACT
+from tilmach_gateway.api.switch import ModelSet, ModelSwitch
+from tilmach_gateway.backends.protocols import COMBINER, GATEWAY, SEGMENTER
 from tilmach_gateway.backends.remote import RemoteServices
 from tilmach_gateway.backends.replicas import Dialling
-from tilmach_gateway.glossary.loading import GlossaryFile
+from tilmach_gateway.glossary.watcher import GlossaryFile
 from tilmach_gateway.memory.corrections import Corrections
-from tilmach_gateway.memory.state import open_corrections
 from tilmach_gateway.translate.translator import PairTranslator
 
 _MOST_EXAMPLES = 200
 _CONNECTION_SECONDS = 300
 
 
-def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions) -> None:
-    keys, manifests = load_keys(options), load_manifests(models)
-    addresses, lm = find_services(manifests, links)
-    glossaries = _glossaries(manifests, options.glossary or ())
-    entries = list(map(load_entries, models))
-    negations = [Negations.of_model(model).target for model in models]
-    if options.state:
-        corrections = [Corrections(options.state)] * len(models)
+def serve_gateway(
+    models: Sequence[Path], links: Links, options: GatewayOptions, *, supervised: bool = False
+) -> None:
+    """If it is `supervised`, its models and links come as lineups on standard input."""
+    keys = load_keys(options)
+    if supervised:
+        models, states, links = _read_lineup(sys.stdin.readline())
     else:
-        corrections = [open_corrections(model, served_with=models) for model in models]
+        states = [state_of(model, models, options) for model in models]
     lines = filter(None, map(str.strip, read_lines(options.examples))) if options.examples else ()
     examples = list(islice(lines, _MOST_EXAMPLES))
-    credentials = Certificates.load(links.mtls, mutual=True).for_client() if links.mtls else None
-    dialling = Dialling(credentials, options.attempt_seconds)
     settings = ServerSettings(
         Address(options.host, options.port),
         Certificates.load(options.tls, mutual=False) if options.tls else None,
@@ -60,32 +62,85 @@ def serve_gateway(models: Sequence[Path], links: Links, options: GatewayOptions)
         connection_seconds=_CONNECTION_SECONDS,
         entry=Entry(keys.check, options.max_calls, limits.MAX_REQUEST_BYTES, limits.MAX_READS),
     )
+    stores = {state: Corrections(state) for state in states}
+    corrections = [stores[state] for state in states]
+
+    async def change_models(switch: ModelSwitch, orders: asyncio.Queue[str]) -> None:
+        while True:
+            models, _, links = _read_lineup(await orders.get())
+            try:
+                new = await _open_models(models, links, corrections, options)
+                await switch.move_to(new, lambda: print(MOVED, flush=True))
+                answer = DRAINED
+            except (TilmachError, OSError) as error:
+                answer = " ".join(str(error).split())
+            except Exception as error:  # the old models must go on, whatever the new one holds
+                log_fault(error)
+                answer = f"loading the new one raised {type(error).__name__}"
+            print(answer, flush=True)
 
     async def run() -> None:
         server = standalone.create_server(GATEWAY, CONTRACT, settings, options.metrics_port)
-        services = RemoteServices(addresses, lm, dialling, options.rescoring_seconds)
-        pairs = []
-        for index, found in enumerate(addresses):
-            manifest = found.manifest
+        switch = ModelSwitch(await _open_models(models, links, corrections, options))
+        orders: asyncio.Queue[str] = asyncio.Queue()
+        standalone.follow_orders(orders.put_nowait, on_orphaned=server.stop)
+        changing = asyncio.create_task(change_models(switch, orders))
+        try:
+            await run_gateway(
+                server,
+                Address(options.host, options.http_port),
+                settings.certificates,
+                Site(switch, keys, examples, server),
+                lambda http: standalone.announce(**server.addresses, http=http),
+            )
+        finally:
+            changing.cancel()
+
+    uvloop.run(run())
+
+
+def _read_lineup(line: str) -> tuple[list[Path], list[Path], Links]:
+    lineup = Lineup.parse(line)
+    named = lineup.links.get
+    links = Links(None, named(SEGMENTER), named("decoder"), named(COMBINER), named(LM))
+    return list(map(Path, lineup.models)), list(map(Path, lineup.states)), links
+
+
+async def _open_models(
+    models: Sequence[Path],
+    links: Links,
+    corrections: Sequence[Corrections],
+    options: GatewayOptions,
+) -> ModelSet:
+    manifests = load_manifests(models)
+    addresses, lm = find_services(manifests, links)
+    glossaries = _glossaries(manifests, options.glossary or ())
+    credentials = Certificates.load(links.mtls, mutual=True).for_client() if links.mtls else None
+    dialling = Dialling(credentials, options.attempt_seconds)
+    services = RemoteServices(addresses, lm, dialling, options.rescoring_seconds)
+
+    def load() -> ModelSet:
+        pairs, samples = [], []
+        for model, found, store in zip(models, addresses, corrections, strict=True):
+            manifest, entries = found.manifest, load_entries(model)
             systems = {name: manifest.systems[name] for name in found.decoders}
             pair = PairTranslator(
                 replace(manifest, systems=systems),
                 services.backends[manifest.pair],
-                entries=entries[index],
-                corrections=corrections[index],
-                negation=negations[index],
+                entries=entries,
+                corrections=store,
+                negation=Negations.of_model(model).target,
                 glossary=glossaries.get(manifest.pair),
             )
             pairs.append(pair)
-        await run_gateway(
-            server,
-            Address(options.host, options.http_port),
-            settings.certificates,
-            Site(TranslatorService(pairs), services, keys, examples, server),
-            lambda http: standalone.announce(**server.addresses, http=http),
-        )
+            samples.append(entries[0].source if entries else "a")
+        return ModelSet(pairs, services, samples)
 
-    uvloop.run(run())
+    try:
+        return await asyncio.to_thread(load)  # so that calls to the old models go on
+    except BaseException:
+        await services.close()
+        raise
 
 
 def _glossaries(manifests: Mapping[str, Manifest], given: Sequence[str]) -> dict[str, GlossaryFile]:
@@ -96,5 +151,4 @@ def _glossaries(manifests: Mapping[str, Manifest], given: Sequence[str]) -> dict
         for path in map(Path, names):
             languages = manifests[pair].source_language, manifests[pair].target_language
             files[pair] = GlossaryFile(path, partial(read_glossary, path, *languages))
-            files[pair].read()  # so that a bad one stops the start
     return files

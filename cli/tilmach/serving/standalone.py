@@ -12,6 +12,8 @@ import uvloop
 from google.protobuf.descriptor import ServiceDescriptor
 
 from tilmach.serving.options import ServiceOptions
+from tilmach_common.console import say
+from tilmach_common.errors import UnavailableError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.rpc.address import Address
 from tilmach_common.rpc.batches import core_count
@@ -40,7 +42,7 @@ def parse_announcement(line: str) -> dict[str, str]:
 def create_server(
     name: str, contract: ServiceDescriptor, settings: ServerSettings, metrics_port: int | None
 ) -> Server:
-    """A server that stops on a signal, or when its supervisor dies."""
+    """A server that stops on a signal."""
     start_logging(name)
     TRACING.start(name)
     metrics.SERVICE.info(
@@ -52,14 +54,22 @@ def create_server(
         server.addresses["metrics"] = metrics.serve_metrics(address)
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, server.stop)
-    if os.environ.get(SUPERVISED):
-
-        def orphaned() -> None:
-            loop.remove_reader(sys.stdin)
-            server.stop()
-
-        loop.add_reader(sys.stdin, orphaned)
     return server
+
+
+def follow_orders(obey: Callable[[str], object], *, on_orphaned: Callable[[], object]) -> None:
+    """Does nothing in a process that has no supervisor."""
+    loop = asyncio.get_running_loop()
+
+    def read() -> None:
+        if line := sys.stdin.readline():
+            obey(line)
+        else:
+            loop.remove_reader(sys.stdin)
+            on_orphaned()
+
+    if os.environ.get(SUPERVISED):
+        loop.add_reader(sys.stdin, read)
 
 
 def run_service(
@@ -81,8 +91,15 @@ def run_service(
         # If the gateway had to wait for the cores that we share, it could not even refuse calls.
         os.nice(_NICENESS)
 
+    def serve_metrics(port: str) -> None:
+        try:
+            metrics.serve_metrics(Address(options.host, int(port)))
+        except UnavailableError as error:
+            say(f"warning: {name} has no metrics: {error}")
+
     async def run() -> None:
         server = create_server(name, contract, settings, options.metrics_port)
+        follow_orders(serve_metrics, on_orphaned=server.stop)
         await server.run(lambda: asyncio.to_thread(load), lambda: announce(**server.addresses))
 
     uvloop.run(run())

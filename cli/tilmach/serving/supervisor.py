@@ -1,132 +1,177 @@
-"""Runs each service of a model as a `tilmach serve SERVICE` process, and keeps it running."""
+"""Runs each service of the models as a process, and changes to a new model when one appears."""
 
 import asyncio
 import contextlib
-import os
 import signal
-import time
-from asyncio.subprocess import PIPE, Process
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tilmach.client import TLS_SCHEME
 from tilmach.serving.access import load_keys
-from tilmach.serving.launch import TILMACH
+from tilmach.serving.child import Child
+from tilmach.serving.model_folder import ModelFolder, Version
 from tilmach.serving.options import GatewayOptions
-from tilmach.serving.pairs import load_manifests
+from tilmach.serving.orders import MOVED, Lineup
+from tilmach.serving.pairs import by_pair, load_manifests
 from tilmach.serving.services import own_services
-from tilmach.serving.standalone import SUPERVISED, announce, parse_announcement
+from tilmach.serving.snapshots import Snapshots
+from tilmach.serving.standalone import announce
+from tilmach.serving.states import state_of
 from tilmach_common.console import say
-from tilmach_common.errors import UnavailableError
+from tilmach_common.errors import ModelError, TilmachError, UnavailableError
 from tilmach_common.model.manifest import LM
-from tilmach_common.rpc.server import GRACE_SECONDS
 from tilmach_gateway.backends.protocols import GATEWAY
 
-_LONGEST_PAUSE = 30.0  # seconds before a restart
+_POLL_SECONDS = 1.0
+_LOADING_SECONDS = 600.0  # after which a new model's services count as hung
+
+Versions = Mapping[ModelFolder, Version]
 
 
-async def supervise(models: Sequence[Path], lms: Sequence[Path], options: GatewayOptions) -> None:
+class _Service(NamedTuple):
+    """Its words name its model's copy, so a new model makes a service that is not equal."""
+
+    name: str
+    words: tuple[str, ...]  # after `tilmach serve`
+    link: str  # the gateway's option, less the address
+
+
+def supervise(models: Sequence[Path], lms: Sequence[Path], options: GatewayOptions) -> None:
     """Serves until a signal comes. `lms` are language models that stand on their own."""
     load_keys(options)  # to refuse at once, and not when every model has loaded
-    children = _Children()
-    running = asyncio.create_task(_run(children, models, lms, options))
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # under nohup
-            asyncio.get_running_loop().add_signal_handler(number, running.cancel)
-    try:
-        with contextlib.suppress(asyncio.CancelledError):
-            await running
-    finally:
-        await children.stop()
+    with Snapshots() as snapshots:
+        asyncio.run(_Supervisor(models, lms, options, snapshots).run())
 
 
-async def _run(
-    children: "_Children", models: Sequence[Path], lms: Sequence[Path], options: GatewayOptions
-) -> None:
-    manifests, commands, links = load_manifests(models), {}, {}
-    scorers = []
-    for model, (pair, manifest) in zip(models, manifests.items(), strict=True):
-        prefix = f"{pair}/" if len(models) > 1 else ""
-        for name, (words, link) in own_services(model, manifest).items():
-            commands[prefix + name], links[prefix + name] = [*words, "--port=0"], link
-        scorers += [model] if manifest.files(LM) else []
-    if scorers or lms:
-        commands[LM] = [LM, "--port=0", *(f"--model={path}" for path in (*scorers, *lms))]
-        links[LM] = "--lm="
-    if (first := options.metrics_port) is not None:
-        for offset, name in enumerate(sorted(commands), 1):
-            commands[name].append(f"--metrics-port={first and first + offset}")
-    ready = await children.start(commands)
-    gateway = ["gateway", *(f"--model={model}" for model in models), *options.arguments()]
-    gateway += (link + ready[name]["grpc"] for name, link in links.items())
-    public = (await children.start({GATEWAY: gateway}))[GATEWAY]
-    announce(**public)
-    web, scheme = ("https", TLS_SCHEME) if options.tls else ("http", "")
-    say(
-        f"Translating {', '.join(manifests)}. Ctrl-C stops the services. Open "
-        f"{web}://{public['http']}/ or try: tilmach translate --server {scheme}{public['grpc']}"
-    )
-    await children.keep_alive()
+class _Supervisor:
+    def __init__(
+        self,
+        models: Sequence[Path],
+        lms: Sequence[Path],
+        options: GatewayOptions,
+        snapshots: Snapshots,
+    ) -> None:
+        self._options, self._pairs = options, list(load_manifests(models))
+        glossaries = by_pair("--glossary", options.glossary or (), self._pairs)
+        glossary_files = [Path(name) for names in glossaries.values() for name in names]
+        self._models = [ModelFolder(path, snapshots, glossary_files) for path in models]
+        self._lms = [ModelFolder(path, snapshots) for path in lms]
+        self._served: Versions = {}
+        self._states: list[str] = []
+        self._children: dict[_Service, Child] = {}
+        self._metrics_ports: dict[str, int] = {}  # by name, which keeps its port across models
+        named = (f"--model={model}" for model in models)
+        self._gateway = Child(GATEWAY, [GATEWAY, "--supervised", *named, *options.arguments()])
 
+    async def run(self) -> None:
+        serving = asyncio.create_task(self._serve())
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # under nohup
+                asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+        try:
+            with contextlib.suppress(asyncio.CancelledError):
+                await serving
+        finally:
+            await self._gateway.stop()  # first, because its last calls still need the others
+            await self._stop_all_but(())
 
-class _Children:
-    def __init__(self) -> None:
-        self._processes: dict[str, Process] = {}
-        self._commands: dict[str, list[str]] = {}  # that start each again at the same address
-
-    async def start(self, commands: Mapping[str, list[str]]) -> dict[str, dict[str, str]]:
-        """Starts services side by side, and returns their addresses when all are ready."""
-        for name, words in commands.items():
-            self._processes[name] = await asyncio.create_subprocess_exec(
-                *(*TILMACH, "serve", *words),
-                stdin=PIPE,
-                stdout=PIPE,
-                env=os.environ | {SUPERVISED: "1"},
-                process_group=0,  # so that Ctrl-C reaches only the supervisor
-            )
-        addresses = {}
-        for name, words in commands.items():
-            stdout = self._processes[name].stdout
-            line = await stdout.readline() if stdout else b""
-            if not line:
-                raise UnavailableError(f"{name} could not start")
-            addresses[name] = parse_announcement(line.decode())
-            ports = (
-                f"--{kind}-port={address.rpartition(':')[2]}".replace("grpc-", "")
-                for kind, address in addresses[name].items()
-            )
-            self._commands.setdefault(name, [*words, *ports])
-        return addresses
-
-    async def keep_alive(self) -> None:
-        async with asyncio.TaskGroup() as group:
-            for name in self._processes:
-                group.create_task(self._restart_when_ended(name))
-
-    async def stop(self) -> None:
-        # The gateway goes first, because its last calls still need the others.
-        if gateway := self._processes.pop(GATEWAY, None):
-            await _stop(gateway)
-        await asyncio.gather(*map(_stop, self._processes.values()))
-
-    async def _restart_when_ended(self, name: str) -> None:
-        pause = 0.0
+    async def _serve(self) -> None:
+        folders = (*self._models, *self._lms)
+        self._served = {each: await asyncio.to_thread(each.first_version) for each in folders}
+        self._states = [str(self._open_state(folder)) for folder in self._models]
+        await self._start(self._services(self._served))
+        self._gateway.first_order = self._lineup(self._served)
+        await self._gateway.start()
+        public = self._gateway.addresses
+        announce(**public)
+        web, scheme = ("https", TLS_SCHEME) if self._options.tls else ("http", "")
+        say(
+            f"Translating {', '.join(self._pairs)}. Ctrl-C stops the services. Open "
+            f"{web}://{public['http']}/ or try: tilmach translate --server {scheme}{public['grpc']}"
+        )
         while True:
-            started = time.monotonic()
-            status = await self._processes[name].wait()
-            say(f"{name} ended with status {status}, and is started again")
-            # One that keeps failing must not take the cores from the others.
-            pause = 0.0 if time.monotonic() - started > _LONGEST_PAUSE else 2 * pause + 0.25
-            await asyncio.sleep(min(pause, _LONGEST_PAUSE))
-            with contextlib.suppress(UnavailableError):
-                await self.start({name: self._commands[name]})
+            await asyncio.sleep(_POLL_SECONDS)
+            for folder in filter(ModelFolder.has_news, folders):
+                await self._consider(folder)
 
+    async def _consider(self, folder: ModelFolder) -> None:
+        """Changes to the model that is now in the folder or, if anything fails, keeps the old."""
+        old, new = self._served[folder], None
+        try:
+            if new := await asyncio.to_thread(folder.next_version, old):
+                await self._change(folder, new)
+        except (TilmachError, OSError) as error:
+            reason = str(error) or f"the new services took over {_LOADING_SECONDS:g} seconds"
+            folder.report(f"still serving model {old.manifest.model_id}, because {reason}")
+        if new:
+            await self._stop_all_but(self._services(self._served))
+            await asyncio.to_thread(folder.discard, old if self._served[folder] is new else new)
 
-async def _stop(child: Process) -> None:
-    with contextlib.suppress(ProcessLookupError):
-        child.terminate()
-    try:
-        await asyncio.wait_for(child.wait(), GRACE_SECONDS + 5)
-    except TimeoutError:
-        child.kill()
-        await child.wait()
+    async def _change(self, folder: ModelFolder, new: Version) -> None:
+        """Returns when the gateway has no more use for the old services."""
+        old, versions = self._served[folder].manifest, {**self._served, folder: new}
+        if folder in self._models:
+            if new.manifest.pair != old.pair:
+                raise ModelError(f"the new one translates {new.manifest.pair}, not {old.pair}")
+            self._open_state(folder)  # takes in any corrections that came with it
+        async with asyncio.timeout(_LOADING_SECONDS):
+            await self._start(self._services(versions))
+        lineup = self._lineup(versions)
+        answers = await self._gateway.order(lineup)
+        if (answer := (await answers.readline()).decode().strip()) != MOVED:
+            raise UnavailableError(answer or "the gateway ended while it was loading the new one")
+        self._served, self._gateway.first_order = versions, lineup
+        folder.report(f"now serving model {new.manifest.model_id} in place of {old.model_id}")
+        await answers.readline()
+
+    async def _start(self, services: Iterable[_Service]) -> None:
+        """Starts, side by side, those that are not running, and returns when all are ready."""
+        running, new = {service.name for service in self._children}, []
+        for service in sorted(set(services) - self._children.keys()):
+            words = [*service.words, "--port=0"]
+            if (port := self._metrics_port(service.name)) and service.name not in running:
+                words.append(f"--metrics-port={port}")
+            self._children[service] = child = Child(service.name, words)
+            new.append(child)
+        # All are waited for, so that every service that fails has said why.
+        for failure in await asyncio.gather(*(c.start() for c in new), return_exceptions=True):
+            if failure:
+                raise failure
+
+    async def _stop_all_but(self, wanted: Collection[_Service]) -> None:
+        unwanted = self._children.keys() - set(wanted)
+        await asyncio.gather(*(self._children[service].stop() for service in unwanted))
+        self._children = {service: self._children[service] for service in wanted}
+        for child in self._children.values():
+            if port := self._metrics_port(child.name):
+                child.serve_metrics(port)
+
+    def _metrics_port(self, name: str) -> int | None:
+        if not (first := self._options.metrics_port):
+            return None
+        return self._metrics_ports.setdefault(name, first + 1 + len(self._metrics_ports))
+
+    def _services(self, versions: Versions) -> list[_Service]:
+        services, scorers = [], []
+        for version in (versions[folder] for folder in self._models):
+            prefix = f"{version.manifest.pair}/" if len(self._models) > 1 else ""
+            for name, (words, link) in own_services(version.folder, version.manifest).items():
+                services.append(_Service(prefix + name, tuple(words), link))
+            if version.manifest.files(LM):
+                scorers.append(version)
+        if scorers := scorers + [versions[folder] for folder in self._lms]:
+            named = (f"--model={version.folder}" for version in scorers)
+            services.append(_Service(LM, (LM, *named), "--lm="))
+        return services
+
+    def _lineup(self, versions: Versions) -> Lineup:
+        links: dict[str, list[str]] = {}
+        for service in self._services(versions):
+            option, _, start = service.link.removeprefix("--").partition("=")
+            links.setdefault(option, []).append(start + self._children[service].addresses["grpc"])
+        return Lineup([str(versions[each].folder) for each in self._models], self._states, links)
+
+    def _open_state(self, folder: ModelFolder) -> Path:
+        """Corrections belong to the name that the operator gave, and never to a copy."""
+        return state_of(folder.path, [each.path for each in self._models], self._options)

@@ -57,6 +57,7 @@ class Server:
     """Serves one contract. It listens at once, and reports SERVING when the service has loaded."""
 
     def __init__(self, contract: ServiceDescriptor, settings: ServerSettings) -> None:
+        self.started = asyncio.Event()  # set when it has loaded, or never will
         self.closing = asyncio.Event()  # set when it takes no more calls
         self._stopping = asyncio.Event()
         self._handlers = Handlers(settings.entry)
@@ -102,9 +103,11 @@ class Server:
                 self._handlers.service = loading.result()
                 gc.freeze()  # or each full collection would walk the whole model
                 await self._set_health(_SERVING)
+                self.started.set()
                 on_ready()
                 await self._watch_service(stopping)
         finally:
+            self.started.set()
             stopping.cancel()
             loading.cancel()
             await self._health.enter_graceful_shutdown()

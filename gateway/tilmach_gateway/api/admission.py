@@ -32,9 +32,12 @@ class Admission:
         return len(self._loads) < _ALWAYS_TAKEN or self._wait(load) <= _WAITING_SHARE * timeout
 
     @contextlib.asynccontextmanager
-    async def turn(self, texts: Sequence[str], timeout: float) -> AsyncIterator[None]:
+    async def turn(
+        self, texts: Sequence[str], timeout: float, *, patient: bool = False
+    ) -> AsyncIterator[None]:
+        """A `patient` call is never refused, so its caller must bound the number of such calls."""
         load = _CALL_CHARACTERS + sum(map(len, texts))
-        if not self.has_room(timeout, load):
+        if not (patient or self.has_room(timeout, load)):
             raise OverloadedError(TOO_BUSY)
         if not self._loads:
             self._last_end = time.monotonic()

@@ -1,6 +1,8 @@
 """Tells which of the served languages a text is in."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.languages import get_language
@@ -22,6 +24,18 @@ def detect(text: str, pairs: Sequence[PairTranslator], targets: bool) -> tuple[s
         scores.setdefault(tag, sum(script in own for script in scripts) / len(scripts))
     best = max(scores, key=scores.__getitem__)
     return best, round(100 * scores[best], 1)
+
+
+def detect_all(texts: Sequence[str], pairs: Sequence[PairTranslator]) -> list[tuple[str, float]]:
+    """Each language that any text is in, with its mean confidence. The most text comes first."""
+    confidences: dict[str, list[float]] = defaultdict(list)
+    weights: dict[str, float] = defaultdict(float)
+    for text in [text for text in texts if text.strip()] or [""]:
+        tag, confidence = detect(text, pairs, targets=True)
+        confidences[tag].append(confidence)
+        weights[tag] += confidence * len(text)
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+    return [(tag, round(fmean(confidences[tag]), 1)) for tag in ranked]
 
 
 def _as_source(text: str, pair: PairTranslator) -> float:

@@ -36,7 +36,7 @@ async def run_gateway(
         return site.translator
 
     async with contextlib.AsyncExitStack() as stack:
-        stack.push_async_callback(site.services.close)
+        stack.push_async_callback(lambda: site.services.close())  # noqa: PLW0108 (the last set's)
         serving = serve_http(create_app(site), http, certificates, server.closing)
         bound = await stack.enter_async_context(serving)
         await server.run(load, lambda: on_ready(bound))

@@ -31,8 +31,12 @@ class TranslatorService(CorrectionService):
                 if pair.memory.corrections
             }
         )
-        self.pairs = pairs
-        self._admissions = {pair: Admission() for pair in pairs}
+        self._pairs = pairs
+        self._admissions = {pair.manifest.pair: Admission() for pair in pairs}
+
+    @property
+    def pairs(self) -> Sequence[PairTranslator]:
+        return self._pairs
 
     def check_room(self, timeout: float) -> None:
         if not any(admission.has_room(timeout) for admission in self._admissions.values()):
@@ -64,6 +68,7 @@ class TranslatorService(CorrectionService):
         target: str,
         options: api.TranslateOptions,
         timeout: float,
+        patient: bool = False,
     ) -> list[api.Translation]:
         """Waits for the call's turn, and translates in the time that is left."""
         limits.check_texts(texts)
@@ -72,7 +77,7 @@ class TranslatorService(CorrectionService):
         for context in contexts:
             limits.check_context(*context)
         end = time.monotonic() + timeout
-        async with self._admissions[pair].turn(texts, timeout):
+        async with self._admissions[pair.manifest.pair].turn(texts, timeout, patient=patient):
             return await pair.translate(texts, target, options, end - time.monotonic(), contexts)
 
     async def translate(

@@ -80,7 +80,7 @@ def test_grpc_must_name_one_of_several_pairs(site):
         ({"json": ASK | {"q": "a" * 100_001}}, "the limit is 100,000"),
         ({"json": ASK | {"source": "en"}}, "only ug to zh, mn to zh"),
         ({"json": ASK | {"format": "pdf"}}, "format:"),
-        ({"data": ASK | {"alternatives": "-1"}}, "alternatives:"),
+        ({"data": ASK | {"alternatives": "many"}}, "alternatives:"),
         ({"data": ASK | {"glossary": "{"}}, "glossary:"),
         ({"content": b"[1"}, "neither a form nor a JSON object"),
         ({"content": b'{"q": "\\ud800", "source": "ug", "target": "zh"}'}, "q:"),

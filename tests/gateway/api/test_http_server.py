@@ -12,13 +12,26 @@ from tilmach_common.errors import TilmachError
 from tilmach_common.rpc.address import Address
 from tilmach_gateway.api.http.app import error_reply
 from tilmach_gateway.api.http.intake import MOST_CALLS, Intake
+from tilmach_gateway.api.http.parameters import Keyed, read
 from tilmach_gateway.api.http.server import serve_http
+from tilmach_gateway.api.keys import ApiKeys
+
+INTAKE = "tilmach_gateway.api.http.intake"
 
 
 @contextlib.asynccontextmanager
-async def served(gate=None):
+async def served(gate=None, started=None):
     app = FastAPI(exception_handlers={TilmachError: error_reply})
-    app.add_middleware(Intake)
+    if not started:
+        started = asyncio.Event()
+        started.set()
+    app.add_middleware(Intake, started)
+    keys = ApiKeys(["spent", "fresh"], calls_a_minute=1)
+    keys.check("spent")
+
+    @app.post("/keyed")
+    async def keyed(request: Request):
+        await read(request, Keyed, keys)
 
     @app.post("/")
     async def measure(request: Request):
@@ -55,21 +68,77 @@ async def first_status(calls):
     return int(done.pop().result().split()[1])
 
 
-def test_calls_past_the_limit_get_429_at_once():
-    async def flood():
+def flood(count, content=""):
+    """The first reply, which comes while no call can end, and then all the statuses."""
+
+    async def scenario():
         gate = asyncio.Event()
         async with served(gate) as (_, client):
-            calls = [asyncio.create_task(client.post("/")) for _ in range(MOST_CALLS + 1)]
+            calls = [asyncio.create_task(client.post("/", content=content)) for _ in range(count)]
             first = await next(asyncio.as_completed(calls))
             gate.set()
-            return first, [*await asyncio.gather(*calls), await client.post("/")]
+            replies = [*await asyncio.gather(*calls), await client.post("/")]
+            return first, [reply.status_code for reply in replies]
 
-    first, replies = asyncio.run(flood())
+    return asyncio.run(scenario())
+
+
+def test_calls_wait_for_a_place_and_those_past_the_queue_get_429_at_once(monkeypatch):
+    monkeypatch.setattr(f"{INTAKE}.MOST_WAITING", 10)
+    first, statuses = flood(MOST_CALLS + 11)
     assert (first.status_code, list(first.json())) == (429, ["error"])
-    assert [reply.status_code for reply in replies].count(200) == MOST_CALLS + 1
+    assert statuses.count(429) == 1
+    assert statuses.count(200) == MOST_CALLS + 11
 
 
-def test_unfinished_calls_hold_no_place_and_cannot_pass_the_limit_later():
+def test_the_bodies_that_wait_have_a_bound(monkeypatch):
+    monkeypatch.setattr(f"{INTAKE}.MOST_CALLS", 1)
+    monkeypatch.setattr("tilmach_common.limits.MAX_HELD_BYTES", 1_000)
+    _, statuses = flood(5, "a" * 300)
+    assert sorted(statuses) == [200] * 5 + [429]
+
+
+def test_a_call_does_not_wait_for_ever(monkeypatch):
+    monkeypatch.setattr(f"{INTAKE}.WAIT_SECONDS", 0.05)
+    first, statuses = flood(MOST_CALLS + 1)
+    assert first.status_code == 429
+    assert statuses.count(200) == MOST_CALLS + 1
+
+
+def test_a_call_waits_for_the_start_but_not_for_ever(monkeypatch):
+    async def scenario():
+        started = asyncio.Event()
+        async with served(started=started) as (_, client):
+            with monkeypatch.context() as hurried:
+                hurried.setattr(f"{INTAKE}.WAIT_SECONDS", 0.05)
+                late = await client.post("/")
+            asyncio.get_running_loop().call_later(0.2, started.set)
+            return late.status_code, (await client.post("/")).status_code
+
+    assert asyncio.run(scenario()) == (503, 200)
+
+
+def test_calls_that_wait_for_their_keys_rate_leave_the_places_to_other_keys(monkeypatch):
+    monkeypatch.setattr(f"{INTAKE}.MOST_CALLS", 1)
+    monkeypatch.setattr(f"{INTAKE}.WAIT_SECONDS", 2)
+
+    async def scenario():
+        async with served() as (_, client):
+            spent = asyncio.create_task(client.post("/keyed", json={"api_key": "spent"}))
+            await asyncio.sleep(0.1)
+            assert (await client.post("/keyed", json={"api_key": "fresh"})).status_code == 200
+            assert not spent.done()
+            return await spent
+
+    refusal = asyncio.run(scenario())
+    assert refusal.status_code == 429
+    assert "1 a minute" in refusal.text
+    assert refusal.headers["Retry-After"]
+
+
+def test_unfinished_calls_hold_no_place_and_cannot_pass_the_limit_later(monkeypatch):
+    monkeypatch.setattr(f"{INTAKE}.MOST_WAITING", 0)
+
     async def scenario():
         gate = asyncio.Event()
         gate.set()
@@ -85,7 +154,7 @@ def test_unfinished_calls_hold_no_place_and_cannot_pass_the_limit_later():
 
 
 def test_a_body_that_stops_coming_is_given_up(monkeypatch):
-    monkeypatch.setattr("tilmach_gateway.api.http.intake.SILENCE_SECONDS", 0.05)
+    monkeypatch.setattr(f"{INTAKE}.SILENCE_SECONDS", 0.05)
 
     async def scenario():
         async with served() as (address, _), unfinished(address, 1) as calls:

@@ -38,22 +38,22 @@ def test_a_flood_is_refused_while_health_and_the_admitted_calls_go_on(small_mode
             )
             return health.status, [(await call.code()).name for call in calls]
 
-    with Cluster(small_model, gateway=["--max-calls=4", "--rate-limit=230"]) as cluster:
+    with Cluster(small_model, gateway=["--max-calls=4", "--rate-limit=200"]) as cluster:
         health, codes = asyncio.run(flood(cluster.address()))
         assert health == health_pb2.HealthCheckResponse.SERVING
         assert set(codes) == {callers.OK, callers.REFUSED}
         refused = cluster["gateway"].metric("tilmach_calls_total", code=callers.REFUSED)
         assert refused == codes.count(callers.REFUSED)
 
-        # Both sides draw on one rate.
+        # Both sides draw on one rate. Over HTTP, a call waits for it.
         address = f"http://{cluster['gateway'].addresses['http']}"
-        with httpx.Client(base_url=address, trust_env=False) as http:
-            replies = [http.post("/detect", json={"q": texts[0]}) for _ in range(200)]
-        assert replies[0].status_code == 200
-        limited = [reply for reply in replies if reply.status_code == 429]
-        assert len(limited) > 100
-        assert "230 a minute" in limited[0].text
-        assert limited[0].headers["Retry-After"]
+        with (
+            httpx.Client(base_url=address, trust_env=False, timeout=60) as http,
+            tilmach.connect(cluster.address()) as translator,
+        ):
+            with pytest.raises(OverloadedError, match="200 a minute"):
+                all(translator.languages() for _ in range(150))
+            assert {http.post("/detect", json={"q": "a"}).status_code for _ in range(4)} == {200}
 
 
 def test_a_call_that_would_expire_in_the_queue_is_refused_and_a_patient_one_is_not():
@@ -90,6 +90,7 @@ def test_a_small_call_is_not_refused_for_the_large_ones_that_it_would_overtake()
                 await working.enter_async_context(admission.turn(texts, timeout))
             with pytest.raises(OverloadedError):
                 await working.enter_async_context(admission.turn(large, 5))
+            await working.enter_async_context(admission.turn(large, 5, patient=True))
 
     asyncio.run(scenario())
 

@@ -24,6 +24,7 @@ from tilmach_gateway.api.http.observer import STATUSES, Observer
 from tilmach_gateway.api.http.page_routes import PageRoutes
 from tilmach_gateway.api.http.replies import Error
 from tilmach_gateway.api.http.site import Site
+from tilmach_gateway.api.switch import ModelSwitch
 from tilmach_gateway.memory.corrections import CORRECTIONS
 
 _PAGE = Path(__file__).with_name("page")
@@ -43,7 +44,8 @@ def create_app(site: Site) -> FastAPI:
     app.add_exception_handler(TilmachError, error_reply)
     app.add_exception_handler(HTTPException, error_reply)
     app.add_middleware(_Supervised)
-    app.add_middleware(Intake)
+    app.add_middleware(_Pinned, site.translator)
+    app.add_middleware(Intake, site.server.started)
     app.add_middleware(Guard, site)
     app.add_middleware(Observer)
     if site.keys:  # a page on any site may then call, since it must know a key
@@ -82,6 +84,17 @@ async def error_reply(_: Request, error: Exception) -> Response:
     return JSONResponse(
         {"error": str(error)}, status, {"Retry-After": "1"} if status == 429 else {}
     )
+
+
+class _Pinned:
+    """Keeps a call with one set of models, though a file or a list is translated in many steps."""
+
+    def __init__(self, app: ASGIApp, switch: ModelSwitch) -> None:
+        self._app, self._switch = app, switch
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._switch.pinned():
+            await self._app(scope, receive, send)
 
 
 class _Supervised:

@@ -7,14 +7,19 @@ from babel import Locale
 from fastapi import APIRouter, Request
 
 from tilmach_common import limits
-from tilmach_common.text.tags import TRADITIONAL
+from tilmach_common.text.tags import TRADITIONAL, canonical_tag
 from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.v1.common_pb2 import Notice
 from tilmach_formats.registry import FORMATS
-from tilmach_gateway.api.detection import detect
+from tilmach_gateway.api.detection import detect_all
 from tilmach_gateway.api.http import parameters, replies
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
+
+# Weblate saves an engine's settings only if this succeeds, whatever /languages has told it.
+_WEBLATE_CHECK = (["test"], "en", "de")
+_UNCHANGED = Notice(message="no model translates between these languages; the text is as sent")
 
 
 def language_name(tag: str) -> str:
@@ -44,6 +49,11 @@ class LibreTranslate:
         texts, is_html = [asked.q] if isinstance(asked.q, str) else asked.q, asked.format == "html"
         limits.check_texts(texts)
         limits.check_text(max(texts, key=len, default=""))
+        if self._needs_no_model(asked):
+            details = [replies.Details.of(api.Translation(notices=[_UNCHANGED]))] * len(texts)
+            return replies.Translated(
+                translated_text=asked.q, details=details[0] if isinstance(asked.q, str) else details
+            )
         contexts = asked.contexts(len(texts))
         options = api.TranslateOptions(
             format=api.FORMAT_HTML if is_html else api.FORMAT_UNSPECIFIED,
@@ -77,13 +87,23 @@ class LibreTranslate:
             {k: v[0] if single else v for k, v in fields.items()}
         )
 
+    def _needs_no_model(self, asked: parameters.Translate) -> bool:
+        """Whether it is from a served language into itself, or is Weblate's check of a server."""
+        source, target = canonical_tag(asked.source), canonical_tag(asked.target)
+        served = [(p.source.tag, tag) for p in self._site.translator.pairs for tag in p.targets]
+        if (source, target) in served:
+            return False
+        if asked.source.lower() == asked.target.lower():
+            return any(source in pair for pair in served)
+        return (asked.q, source, target) == _WEBLATE_CHECK
+
     async def detect(self, request: Request) -> list[replies.Detection]:
-        """Tells which of the served languages a text is in."""
+        """Tells which of the served languages a text is in, or the texts of a list are in."""
         asked = await read(request, parameters.Detect, self._site.keys)
-        tag, confidence = await asyncio.to_thread(
-            detect, asked.q, self._site.translator.pairs, True
-        )
-        return [replies.Detection(language=tag, confidence=confidence)]
+        texts = [asked.q] if isinstance(asked.q, str) else asked.q
+        limits.check_texts(texts)
+        found = await asyncio.to_thread(detect_all, texts, self._site.translator.pairs)
+        return [replies.Detection(language=tag, confidence=value) for tag, value in found]
 
     async def languages(self) -> list[replies.Language]:
         """Each language, with those that it is translated into."""

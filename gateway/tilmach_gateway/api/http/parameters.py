@@ -1,5 +1,6 @@
 """Reads a request's parameters from its query string, and from a form or JSON."""
 
+import contextlib
 import json
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeVar
@@ -9,18 +10,28 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, WithJso
 from starlette.datastructures import UploadFile
 
 from tilmach_common import limits
-from tilmach_common.errors import InvalidInputError
+from tilmach_common.errors import InvalidInputError, OverloadedError
 from tilmach_common.text.context import Context
 from tilmach_common.v1.translator_pb2 import Term
+from tilmach_gateway.api.http.intake import TICKET, Ticket
 from tilmach_gateway.api.keys import ApiKeys
 
 AUTO = "auto"
 
 _MOST_FIELDS, _MOST_FIELD_BYTES = limits.MAX_BATCH_SIZE + 20, 2**23
+_RATE_PAUSE_SECONDS = 0.25
 
 
 def _parsed(value: object) -> object:
     return json.loads(value or "{}") if isinstance(value, str) else value
+
+
+def _count(value: object) -> object:
+    """As LibreTranslate reads one: a fraction is dropped, and a negative number is none."""
+    if isinstance(value, str | int | float):
+        with contextlib.suppress(ValueError, OverflowError):
+            return max(0, int(value or 0))
+    return value
 
 
 # The bounds also make pydantic refuse half of a surrogate pair, which JSON can spell.
@@ -56,8 +67,8 @@ class Translate(Translating):
     """A request to translate texts."""
 
     q: Text | list[Text] = Field(description="A text, or a list of them.")
-    format: Literal["text", "html"] = "text"
-    alternatives: int = Field(0, ge=0, le=limits.MAX_ALTERNATIVES)
+    format: Annotated[Literal["text", "html"], BeforeValidator(lambda f: f or "text")] = "text"
+    alternatives: Annotated[int, Field(le=limits.MAX_ALTERNATIVES), BeforeValidator(_count)] = 0
     near_matches: bool = Field(False, description="Whether to offer similar pairs of the memory.")
     context: Text | list[Text] = Field(
         "", description="Names the meaning, as a PO file's msgctxt does. Or one for each text."
@@ -83,7 +94,7 @@ class TranslateFile(Translating, arbitrary_types_allowed=True):
 class Detect(Keyed):
     """A request to tell a text's language."""
 
-    q: Text
+    q: Text | list[Text] = Field(description="A text, or a list of them.")
 
 
 class Suggest(Pair):
@@ -130,11 +141,11 @@ P = TypeVar("P", bound=Keyed)
 
 
 async def read(request: Request, kind: type[P], keys: ApiKeys) -> P:
-    """Also checks the API key."""
+    """Also checks the API key, and waits if the key has reached its rate."""
     fields = _collected(request.query_params.multi_items()) | await _body(request)
     fields = {name: value for name, value in fields.items() if value is not None}
     bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-    keys.check(str(fields.get("api_key") or bearer))
+    await _check_key(str(fields.get("api_key") or bearer), keys, request.scope[TICKET])
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
@@ -157,6 +168,17 @@ def documented_query(kind: type[Keyed]) -> dict[str, Any]:
     """The same for a request that has only a query string."""
     fields = kind.model_json_schema()["properties"].items()
     return {"parameters": [{"name": name, "in": "query", "schema": own} for name, own in fields]}
+
+
+async def _check_key(key: str, keys: ApiKeys, ticket: Ticket) -> None:
+    while True:
+        try:
+            keys.check(key)
+        except OverloadedError:
+            if not await ticket.wait(_RATE_PAUSE_SECONDS):
+                raise
+        else:
+            return
 
 
 def _collected(items: Iterable[tuple[str, object]]) -> dict[str, object]:

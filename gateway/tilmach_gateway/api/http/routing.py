@@ -53,6 +53,7 @@ async def translate_all(
             target=target,
             options=options,
             timeout=limits.DEFAULT_TIMEOUT_SECONDS,
+            patient=True,  # the intake has let it in
         )
     for translation in translations:
         check_status(translation.status)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from tilmach_common.errors import UnavailableError
 from tilmach_common.rpc.server import Server
+from tilmach_gateway.api.http.intake import STARTING
 from tilmach_gateway.api.keys import ApiKeys
-from tilmach_gateway.api.service import TranslatorService
+from tilmach_gateway.api.switch import ModelSwitch
 from tilmach_gateway.backends.remote import RemoteServices
 
 
@@ -14,12 +15,15 @@ from tilmach_gateway.backends.remote import RemoteServices
 class Site:
     """The running gateway, as its HTTP routes see it."""
 
-    translator: TranslatorService
-    services: RemoteServices
+    translator: ModelSwitch
     keys: ApiKeys  # a server without any listens only on loopback
     examples: Sequence[str]
     server: Server
 
+    @property
+    def services(self) -> RemoteServices:
+        return self.translator.services
+
     def check_loaded(self) -> None:
         if not self.server.loaded:
-            raise UnavailableError("the server is starting")
+            raise UnavailableError(STARTING)
