@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from tilmach_training.alignment.documents.sentences import SplitDocument
 
 _QUOTED_CHARACTERS = 40
-_PASSAGE = 10  # sentences in a row; the summary says where so many were left out
-_MOST_PASSAGES = 5
+_LONG_GAP = 10  # sentences in a row; the summary says where so many were left out
+_MOST_GAPS = 5
 
 Code = Annotated[str, typer.Option(metavar="CODE", help="Its language; needed without --model.")]
 
@@ -135,8 +135,8 @@ def _sum_up(path: Path, document: "SplitDocument", paired: Sequence[range]) -> f
     total, kept = len(document.sentences), sum(map(len, paired))
     say(f"{path}: {total - kept:,} of {total:,} sentences left out, as untranslated or doubtful")
     starts, stops = [0, *(each.stop for each in paired)], [*(each.start for each in paired), total]
-    passages = [gap for gap in map(range, starts, stops) if len(gap) >= _PASSAGE]
-    for gap in sorted(passages, key=len, reverse=True)[:_MOST_PASSAGES]:
+    gaps = [gap for gap in map(range, starts, stops) if len(gap) >= _LONG_GAP]
+    for gap in sorted(gaps, key=len, reverse=True)[:_MOST_GAPS]:
         opening = document.sentences[gap.start][:_QUOTED_CHARACTERS]
         say(f"  {len(gap):,} in a row from sentence {gap.start + 1:,}: {opening}")
     for reason, count in document.skipped_texts.items():

@@ -11,7 +11,7 @@ from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.languages import get_language
 from tilmach_training.alignment.documents import rough_path
 from tilmach_training.alignment.documents.aligner import align_documents
-from tilmach_training.alignment.documents.sentences import SplitDocument
+from tilmach_training.alignment.documents.sentences import SplitDocument, read_document
 from tilmach_training.alignment.documents.wording import WordTranslation
 
 LANGUAGES = get_language("en"), get_language("ru")
@@ -115,3 +115,9 @@ def test_help_pages_with_sentences_merged_and_dropped(shared, tags):
     languages = list(map(get_language, tags))
     pairs = single_sentences(shared / "corpora/help/test", languages)
     assert f1(damaged(pairs, languages, 0.05, seed=0), languages) >= 0.95
+
+
+def test_other_pages_of_the_same_manual_have_no_pairs(shared):
+    languages, folder = list(map(get_language, ("tr", "zh"))), shared / "corpora/help"
+    documents = map(read_document, (folder / "dev.tr", folder / "test.zh"), languages)
+    assert align_documents(*documents) == []

@@ -39,20 +39,22 @@ def test_posteriors_are_those_of_every_path(seed, monkeypatch):
         total += math.exp(score)
         weights.update(dict.fromkeys(beads, math.exp(score)))
     expected = {bead: weight / total for bead, weight in weights.items() if weight > total / 2}
-    found = Lattice([], (4, 5)).posterior(scores.reshape(len(SHAPES), -1), OMISSION).beads
+    [(found, _)] = Lattice([], (4, 5)).passages(scores.reshape(len(SHAPES), -1), OMISSION)
     assert expected
     assert {bead[:2]: bead.probability for bead in found} == pytest.approx(expected, rel=1e-4)
 
 
 @settings(max_examples=30)
 @given(st.integers(1, 200), st.integers(1, 900), st.randoms(use_true_random=False))
+@pytest.mark.filterwarnings("error")
 def test_any_band_leads_to_the_last_cell_and_its_beads_never_overlap(sources, targets, rng):
     waypoints = [(i, rng.randint(0, targets)) for i in range(0, sources, 40)]
     band = Lattice(waypoints, (sources, targets))
     cells = sum(len(block.rows) * len(block.columns) for block in band.blocks)
     scores = np.random.default_rng(0).normal(0, 4, (len(SHAPES), cells)).astype(np.float32)
-    beads, log_odds = band.posterior(scores, OMISSION)
-    assert math.isfinite(log_odds)
+    passages = band.passages(scores, OMISSION)
+    beads = [bead for passage in passages for bead in passage.beads]
+    assert all(math.isfinite(passage.evidence) for passage in passages)
     for side in (0, 1):
         used = [sentence for bead in beads for sentence in bead[side]]
         assert used == sorted(set(used))

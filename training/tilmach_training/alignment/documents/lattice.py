@@ -19,6 +19,7 @@ SHAPES = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3))  # source and target s
 LONGEST_SIDE = 3
 BLOCK_ROWS = 32
 
+_LONG_GAP = 10  # sentences
 _MARGIN, _WIDENING = 12, 48  # columns on either side of the expected path
 # A passage that one document lacks costs this much to begin, and little for each sentence.
 _GAP_OPENING, _GAP_SENTENCE = -12.0, -0.05
@@ -39,11 +40,11 @@ class Bead(NamedTuple):
     probability: float
 
 
-class Posterior(NamedTuple):
-    """What the forward-backward algorithm finds."""
+class Passage(NamedTuple):
+    """A run of likely beads with no long gap among them."""
 
-    beads: list[Bead]  # those more likely than not, in order
-    log_odds: float  # that the documents are related at all
+    beads: list[Bead]
+    evidence: float  # the log-likelihood ratio of all the ways through it
 
 
 class Lattice:
@@ -58,19 +59,25 @@ class Lattice:
         self._rows = np.repeat(np.arange(len(spans)), self._widths)
         self._columns = np.arange(self._bounds[-1]) - (self._bounds[:-1] - self._lefts)[self._rows]
 
-    def posterior(self, scores: NDArray[np.float32], omission: float) -> Posterior:
-        """`scores` is [shape, cell], for the beads that end in each cell. `omission` is the score
-        of one sentence that has no translation."""
+    def passages(self, scores: NDArray[np.float32], omission: float) -> list[Passage]:
+        """The beads that are more likely than not, in order.
+
+        `scores` is [shape, cell], for the beads that end in each cell. `omission` is the score of
+        one sentence that has no translation.
+        """
         before = self._neighbours(-1)
         forward = _sweep(scores, before, self._bounds, omission)
-        backward = self._backward(scores, omission)
-        total = forward[-2]
-        beads = sorted(
-            self._likely_beads(scores, before, forward, backward - total),
-            key=lambda bead: bead.source.start,
-        )
-        skipping_all = _GAP_SENTENCE * (self._rows[-1] + self._columns[-1])
-        return Posterior(beads, float(total - skipping_all))
+        rest = self._backward(scores, omission) - forward[-2]
+        beads = sorted(self._likely_beads(scores, before, forward, rest), key=lambda b: b.source[0])
+        passages = []
+        for run in _runs(beads):
+            first = self._number(run[0].source.start, run[0].target.start)
+            last = self._number(run[-1].source.stop, run[-1].target.stop)
+            passages.append(Passage(run, float(forward[last] - forward[first])))
+        return passages
+
+    def _number(self, row: int, column: int) -> int:
+        return int(self._bounds[row] + column - self._lefts[row])
 
     def _backward(self, scores: NDArray[np.float32], omission: float) -> Scores:
         """It is the forward sweep of both documents read from their ends."""
@@ -103,6 +110,18 @@ class Lattice:
                 i, j = int(self._rows[cell]), int(self._columns[cell])
                 probability = min(1.0, float(np.exp(shares[cell])))
                 yield Bead(range(i - down, i), range(j - across, j), probability)
+
+
+def _runs(beads: Sequence[Bead]) -> Iterator[list[Bead]]:
+    run = list(beads[:1])
+    for before, bead in pairwise(beads):
+        skipped = bead.source.start - before.source.stop, bead.target.start - before.target.stop
+        if max(skipped) >= _LONG_GAP:
+            yield run
+            run = []
+        run.append(bead)
+    if run:
+        yield run
 
 
 def _blocks(waypoints: Sequence[Cell], last: Cell) -> Iterator[Block]:
