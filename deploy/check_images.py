@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import tilmach
-from up import DEPLOY, IMAGE_USER, KEY, needs_of
+from up import DEPLOY, IMAGE_USER, KEY, USUAL_DECODERS, read_manifest
 
 Service = dict[str, Any]  # as `docker-compose config` writes it
 
@@ -121,6 +121,11 @@ def translate_through(services: dict[str, Service], scratch: Path, text: str) ->
         return output(*running["gateway"][0].words(*client, "--no-memory"), stdin=text)
 
 
+def is_started(profiles: Sequence[str], active: Sequence[str]) -> bool:
+    """As Compose decides it: one active profile is enough."""
+    return not profiles or any(profile in active for profile in profiles)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `bud`.")
     parser.add_argument("--model", type=Path, required=True)
@@ -138,18 +143,19 @@ def main() -> None:
         ]
         subprocess.run([*build, str(DEPLOY.parent)], check=True)
 
-    profiles, unused = needs_of(arguments.model)
+    needed, _ = read_manifest(arguments.model)
+    unused = set(USUAL_DECODERS) - set(needed)
     used = {
         name: service
         for name, service in services.items()
-        if name not in unused and set(service.get("profiles", ())) <= set(profiles)
+        if name not in unused and is_started(service.get("profiles", ()), needed)
     }
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as cleanup:
         got = translate_through(used, Path(folder), arguments.text)
         job = Container(services["train-demo"], Path(folder), cleanup)
         job.check_contents()
         subprocess.run(job.words(*job.command), check=True)
-        needs_of(Path(folder) / "demo" / "model")
+        read_manifest(Path(folder) / "demo" / "model")
     with tilmach.load(arguments.model) as translator:
         [expected] = translator.translate_batch([arguments.text], ignore_memory=True)
     if got != expected.text:
