@@ -1,14 +1,15 @@
 """Measures how many inflected uses of a glossary's terms are found, and how many matches are false.
 
 The gold is Mongolian segmentations of sentences or words, or a Universal Dependencies treebank.
-The terms are its lemmas of nouns and names; where DATA has dictionaries of the language, only those
-that a dictionary lists too, that the corpus lacks, or that are written as names.
+The terms are its lemmas of nouns and names; where DATA has dictionaries of the language, the first
+row has only those that a dictionary lists too.
 """
 
 import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from harness import model_options, print_table
@@ -25,6 +26,7 @@ from tilmach_gateway.glossary.term_index import TermIndex
 from tilmach_segmenter.segmenter import Segmenter
 
 INFINITIVES = {"ug": ("ماق", "مەك"), "tr": ("mak", "mek"), "kk": ("у",)}
+NO_APOSTROPHES = str.maketrans("", "", "'’")
 SHORTEST_TERM = 3  # letters
 
 
@@ -67,20 +69,26 @@ class Trial:
         self.known_words = set(" ".join(corpus).split())
         self._lemmatiser, segmenter = Lemmatiser(self.language, corpus), Segmenter.of_model(model)
         self._sentences = sentences
+        later = (word for sentence in sentences for word in sentence[1:] if word.kind == NOUN)
+        cases = [(word.lemmas[0], word.text.istitle()) for word in later]
+        self.names = self.terms(lemma for lemma, has_capital in cases if has_capital)
+        self.names -= self.terms(lemma for lemma, has_capital in cases if not has_capital)
         lines = (" ".join(word.text for word in sentence) for sentence in sentences)
         self._views = [segmenter.segment_line(line, VIEWS).views for line in lines]
 
     def run(self, terms: set[str]) -> Tally:
-        index = TermIndex.of((Term(source=term, target="甲") for term in terms), self.language)
+        typed = (self.language.capitalise(term) if term in self.names else term for term in terms)
+        index = TermIndex.of((Term(source=term, target="甲") for term in typed), self.language)
         glossary, tally = Glossary(index, self._lemmatiser, self.language), Tally()
         for sentence, views in zip(self._sentences, self._views, strict=True):
             words, found = list(source_words(views, self._lemmatiser)), defaultdict(set)
             for match in glossary.matches(words):
-                found[words[match.places.start].certain[0].base].add(match.source)
+                spelling = words[match.places.start].certain[0].base
+                found[spelling.translate(NO_APOSTROPHES)].add(match.source)
             for word in sentence:
                 text, *lemmas = map(self.language.fold, (word.text, *word.lemmas))
-                if lemmas and text.replace("'", "").isalpha():
-                    tally.add(GoldWord(text, tuple(lemmas), word.kind), found[text], terms)
+                if lemmas and (letters := text.translate(NO_APOSTROPHES)).isalpha():
+                    tally.add(GoldWord(text, tuple(lemmas), word.kind), found[letters], terms)
         return tally
 
     def terms(self, lemmas: Iterable[str]) -> set[str]:
@@ -102,17 +110,14 @@ def main() -> None:
     trial = Trial(arguments.model, sentences)
     words = [word for sentence in sentences for word in sentence]
     nouns = trial.terms(word.lemmas[0] for word in words if word.kind == NOUN)
-    verbs = trial.terms(
-        lemma for w in words if w.kind == VERB for lemma in w.lemmas[1:] or w.lemmas
-    ) - trial.terms(word.text for word in words if word.text != (*word.lemmas, "")[0])
-    later = (word for sentence in sentences for word in sentence[1:] if word.kind == NOUN)
-    names = trial.terms(w.lemmas[0] for w in later if w.text.istitle() and tag != "de")
+    forms = (w.lemmas[1:] if tag in INFINITIVES else w.lemmas[:1] for w in words if w.kind == VERB)
+    verbs = trial.terms(chain.from_iterable(forms))
     lists = (arguments.data / "dictionaries" / f"{tag}-zh").glob("*.tsv")
     listed = trial.terms(line.partition("\t")[0] for path in lists for line in read_lines(path))
     groups = {
         "nouns and names": nouns & listed if listed else nouns,
         "nouns and names that the corpus lacks": nouns - trial.known_words,
-        "capitalised names that the corpus lacks": names - trial.known_words,
+        "capitalised names that the corpus lacks": trial.names - trial.known_words,
         "verbs in dictionary form": verbs & listed if listed else verbs,
     }
     tallies = {name: trial.run(terms) for name, terms in groups.items() if terms}

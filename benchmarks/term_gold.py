@@ -61,7 +61,7 @@ def read_segmentations(path: Path, word_lists: Path) -> Iterator[Sentence]:
     training = [line.split("\t") for line in read_lines(word_lists / "train.tsv")]
     inflections = {m for _, ms, c in training if c == _INFLECTED_ONLY for m in _morphs(ms)[1:]}
     inflections.update(_OTHER_INFLECTIONS.split())
-    sentences = [list(_words(line)) for line in read_lines(path)]
+    sentences = [words for line in read_lines(path) if (words := list(_words(line)))]
     lists = (word for p in word_lists.glob("*.tsv") for s in read_lines(p) for word in _words(s))
     known = [*lists, *(word for sentence in sentences for word in sentence)]
     spellings = {morphs: text for text, morphs in known}

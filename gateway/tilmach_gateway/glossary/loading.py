@@ -29,7 +29,7 @@ class GlossaryLoader:
         if file:
             self._learn()
         # A client sends the same terms with each batch of a document.
-        self._latest: tuple[list[tuple[str, str]], TermIndex] = [], TermIndex([], [], 0)
+        self._latest: tuple[list[tuple[str, str]], TermIndex] = [], TermIndex.of((), self._source)
 
     async def glossaries(self, terms: Sequence[Term], deadline: native.Deadline) -> list[Glossary]:
         """The request's and then the operator's, unless they are empty."""

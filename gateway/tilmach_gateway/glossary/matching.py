@@ -79,9 +79,10 @@ class Glossary:
                 for rank, reading in enumerate((*word.certain, *word.possible)):
                     for start, doubt in starts.items():
                         source, places = start + reading.base, range(first, place + 1)
-                        target = self.index.target(source)
+                        entry = self.index.find(source)
                         # The other words of a longer term are evidence enough.
-                        if target and (start or self._is_plausible(word, reading)):
+                        if entry is not None and (start or self._is_form(word, reading, entry)):
+                            target = self.index.targets[entry]
                             yield Match(places, source, target, reading, doubt + rank)
                         if self.index.goes_on(source):
                             longer.setdefault(source + " ", doubt + rank)
@@ -89,8 +90,13 @@ class Glossary:
                     break
                 starts = longer
 
-    def _is_plausible(self, word: SourceWord, reading: Reading) -> bool:
-        return reading in word.certain or self.lemmatiser.is_plausible(word.text, reading)
+    def _is_form(self, word: SourceWord, reading: Reading, entry: int) -> bool:
+        """Between names, a capital says more than the corpus: Азийн is of Asia, not of luck."""
+        # A glossary may capitalise every term, and a sentence its first word.
+        is_name = word.is_capitalised and word.word_index > 0 and self.index.capitals[entry]
+        if reading in word.certain or (is_name and not (reading.is_verb or reading.is_doubtful)):
+            return True
+        return self.lemmatiser.is_plausible(word.text, reading)
 
 
 def find_terms(views: Mapping[str, View], glossaries: Sequence[Glossary]) -> list[TermUse]:

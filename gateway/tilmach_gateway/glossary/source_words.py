@@ -30,6 +30,7 @@ class SourceWord(NamedTuple):
     is_first: bool = True  # in its atom
     is_last: bool = True
     is_name: bool = False  # whether it is part of a name, and not written in lower case
+    is_capitalised: bool = False
     ends_sentence: bool = False
 
 
@@ -47,8 +48,15 @@ def source_words(views: Mapping[str, View], lemmatiser: Lemmatiser) -> Iterator[
         possible = [] if first.kind == TOKEN_KIND_PUNCTUATION else lemmatiser.readings(text)
         if not lemmatiser.has_grammar:
             possible = list(_cuts(text, [token.text for token in morphs]))
-        letters = range(len(first.surface))
-        yield SourceWord(text, certain, possible, first.word_index, letters, ends_sentence=stops)
+        yield SourceWord(
+            text,
+            certain,
+            possible,
+            first.word_index,
+            range(len(first.surface)),
+            is_capitalised=first.surface.istitle(),
+            ends_sentence=stops,
+        )
 
 
 def tokens_by_word(view: View) -> list[list[SourceToken]]:
@@ -66,7 +74,9 @@ def _atom_words(tokens: Sequence[SourceToken], lemmatiser: Lemmatiser) -> Iterat
         if word is words[-1] and tokens[1:]:
             suffixes = tuple(token.text for token in tokens[1:])
             ending = "".join(suffixes)
-            certain = [Reading(text + ending), Reading(text, suffixes, ending=ending)]
+            # The atom has lost the apostrophe that a term such as McDonald's has.
+            certain = [Reading(text + mark + ending) for mark in ("", "'", "’")]
+            certain.append(Reading(text, suffixes, ending=ending))
         elif word.surface.istitle() and (usual := respelt(word.surface, language)):
             text = usual
             certain.append(Reading(usual))
@@ -78,6 +88,7 @@ def _atom_words(tokens: Sequence[SourceToken], lemmatiser: Lemmatiser) -> Iterat
             range(word.start, word.end),
             is_first=word is words[0],
             is_last=False,
+            is_capitalised=word.surface.istitle(),
             is_name=atom.atom_class == ATOM_CLASS_NAME and not word.surface.islower(),
         )
 

@@ -1,7 +1,7 @@
 """A glossary's terms, sorted by their words so that a sentence can be looked up word by word."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -15,10 +15,11 @@ from tilmach_common.v1.translator_pb2 import Term
 
 @dataclass(frozen=True)
 class TermIndex:
-    """Two plain lists, which pass quickly between processes and cost the collector nothing."""
+    """Plain lists, which pass quickly between processes and cost the collector nothing."""
 
     sources: list[str]  # the keys of a term's words, joined by spaces
     targets: list[str]
+    capitals: bytes  # 1 for each term that was typed with a capital, as a name is
     size: int  # how many terms it was made from
 
     @classmethod
@@ -34,6 +35,7 @@ class TermIndex:
 
         targets: dict[str, str] = {}
         in_usual_script: dict[str, str] = {}
+        names = set()
         for term in terms:
             source, target = term.source, term.target.strip()
             limits.check_term(source, term.target)
@@ -42,24 +44,22 @@ class TermIndex:
                 " ".join(filter(None, side)) for side in zip(*map(keys, parts), strict=True)
             )
             targets[typed] = in_usual_script[usual] = target
+            if source.lstrip()[0].isupper():
+                names.add(typed)
         size, targets = len(targets), in_usual_script | targets
         sources = sorted(filter(None, targets))
-        return cls(sources, [targets[source] for source in sources], size)
+        capitals = bytes(source in names for source in sources)
+        return cls(sources, [targets[source] for source in sources], capitals, size)
 
-    def target(self, source: str) -> str | None:
+    def find(self, source: str) -> int | None:
+        """The place of a term in the lists."""
         place = bisect_left(self.sources, source)
-        return self.targets[place] if self.sources[place : place + 1] == [source] else None
-
-    def starting_with(self, start: str) -> Iterator[int]:
-        """The places of such terms."""
-        place = bisect_left(self.sources, start)
-        while place < len(self.sources) and self.sources[place].startswith(start):
-            yield place
-            place += 1
+        return place if self.sources[place : place + 1] == [source] else None
 
     def goes_on(self, source: str) -> bool:
         """Whether a longer term starts with these words."""
-        return next(self.starting_with(source + " "), None) is not None
+        place = bisect_left(self.sources, source + " ")
+        return place < len(self.sources) and self.sources[place].startswith(source + " ")
 
 
 def word_key(word: Word, language: Language) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import multiprocessing
+import os
 import threading
 import time
 import weakref
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1.0
 _SETTLING_SECONDS = 2.0  # for which a file that has lost terms must stay as it is
+_NICENESS = 5  # of the loading process, so that callers come first on a busy machine
 _SMALL_BYTES = 32_000  # such a file is read in a few hundredths of a second
 _PATIENCE_SECONDS, _PAUSE_SECONDS = 0.25, 0.005  # of callers, for a small file
 
@@ -94,13 +96,15 @@ class GlossaryWatcher:
         if old.size and not new.size:
             logger.warning("%s is empty now, so its %d terms no longer apply", path, old.size)
         else:
-            logger.info("%s: loaded %d terms in place of %d", path, new.size, old.size)
+            # Rare, and it changes every reply, so it is logged at the default level.
+            logger.warning("%s: loaded %d terms in place of %d", path, new.size, old.size)
         self._index, self._version = new, version
 
     def _index_apart(self) -> TermIndex:
         """A thread would share the interpreter's lock with the callers, and slow every one."""
         logger.info("%s has changed, and is being loaded", self._file.path)
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        context = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(1, context, os.nice, (_NICENESS,)) as process:
             return process.submit(self._file.index, self._language).result()
 
 

@@ -11,7 +11,7 @@ def with_endings(lists: Sequence[NBestList]) -> Sequence[NBestList]:
     Where its stand-in is another system's with more around it, and a system that reads suffixes
     wrote that much for the same source word, it is the ending's translation, and is put back.
     """
-    terms = [list(filter(_starts_term, nbest.tokens)) for nbest in lists]
+    terms = list(map(_first_tokens_of_terms, lists))
     if not any(terms):
         return lists
     free = {
@@ -33,8 +33,11 @@ def with_endings(lists: Sequence[NBestList]) -> Sequence[NBestList]:
     return result
 
 
-def _starts_term(token: TargetToken) -> bool:
-    return bool(token.origin and token.stand_in and token.source_words)
+def _first_tokens_of_terms(nbest: NBestList) -> list[TargetToken]:
+    """Every hypothesis has every term, so one is enough to look at."""
+    tokens, size = nbest.tokens, len(nbest.tokens)
+    best = (tokens[index] for index in nbest.hypotheses[0].tokens if index < size)
+    return [token for token in best if token.origin and token.stand_in and token.source_words]
 
 
 def _around(part: list[str], whole: list[str]) -> tuple[list[str], list[str]]:

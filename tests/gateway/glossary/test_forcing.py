@@ -8,7 +8,14 @@ import tilmach
 from support.toy_corpus import OBJECTS, TEST
 from tilmach.commands.term_batches import with_glossary
 from tilmach_common import limits
+from tilmach_common.text.languages import get_language
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD, SourceToken
+from tilmach_common.v1.segmenter_pb2 import View
 from tilmach_common.v1.translator_pb2 import Term
+from tilmach_gateway.glossary.inflection.lemmatiser import Lemmatiser
+from tilmach_gateway.glossary.matching import Glossary, find_terms
+from tilmach_gateway.glossary.source_words import VIEWS
+from tilmach_gateway.glossary.term_index import TermIndex
 
 RARE = "魑魅魍魉"
 
@@ -64,3 +71,19 @@ def test_a_client_may_have_more_terms_than_one_call(embedded, monkeypatch):
     work = with_glossary(embedded.translate_batch, terms, "ug")
     replies = work([f"دوست {stem}لارنى ئالدى." for stem in OBJECTS], ignore_memory=True)
     assert all(term.target in reply.text for term, reply in zip(terms, replies, strict=True))
+
+
+def test_a_capital_outweighs_the_corpus_between_names():
+    mongolian = get_language("mn")
+    lemmatiser = Lemmatiser(mongolian, ["аз азтай азаар азын азд азгүй"] * 200)
+    index = TermIndex.of([Term(source="Ази", target="亚洲")], mongolian)
+    glossaries = [Glossary(index, lemmatiser, get_language("zh"))]
+
+    def found(word):
+        tokens = (
+            SourceToken(text=text.lower(), surface=text, kind=TOKEN_KIND_WORD, word_index=place)
+            for place, text in enumerate(("төв", word))
+        )
+        return len(find_terms(dict.fromkeys(VIEWS, View(tokens=tokens)), glossaries))
+
+    assert (found("Азийн"), found("азийн")) == (1, 0)

@@ -83,4 +83,4 @@ def test_the_command_line_reads_a_glossary_and_names_a_bad_line(gateway, tmp_pat
     path.write_text("گۈل\t玫瑰\nگۈل\t牡丹\n", encoding="utf-8")
     assert "terms.tsv, line 2:" in run(*command, stdin=NEW, status=1)[1]
     path.write_text("گۈل\nنان\n", encoding="utf-8")
-    assert "terms.tsv, line 1:" in run(*command, stdin=NEW, status=1)[1]
+    assert "terms.tsv has 1 column" in run(*command, stdin=NEW, status=1)[1]

@@ -58,7 +58,7 @@ class WrittenGrammar:
     """A grammar that lists a language's inflections, and so leaves out its derivations."""
 
     paradigms: Sequence[Paradigm]
-    infinitives: Sequence[str] = ()  # the suffixes of a verb's dictionary form
+    infinitives: Sequence[str] = ()  # of a verb's dictionary form, if some lists leave them off
     irregular: dict[str, Reading] = field(default_factory=dict)
     shortest_stem: int = 2
 

@@ -13,7 +13,7 @@ _AFTER_VOWEL, _AFTER_CONSONANT = f"(?<=[{_VOWELS}])", f"(?<={_CONSONANT})"
 _HELPER = f"(?:(?<![жчш]){_AFTER_CONSONANT}{_A}|(?<=[жчшгк])и)"  # a vowel that parts consonants
 _HELPING = f"{_HELPER}?"
 # Before a suffix's vowel stands the stem's consonant, or a г that follows a vowel or н.
-_G = f"(?:{_AFTER_CONSONANT}|(?<=[{_VOWELS}н])г)"
+_G = f"(?:{_AFTER_CONSONANT}|(?<=[{_VOWELS}][йяеё])|(?<=[{_VOWELS}н])г)"
 _N_OR_G = f"(?:{_G}|(?<!н)н)"
 
 
@@ -54,7 +54,7 @@ _VERB = f"""
 _DOUBTFUL_VERB = f"{_long('')}|{_HELPING}‹н|в|вч›"
 
 _HARMONY = Harmony(back="аоуяёы", front="эөү")
-_NEUTRAL = regex.compile("[еию]")  # a loan with one of these may take either kind of suffix
+_LOAN = regex.compile("[еиюкпф]")  # a word with one of these may take either kind of suffix
 _FIRST_VOWEL = regex.compile("[аоуэөү]")
 _SHORTEST_VERBS = ("гэ", "уу", "уя", "яа", "оё")
 _INVARIABLE = ("гүй", "жээ", "чээ")
@@ -65,7 +65,7 @@ _FLEETING = regex.compile(f"(?<=[{_VOWELS}].*{_CONSONANT})[{_SHORT_VOWELS}](?={_
 def _harmonious(bases: Iterator[str], ending: str) -> Iterator[str]:
     vowel = None if ending.startswith(_INVARIABLE) else _FIRST_VOWEL.search(ending)
     for base in bases:
-        if not vowel or _HARMONY.allows(base, vowel[0]) or _NEUTRAL.search(base):
+        if not vowel or _HARMONY.allows(base, vowel[0]) or _LOAN.search(base):
             yield base
 
 
@@ -99,7 +99,7 @@ def _nouns_in_n(stem: str, ending: str) -> Iterator[str]:
     """Their plural takes the place of the н: иргэн, иргэд; ажилчин, ажилчдын."""
     if stem[-1] == "ч":
         yield stem + "ин"
-    elif stem.endswith(("чи", "ши", "хи", "гэ", "зэ", "ёо", "шүү")):
+    elif stem.endswith(("чи", "ши", "хи", "гэ", "зэ", "мтэ", "лтэ", "лта", "ёо", "шүү")):
         yield stem + "н"
 
 

@@ -61,7 +61,7 @@ def _turkish() -> WrittenGrammar:
         Paradigm(rf"{noun}|(?:‹l{a}r›)?(?:{possessive})?['’]‹\w+›", nouns),
         Paradigm(verb, verbs, is_verb=True),
     ]
-    return WrittenGrammar(paradigms, infinitives=("mak", "mek"))
+    return WrittenGrammar(paradigms)
 
 
 def _kazakh() -> WrittenGrammar:
@@ -105,7 +105,7 @@ def _kazakh() -> WrittenGrammar:
             yield stem[:-1] + "ю"  # қой, қою
 
     paradigms = [Paradigm(noun, nouns), Paradigm(verb, verbs, is_verb=True)]
-    return WrittenGrammar(paradigms, infinitives=("у",))
+    return WrittenGrammar(paradigms)
 
 
 TURKISH, KAZAKH = _turkish(), _kazakh()
