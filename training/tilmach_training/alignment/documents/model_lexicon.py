@@ -27,9 +27,11 @@ class ModelLexicon:
         self._targets = LanguageModel.load(model / LANGUAGE_MODEL_FOLDER).vocabulary.spellings()
 
     def __call__(self, word: str) -> list[WordTranslation]:
-        sentence = self._segmenter.segment_line(word, [self._granularity])
-        tokens, lexicon = sentence.views[self._granularity].tokens, self._lexicon
-        if not tokens or tokens[0].atom_class:
+        sentences = self._segmenter.segment_text(word, [self._granularity]).sentences
+        if not sentences:  # an invisible character
+            return []
+        tokens, lexicon = sentences[0].views[self._granularity].tokens, self._lexicon
+        if tokens[0].atom_class:
             return []
         source = self._sources.source_id(tokens[0])
         if source < RESERVED:
