@@ -16,3 +16,4 @@ class Pair(NamedTuple):
     # Both sides as `Inline` writes them, if either has codes. A code has the same id in both.
     html: tuple[str, str] | None = None
     is_correction: bool = False  # whether it was exported from Tilmach's corrections
+    is_aligned: bool = False  # whether a program paired the two, and nobody has checked that

@@ -48,6 +48,7 @@ _UNCONFIRMED = {  # properties that Okapi and Trados write
     ),
 }
 _CORRECTION = "correction"
+_MACHINE, _ALIGNER = "MT!", "ALIGN!"  # the usual authors of a unit, until a person changes it
 _HTML_PART = re.compile(r"<(\w+) id=(\d+)>|(</\w+>)|[^<]+|<")
 
 
@@ -112,16 +113,20 @@ def _pair(unit: Element, source: Element, target: Element, *, is_old_export: boo
         utc_date(next(filter(None, dates), "")),
         html_pair(source, target, keeps_lines=keeps_lines) if len(source) or len(target) else None,
         is_old_export or properties.get(_ORIGIN) == _CORRECTION,
+        is_aligned=_author(unit, target) == _ALIGNER,
     )
 
 
 def _is_unconfirmed(unit: Element, target: Element) -> bool:
-    """By convention a machine translation's author is MT!, until a person changes it."""
-    if any((each.get("type"), each.text) in _UNCONFIRMED for each in unit.iter("{*}prop")):
-        return True
+    properties = ((each.get("type"), each.text) for each in unit.iter("{*}prop"))
+    return any(each in _UNCONFIRMED for each in properties) or _author(unit, target) == _MACHINE
+
+
+def _author(unit: Element, target: Element) -> str:
+    """Whoever last changed it."""
     holders = next(target.iterancestors()), unit
     authors = (holder.get(name) for name in ("changeid", "creationid") for holder in holders)
-    return next(filter(None, authors), "") == "MT!"
+    return next(filter(None, authors), "")
 
 
 def write_tmx(units: Iterable[Unit]) -> bytes:
@@ -133,6 +138,8 @@ def write_tmx(units: Iterable[Unit]) -> bytes:
         unit = etree.SubElement(body, "tu", srclang=source_tag)
         if changed := utc_date(pair.changed):
             unit.set("changedate", re.sub("[-:]", "", changed))
+        if pair.is_aligned:
+            unit.set("creationid", _ALIGNER)
         origin = _CORRECTION if pair.is_correction else ""
         for kind, value in zip((_CONTEXT, _KEY, _ORIGIN), (*pair.context, origin), strict=True):
             if value:

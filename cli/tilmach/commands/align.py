@@ -1,6 +1,5 @@
 """`tilmach align` makes a translation memory of a document and its translation."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tilmach.commands.options import Encoding
+from tilmach.commands.output import write_file, write_standard_output
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
@@ -61,12 +61,15 @@ def align(
         raise InvalidInputError(
             f"{target_file} does not seem to be a translation of {source_file}{advice}"
         )
-    pairs = (Pair(0, original.text(bead.source), translation.text(bead.target)) for bead in beads)
+    pairs = (
+        Pair(0, original.text(bead.source), translation.text(bead.target), is_aligned=True)
+        for bead in beads
+    )
     memory = write_tmx(Unit(languages[0].tag, languages[1].tag, pair) for pair in pairs)
     if out:
-        out.write_bytes(memory)
+        write_file(out, memory)
     else:
-        sys.stdout.buffer.write(memory)
+        write_standard_output(memory)
     say(f"Pairs kept: {len(beads):,}")
     shares = (
         _sum_up(source_file, original, [bead.source for bead in beads]),

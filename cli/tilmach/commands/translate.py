@@ -60,6 +60,7 @@ def translate(
     encoding: Encoding = "",
 ) -> None:
     """Translate text, a line for a line, or documents with their structure."""
+    from tilmach.commands.term_batches import with_glossary
     from tilmach.commands.translate_files import FileTranslator, read_document
     from tilmach.commands.translate_lines import check_plain_text, translate_lines
     from tilmach_formats.glossary import read_glossary
@@ -93,13 +94,13 @@ def translate(
             if glossary
             else ()
         )
-        work = partial(
+        plain = partial(
             translator.translate_batch,
             system=system,
-            glossary={term.source: term.target for term in terms},
             ignore_memory=not memory,
             require_all_services=require_all_services,
         )
+        work = with_glossary(plain, terms, served.source_language)
         files = FileTranslator(work, served, encoding, min_quality)
         if file and out and is_folder:
             with resumable():

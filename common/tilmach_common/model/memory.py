@@ -30,6 +30,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     changed: str = ""  # as 2027-01-02T09:30:00Z, perhaps with a fraction; empty if not known
     count: int = 1  # how often its files had it
     is_correction: bool = False
+    is_aligned: bool = False  # whether a program paired the two, and nobody has checked that
     # Only a stored correction has these.
     id: str = ""
     source_language: str = ""

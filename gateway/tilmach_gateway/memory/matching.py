@@ -25,6 +25,7 @@ class Doubt(Enum):
     """Why a person's translation is used, but is not approved."""
 
     CONFLICT = "the memory has other translations of this text too"
+    ALIGNED = "a program paired this text with its translation, and nobody has checked that"
     CONTEXT = "the memory's translation was made for another context"
     CASE = "the memory has this text only in other capitals"
     FILLED = "numbers or placeholders were changed in the memory's translation"
@@ -78,6 +79,7 @@ def best_match(
             *(doubt not in match.doubts for doubt in (Doubt.FILLED, Doubt.CASE, Doubt.TAGS)),
             match.entry.context_name == query.context.name,
             not match.entry.context_name,
+            not match.entry.is_aligned,
         )
 
     for _, equals in groupby(sorted(fitted, key=closeness, reverse=True), closeness):
@@ -110,7 +112,7 @@ def _newest(matches: Sequence[Match]) -> Match:
 
 def _fit(entry: Entry, query: Query, language: Language) -> Match | None:
     source, target, wanted = entry.source_template, entry.target_template, query.source
-    doubts = []
+    doubts = [Doubt.ALIGNED] if entry.is_aligned else []
     if query.context.name and entry.context_name != query.context.name:
         doubts.append(Doubt.CONTEXT)
     if _breaks(source) != _breaks(wanted):

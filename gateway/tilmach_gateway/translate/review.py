@@ -13,6 +13,7 @@ from tilmach_common.v1.common_pb2 import (
     ATOM_CLASS_NUMBER,
     ORIGIN_COPIED,
     TOKEN_KIND_PROTECTED,
+    TOKEN_KIND_SUFFIX,
     TOKEN_KIND_WORD,
     NBestList,
     SourceToken,
@@ -58,7 +59,11 @@ class Reviewer:
             segment.warnings += self._negation_warnings(segment, best)
 
     def _negation_warnings(self, segment: Segment, best: Candidate) -> Iterator[api.Warning]:
-        forced = segment.forced_words
+        # A term is translated as a whole, but a negation in its ending is not part of it.
+        endings = {use.words[-1] for use in segment.terms if use.reading.ending}
+        negating = (t for t in segment.views["morpheme"].tokens if t.negates)
+        in_endings = {t.word_index for t in negating if t.kind == TOKEN_KIND_SUFFIX} & endings
+        forced = segment.forced_words - in_endings
         tokens = segment.views["word"].tokens
         negative = [t for t in tokens if t.negates and t.word_index not in forced]
         is_negative = any(not t.origin and self._negates(t.text) for t in best.tokens)

@@ -35,7 +35,7 @@ from tilmach_gateway.translate.review import Reviewer
 from tilmach_gateway.translate.segment import Segment
 from tilmach_gateway.translate.spelling import Speller
 from tilmach_gateway.translate.text import Text
-from tilmach_gateway.translate.unused_terms import warn_of_unused_terms
+from tilmach_gateway.translate.unused_terms import check_terms
 from tilmach_gateway.translate.voting import Plan, Voting, refuse_missing
 
 _PATHS_PER_ALTERNATIVE = 4  # different tokens often join into the same text
@@ -124,9 +124,9 @@ class PairTranslator:
                 text.missing_services.append(CORRECTIONS)
         segments = []
         for text in texts:
+            if glossaries:
+                check_terms(text, glossaries, self._target)
             for segment in text.segments:
-                if segment.reuse and glossaries:
-                    warn_of_unused_terms(segment, segment.reuse, glossaries, self._target)
                 if _needs_machine(segment, options):
                     line = text.layout.lines[segment.line]
                     offset = text.layout.offsets[segment.line]

@@ -10,6 +10,8 @@ from support.memories import pair, with_memory
 from support.toy_corpus import TEST, TRAIN
 from tilmach_common.rpc.warnings import kind_name
 from tilmach_common.text.context import Context
+from tilmach_formats.corpus import read_corpus
+from tilmach_formats.tmx import Unit, write_tmx
 
 SENTENCE, NEW = "دوست ناننى كۆردى.", "ئوقۇغۇچى گۈلنى ئالدى."
 HUMAN = "友人瞧见面包了！"  # the model says 朋友看见面包。
@@ -78,6 +80,15 @@ def test_the_newest_decision_wins_over_a_commoner_one(memory):
     new = pair(SENTENCE, HUMAN, changed="2026-01-01T00:00:00Z")
     assert verdict(memory(new, *old), SENTENCE) == (HUMAN, False)
     assert verdict(memory(new._replace(is_correction=True), *old), SENTENCE) == (HUMAN, True)
+
+
+def test_a_pair_that_a_program_aligned_needs_review(memory, tmp_path):
+    (tmp_path / "a.tmx").write_bytes(
+        write_tmx([Unit("ug", "zh", pair(SENTENCE, "对齐", is_aligned=True))])
+    )
+    [aligned] = read_corpus(tmp_path / "a.tmx", "ug", "zh").pairs
+    assert verdict(memory(aligned), SENTENCE) == ("对齐", False)
+    assert verdict(memory(pair(SENTENCE, HUMAN), aligned), SENTENCE) == (HUMAN, True)
 
 
 def test_case_chooses_and_another_case_needs_review(memory):
@@ -205,6 +216,11 @@ def test_an_approved_translation_that_goes_against_the_glossary_gets_a_warning(m
     assert [(kind_name(w), SENTENCE[w.start : w.end]) for w in reply.warnings] == [
         ("term_not_used", "ناننى")
     ]
+
+
+def test_a_filled_in_match_gives_way_to_the_glossary(memory):
+    reply = ask(memory(pair("3 نان", "3个面饼")), "4 نان", glossary={"نان": "馕"})
+    assert "馕" in reply.text and not reply.matches
 
 
 @pytest.mark.parametrize(

@@ -32,10 +32,15 @@ def memory_entries(corpora: Iterable[Corpus], language: Language) -> list[Entry]
                 origin=origin,
                 changed=pair.changed,
                 is_correction=pair.is_correction,
+                is_aligned=pair.is_aligned,
             )
             identity = source, target, entry.is_html, pair.context
             if earlier := entries.pop(identity, None):
-                newest = max(entry, earlier, key=lambda each: (each.recency, each.is_correction))
+                newest = max(
+                    entry,
+                    earlier,
+                    key=lambda each: (not each.is_aligned, each.recency, each.is_correction),
+                )
                 entry = replace(newest, count=earlier.count + 1)
             entries[identity] = entry
     return list(entries.values())

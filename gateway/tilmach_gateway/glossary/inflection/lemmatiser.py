@@ -152,7 +152,8 @@ def _grammar(language: Language, words: Collection[str]) -> Grammar:
         return WrittenGrammar([])
     written = GRAMMARS.get(language.tag)
     # A written grammar is for one script, and the corpus may be in another.
-    if written and (not words or any(any(written.readings(w)) for w in islice(words, _SAMPLE))):
+    is_inflected = written and any(any(written.readings(w)) for w in islice(words, _SAMPLE))
+    if written and (is_inflected or len(words) < _SAMPLE):
         return written
     return LearntGrammar(words)
 
