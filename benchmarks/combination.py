@@ -86,7 +86,7 @@ def main() -> None:
     for language in arguments.languages:
         files = [corpus(data, language, "train")], corpus(data, language, "dev")
         inputs = read_inputs(
-            language, "zh", *files, data / f"morphology/{language}/train.tsv", None
+            language, "zh", *files, [data / f"morphology/{language}/train.tsv"], None
         )
         out = arguments.out / f"{language}-1"
         check_replaceable(out)

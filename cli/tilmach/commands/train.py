@@ -34,8 +34,8 @@ def train(
         typer.Option(metavar="CORPUS", help="What to tune on. Held out of --train if absent."),
     ] = None,
     morphology: Annotated[
-        Path | None,
-        typer.Option(metavar="TSV", help="Words with their morphs. Unsupervised if absent."),
+        list[Path] | None,
+        typer.Option(metavar="TSV", help="Words or sentences with their morphs; once or more."),
     ] = None,
     monolingual: Annotated[
         Path | None,
@@ -102,7 +102,7 @@ def train(
         require_extra("a neural model", "neural")
     with resumable():
         check_replaceable(out)
-        files = train, dev, morphology, monolingual
+        files = train, dev, morphology or (), monolingual
         inputs = read_inputs(source, target, *files, granularity or (), options, encoding)
         if old:
             old.check_corpus(inputs.train, inputs.dev)

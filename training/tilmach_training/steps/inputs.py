@@ -78,7 +78,7 @@ def read_inputs(
     target_tag: str,
     train: Sequence[Path],
     dev: Path | None,
-    morphology: Path | None,
+    morphology: Sequence[Path],
     monolingual: Path | None,
     granularities: Sequence[str] = (),
     vote: VoteOptions | None = None,
@@ -112,7 +112,8 @@ def read_inputs(
     if gold:
         corpus_words = (word for pair in pairs for word in pair.key.split())
         if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
-            raise InvalidInputError(f"{morphology} is not in the script of the source sentences")
+            files = " and ".join(map(str, morphology))
+            raise InvalidInputError(f"{files} is not in the script of the source sentences")
     extra = _read_monolingual(monolingual, encoding, target, dev_pairs) if monolingual else []
     return Inputs(
         source, target, pairs, dev_pairs, gold, extra, granularities, vote, memory, held_out
