@@ -106,7 +106,15 @@ class Translator:
         """The one that this translator's calls go to."""
         request = api.TranslateRequest(model=self._model)
         model = self._call("Translate", request).model
-        [systems, *_] = (p.systems for p in self.languages() if p.model.model_id == model.model_id)
+        # By its languages if the server has changed to a new model meanwhile.
+        pairs = (p for p in self.languages() if p.model.source_language == model.source_language)
+        systems = max(
+            pairs,
+            key=lambda p: (
+                p.model.model_id == model.model_id,
+                p.model.target_language == model.target_language,
+            ),
+        ).systems
         return api.LanguagePair(model=model, systems=systems)
 
     def add_correction(

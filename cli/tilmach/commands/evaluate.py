@@ -18,7 +18,6 @@ from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.system import SEQ2SEQ
-from tilmach_formats.corpus import check_languages, read_corpus
 
 _SIGNATURE_TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "word_bleu": "word BLEU"}
 
@@ -38,6 +37,7 @@ def evaluate(
     encoding: Encoding = "",
 ) -> None:
     """Score each system and the vote against reference translations."""
+    from tilmach_formats.corpus import check_languages, read_corpus
     from tilmach_training.evaluation.outputs import by_system, translate_test_set
     from tilmach_training.evaluation.report import render_report
     from tilmach_training.evaluation.scores import score

@@ -32,7 +32,7 @@ _ENTITY = r"&#?[A-Za-z\d]{2,8};"
 _ALPHANUMERIC = r"[\p{Latin}\d][\p{Latin}\d\p{M}₀-₉]*+(?:(?<=\bO)['’]\p{Lu}\p{Ll}++)?"
 _PART = rf"(?:{ADDRESS}|{_PLACEHOLDER}|{NUMBER}|{_ALPHANUMERIC})"
 _JOINT = r"(?:[-._/\\:=+@#$%^&*|~<>]{1,4}|\?(?=\w{1,32}=))"
-_ARGUMENTS = r"(?:\([!-'*-~]{0,80}(?:[,;] [!-'*-~]{1,40}){0,8}\)|\[[!-Z^-~]{0,80}\])"
+_ARGUMENTS = r"(?:\([!-'*-~]{0,80}(?:[,;] [!-'*-~]{1,40}){0,8}\)|\[(?!X\d{1,6}X\])[!-Z^-~]{0,80}\])"
 # A sign, an option's dashes, the start of a path, or a sigil.
 _PREFIX = (
     r"(?:(?<![\w)\]»”.])"
@@ -81,7 +81,7 @@ _MEASURE = regex.compile(NUMBER + _UNIT, regex.V1)
 _HAS_PLACEHOLDER = regex.compile(_PLACEHOLDER, regex.V1)
 _IS_ADDRESS = regex.compile(ADDRESS, regex.V1)
 _POSITIONAL = regex.compile(
-    rf"%%|(?P<positional>(?a:%{_PRINTF_FORMAT})|%<PRI|\{{(?:[!:][^{{}}]*)?\}})"
+    rf"%%|(?P<positional>(?a:%{_PRINTF_FORMAT})|%<PRI|\[X\d{{1,6}}X\]|\{{(?:[!:][^{{}}]*)?\}})"
 )
 _WORDS_AND_PUNCTUATION = regex.compile(
     r"(?:(?P<part>[\p{L}\p{M}]++|\d++)(?:--?|[/:]|\.\.\.|\.(?=\p{Lu}\p{Ll})|\(e?s\)$|$))++"

@@ -43,7 +43,7 @@ _CELL_BREAK = regex.compile(
     r"|(?<!:|\\\w{0,80})(?:\\n)++(?![\p{Ll}\d])"
 )
 # Pairs that are written without tags: Markdown's, BBCode's, escaped quotation marks, a
-# <name to fill in>, subtitles' styles, and music.
+# <name to fill in>, subtitles' styles, placeholders that hug words as tags do, and music.
 _INLINE_PAIR = regex.compile(
     r"(?<![\w*~])(?P<open>(?P<run>\*{1,3}+|__(?![a-z]+__)|~~))(?=[^\s*.]).{1,500}?"
     r"(?<=[^\s*])(?P<close>(?P=run))(?!\*)"
@@ -54,6 +54,8 @@ _INLINE_PAIR = regex.compile(
     r"|(?P<open>&(?:quot|[lb]dquo|laquo);).{1,500}?(?P<close>&(?:quot|[rl]dquo|raquo);)"
     r"|(?<![\w<%])(?P<open><)\p{L}++(?: \p{L}++){1,5}(?P<close>>)"
     r"|(?P<open>\{\\(?P<style>[ibus])1\}).{0,500}?(?P<close>\{\\(?P=style)0\})"
+    r"|(?<![\w\]}])(?P<open>\[X\d{1,6}X\]|\{\d\})\p{L}[^\[\]{}]{0,500}+(?<=\p{L})"
+    r"(?P<close>\[X\d{1,6}X\]|\{\d\})(?![\w\[{])"
     r"|(?P<open>[♪♫] ?)[^♪♫]{1,500}?(?P<close> ?[♪♫])"
 )
 # Matched from the end: the dots of "Open...", the value of "Size: %d", and a heading's anchor.
@@ -66,7 +68,7 @@ _LONGEST_VALUE = 40  # characters
 _VALUED_TAG = regex.compile(r"<(?P<name>[A-Za-z-]{1,20})=[^<>]{1,200}+>")  # as in game engines
 _STYLE_CODE = regex.compile(r"\{\\[^{}]{1,100}\}")
 _MAY_HAVE_FRAME = regex.compile(
-    r"[\t*_~♪♫|\\<]|\][(\[]|\[/|&\w{4,5};|\S   "
+    r"[\t*_~♪♫|\\<]|\][(\[]|\[/|[\]}]\p{L}|&\w{4,5};|\S   "
     rf"|{access_keys.SIGN.pattern}|{icu.ARGUMENT.pattern}"
 )
 _DEEPEST_PAIRS = 3

@@ -40,3 +40,10 @@ def test_a_sentence_of_the_memory_still_places_it_and_never_loses_it(fixed_model
         placed, kept = translator.translate_batch(texts, html=True)
     assert placed.text.endswith("友购<code>x</code>&amp;。") and placed.matches[0].approved
     assert kept.text.count("<code>x</code>") == 1
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("[X0X]", "[X11X]"), ("{0}", "{1}")])
+def test_placeholders_that_hug_a_word_stay_around_its_translation(english, opening, closing):
+    tagged = english.translate("<b>Delete</b> page")
+    expected = tagged.replace("<b>", opening).replace("</b>", closing)
+    assert english.translate(f"{opening}Delete{closing} page") == expected
