@@ -14,16 +14,18 @@ from tilmach_common.v1.common_pb2 import (
     SourceToken,
     TargetToken,
 )
-from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence, Zone
+from tilmach_common.v1.decoder_pb2 import Evidence, ForcedSpan, SourceSentence, Zone
 
 VOTING_NBEST_SIZE = 100  # translations that each system gives the vote
 
 
 def decoder_input(
-    tokens: Sequence[SourceToken], terms: Sequence[ForcedSpan] = ()
+    tokens: Sequence[SourceToken],
+    terms: Sequence[ForcedSpan] = (),
+    evidence: Evidence | None = None,
 ) -> SourceSentence:
     """Makes a zone of each pair of marks, and forces terms, atoms, copies and lone marks."""
-    sentence = SourceSentence(tokens=tokens, forced_spans=terms)
+    sentence = SourceSentence(tokens=tokens, forced_spans=terms, evidence=evidence)
     in_terms = {place for term in terms for place in range(term.start, term.end)}
     fixed = {
         place: token

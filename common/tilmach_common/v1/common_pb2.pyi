@@ -266,6 +266,7 @@ class SourceToken(_message.Message):
     FERTILITY_FIELD_NUMBER: _builtins.int
     NEGATES_FIELD_NUMBER: _builtins.int
     UNKNOWN_FIELD_NUMBER: _builtins.int
+    IS_LEARNT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The normalised, lower-cased form that models look up. A suffix carries no "+"."""
     kind: Global___TokenKind.ValueType
@@ -300,6 +301,8 @@ class SourceToken(_message.Message):
     """Whether it negates."""
     unknown: _builtins.bool
     """Whether the model knows neither its word nor another form of it. Set on a word's first token."""
+    is_learnt: _builtins.bool
+    """Whether the model lacks its word, but the request gave that as learnt. Set on a word's first token."""
     def __init__(
         self,
         *,
@@ -318,10 +321,11 @@ class SourceToken(_message.Message):
         fertility: _builtins.float = ...,
         negates: _builtins.bool = ...,
         unknown: _builtins.bool = ...,
+        is_learnt: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["atom_class", b"atom_class", "end", b"end", "ends_sentence", b"ends_sentence", "fallback", b"fallback", "fertility", b"fertility", "importance", b"importance", "kind", b"kind", "negates", b"negates", "pairing", b"pairing", "start", b"start", "surface", b"surface", "target", b"target", "text", b"text", "unknown", b"unknown", "word_index", b"word_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atom_class", b"atom_class", "end", b"end", "ends_sentence", b"ends_sentence", "fallback", b"fallback", "fertility", b"fertility", "importance", b"importance", "is_learnt", b"is_learnt", "kind", b"kind", "negates", b"negates", "pairing", b"pairing", "start", b"start", "surface", b"surface", "target", b"target", "text", b"text", "unknown", b"unknown", "word_index", b"word_index"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

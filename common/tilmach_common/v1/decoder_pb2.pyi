@@ -75,6 +75,7 @@ class SourceSentence(_message.Message):
     FORCED_SPANS_FIELD_NUMBER: _builtins.int
     ZONES_FIELD_NUMBER: _builtins.int
     ORDERED_TOKENS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tokens(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SourceToken]:
         """At most 1,000 tokens, in the decoder's granularity. None gives one empty hypothesis."""
@@ -91,6 +92,10 @@ class SourceSentence(_message.Message):
     def ordered_tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Indexes of tokens whose translations must keep this order, ascending. Each starts a forced span."""
 
+    @_builtins.property
+    def evidence(self) -> Global___Evidence:
+        """Translated sentences whose phrases and n-grams a phrase-based system may use."""
+
     def __init__(
         self,
         *,
@@ -98,14 +103,87 @@ class SourceSentence(_message.Message):
         forced_spans: _abc.Iterable[Global___ForcedSpan] | None = ...,
         zones: _abc.Iterable[Global___Zone] | None = ...,
         ordered_tokens: _abc.Iterable[_builtins.int] | None = ...,
+        evidence: Global___Evidence | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forced_spans", b"forced_spans", "ordered_tokens", b"ordered_tokens", "tokens", b"tokens", "zones", b"zones"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "forced_spans", b"forced_spans", "ordered_tokens", b"ordered_tokens", "tokens", b"tokens", "zones", b"zones"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SourceSentence: _TypeAlias = SourceSentence  # noqa: Y015
+
+@_typing.final
+class Evidence(_message.Message):
+    """At most 2,000 example sentence pairs with their word links. Each list has the parts of all the
+    examples, end to end.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    SOURCE_LENGTHS_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    TARGET_LENGTHS_FIELD_NUMBER: _builtins.int
+    LINKS_FIELD_NUMBER: _builtins.int
+    LINK_COUNTS_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The distinct target tokens."""
+
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The source tokens, in the sentence's granularity. Each is the CRC-32 of its entry in a phrase
+        table's vocabulary, with the lowest bit set only for a suffix.
+        """
+
+    @_builtins.property
+    def source_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many source tokens each example has: at most 1,000."""
+
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The target tokens, as indexes into `words`."""
+
+    @_builtins.property
+    def target_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many target tokens each example has: at most 1,000."""
+
+    @_builtins.property
+    def links(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A source and a target position for each link, each counted within its example."""
+
+    @_builtins.property
+    def link_counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many links each example has."""
+
+    @_builtins.property
+    def weights(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Three for each example: its similarity to the sentence and its recency, both from 0 to 1, and
+        how many of the table's occurrences it is worth, which is 0 if the table was trained on it.
+        """
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        sources: _abc.Iterable[_builtins.int] | None = ...,
+        source_lengths: _abc.Iterable[_builtins.int] | None = ...,
+        targets: _abc.Iterable[_builtins.int] | None = ...,
+        target_lengths: _abc.Iterable[_builtins.int] | None = ...,
+        links: _abc.Iterable[_builtins.int] | None = ...,
+        link_counts: _abc.Iterable[_builtins.int] | None = ...,
+        weights: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["link_counts", b"link_counts", "links", b"links", "source_lengths", b"source_lengths", "sources", b"sources", "target_lengths", b"target_lengths", "targets", b"targets", "weights", b"weights", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Evidence: _TypeAlias = Evidence  # noqa: Y015
 
 @_typing.final
 class Zone(_message.Message):

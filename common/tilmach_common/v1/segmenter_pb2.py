@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tilmach_common.v1 import common_pb2 as tilmach_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atilmach/v1/segmenter.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"[\n\x0eSegmentRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x15\n\rgranularities\x18\x03 \x03(\t\"`\n\x0fSegmentResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12(\n\x05texts\x18\x02 \x03(\x0b\x32\x19.tilmach.v1.SegmentedText\"\x8a\x01\n\rSegmentedText\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x30\n\tsentences\x18\x02 \x03(\x0b\x32\x1d.tilmach.v1.SegmentedSentence\x12#\n\x07notices\x18\x03 \x03(\x0b\x32\x12.tilmach.v1.Notice\"\xdb\x01\n\x11SegmentedSentence\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x37\n\x05views\x18\x03 \x03(\x0b\x32(.tilmach.v1.SegmentedSentence.ViewsEntry\x12\x0c\n\x04line\x18\x04 \x01(\r\x12\x0c\n\x04keys\x18\x05 \x03(\t\x12\x15\n\rsentence_ends\x18\x06 \x03(\r\x1a>\n\nViewsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1f\n\x05value\x18\x02 \x01(\x0b\x32\x10.tilmach.v1.View:\x02\x38\x01\"/\n\x04View\x12\'\n\x06tokens\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken2O\n\tSegmenter\x12\x42\n\x07Segment\x12\x1a.tilmach.v1.SegmentRequest\x1a\x1b.tilmach.v1.SegmentResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atilmach/v1/segmenter.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"\x8a\x01\n\x0eSegmentRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x15\n\rgranularities\x18\x03 \x03(\t\x12-\n\x0clearnt_words\x18\x04 \x03(\x0b\x32\x17.tilmach.v1.LearntWords\"\x1c\n\x0bLearntWords\x12\r\n\x05words\x18\x01 \x03(\t\"`\n\x0fSegmentResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12(\n\x05texts\x18\x02 \x03(\x0b\x32\x19.tilmach.v1.SegmentedText\"\x8a\x01\n\rSegmentedText\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x30\n\tsentences\x18\x02 \x03(\x0b\x32\x1d.tilmach.v1.SegmentedSentence\x12#\n\x07notices\x18\x03 \x03(\x0b\x32\x12.tilmach.v1.Notice\"\xdb\x01\n\x11SegmentedSentence\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x37\n\x05views\x18\x03 \x03(\x0b\x32(.tilmach.v1.SegmentedSentence.ViewsEntry\x12\x0c\n\x04line\x18\x04 \x01(\r\x12\x0c\n\x04keys\x18\x05 \x03(\t\x12\x15\n\rsentence_ends\x18\x06 \x03(\r\x1a>\n\nViewsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1f\n\x05value\x18\x02 \x01(\x0b\x32\x10.tilmach.v1.View:\x02\x38\x01\"/\n\x04View\x12\'\n\x06tokens\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken2O\n\tSegmenter\x12\x42\n\x07Segment\x12\x1a.tilmach.v1.SegmentRequest\x1a\x1b.tilmach.v1.SegmentResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,18 +34,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SEGMENTEDSENTENCE_VIEWSENTRY']._loaded_options = None
   _globals['_SEGMENTEDSENTENCE_VIEWSENTRY']._serialized_options = b'8\001'
-  _globals['_SEGMENTREQUEST']._serialized_start=67
-  _globals['_SEGMENTREQUEST']._serialized_end=158
-  _globals['_SEGMENTRESPONSE']._serialized_start=160
-  _globals['_SEGMENTRESPONSE']._serialized_end=256
-  _globals['_SEGMENTEDTEXT']._serialized_start=259
-  _globals['_SEGMENTEDTEXT']._serialized_end=397
-  _globals['_SEGMENTEDSENTENCE']._serialized_start=400
-  _globals['_SEGMENTEDSENTENCE']._serialized_end=619
-  _globals['_SEGMENTEDSENTENCE_VIEWSENTRY']._serialized_start=557
-  _globals['_SEGMENTEDSENTENCE_VIEWSENTRY']._serialized_end=619
-  _globals['_VIEW']._serialized_start=621
-  _globals['_VIEW']._serialized_end=668
-  _globals['_SEGMENTER']._serialized_start=670
-  _globals['_SEGMENTER']._serialized_end=749
+  _globals['_SEGMENTREQUEST']._serialized_start=68
+  _globals['_SEGMENTREQUEST']._serialized_end=206
+  _globals['_LEARNTWORDS']._serialized_start=208
+  _globals['_LEARNTWORDS']._serialized_end=236
+  _globals['_SEGMENTRESPONSE']._serialized_start=238
+  _globals['_SEGMENTRESPONSE']._serialized_end=334
+  _globals['_SEGMENTEDTEXT']._serialized_start=337
+  _globals['_SEGMENTEDTEXT']._serialized_end=475
+  _globals['_SEGMENTEDSENTENCE']._serialized_start=478
+  _globals['_SEGMENTEDSENTENCE']._serialized_end=697
+  _globals['_SEGMENTEDSENTENCE_VIEWSENTRY']._serialized_start=635
+  _globals['_SEGMENTEDSENTENCE_VIEWSENTRY']._serialized_end=697
+  _globals['_VIEW']._serialized_start=699
+  _globals['_VIEW']._serialized_end=746
+  _globals['_SEGMENTER']._serialized_start=748
+  _globals['_SEGMENTER']._serialized_end=827
 # @@protoc_insertion_point(module_scope)

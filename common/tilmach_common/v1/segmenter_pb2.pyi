@@ -28,6 +28,7 @@ class SegmentRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TEXTS_FIELD_NUMBER: _builtins.int
     GRANULARITIES_FIELD_NUMBER: _builtins.int
+    LEARNT_WORDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The model that is expected to answer."""
@@ -40,20 +41,49 @@ class SegmentRequest(_message.Message):
     def granularities(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The views wanted: "word", "stem", "morpheme" or another of the model's. Empty means the model's."""
 
+    @_builtins.property
+    def learnt_words(self) -> _containers.RepeatedCompositeFieldContainer[Global___LearntWords]:
+        """For each text, or for none: its words that the caller can translate, though the model may not."""
+
     def __init__(
         self,
         *,
         model: _common_pb2.ModelRef | None = ...,
         texts: _abc.Iterable[_builtins.str] | None = ...,
         granularities: _abc.Iterable[_builtins.str] | None = ...,
+        learnt_words: _abc.Iterable[Global___LearntWords] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["granularities", b"granularities", "model", b"model", "texts", b"texts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["granularities", b"granularities", "learnt_words", b"learnt_words", "model", b"model", "texts", b"texts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SegmentRequest: _TypeAlias = SegmentRequest  # noqa: Y015
+
+@_typing.final
+class LearntWords(_message.Message):
+    """Words that are not to be copied, or taken for names, only because the model lacks them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In lower case."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LearntWords: _TypeAlias = LearntWords  # noqa: Y015
 
 @_typing.final
 class SegmentResponse(_message.Message):

@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 #include <stdexcept>
+#include <vector>
 
 namespace tilmach {
 
@@ -52,6 +53,29 @@ struct Ragged {
         "row offsets are out of range");
     return values.subspan(offsets[row], offsets[row + 1] - offsets[row]);
   }
+};
+
+// The same, but it owns its rows and can gain more.
+template <class T>
+struct Rows {
+  std::vector<T> values;
+  std::vector<std::uint32_t> offsets = {0};
+
+  std::size_t size() const { return offsets.size() - 1; }
+  std::span<const T> operator[](std::size_t row) const { return Ragged<T>{values, offsets}[row]; }
+
+  // Makes a row of the values that were appended since the last one.
+  void close_row() { offsets.push_back(static_cast<std::uint32_t>(values.size())); }
+
+  void push_back(std::span<const T> row) {
+    values.insert(values.end(), row.begin(), row.end());
+    close_row();
+  }
+};
+
+// A source and a target position that translate each other.
+struct Link {
+  std::uint32_t source, target;
 };
 
 }  // namespace tilmach

@@ -39,6 +39,13 @@ class NBestBuilder {
   std::vector<float> features(const Path& path) const {
     std::vector<float> values(weights_.size());
     LmState state = lm_.sentence_start();
+    const NgramCache& cache = options_.cache();
+    NgramCache::Node cached = cache.advance(NgramCache::kRoot, NgramModel::kSentenceStart);
+    const auto add_cached = [&](WordId word) {
+      if (cache.empty()) return;
+      const NgramCache::Scores& scores = cache.scores(cache.follow(cached, word));
+      for (std::size_t i = 0; i < scores.size(); ++i) values[kNearShortNgrams + i] += scores[i];
+    };
     const TranslationOption start{};
     const TranslationOption* previous = &start;
     for (Label label : path.labels) {
@@ -58,8 +65,13 @@ class NBestBuilder {
       for (std::size_t i = 0; i < option.content.size(); ++i) {
         values[kOmission + i] += option.content[i];
       }
+      for (std::size_t i = 0; i < option.support.size(); ++i) {
+        values[kNearPhrase + i] += option.support[i];
+      }
+      std::ranges::for_each(option.pair.words, add_cached);
       previous = &option;
     }
+    add_cached(NgramModel::kSentenceEnd);
     values[kLanguageModel] += lm_.advance(state, NgramModel::kSentenceEnd);
     return values;
   }
@@ -98,6 +110,7 @@ NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const
   check_argument(sentence.words.size() <= kMaxSentenceLength, "the sentence is too long");
   check_argument(weights.size() == kTranslation + table.score_count, "one weight per feature");
   check_argument(settings.table_limit > 0, "the table limit must be positive");
+  sentence.evidence.check(sentence.words.size());
   const TranslationOptions options(sentence, table, lm, flags, weights, settings.table_limit);
   const int length = options.sentence_length();
   const int limit =

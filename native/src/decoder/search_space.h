@@ -16,6 +16,7 @@ class SearchSpace {
   struct State {
     Coverage<Window> coverage;
     LmState lm;
+    NgramCache::Node cached;
     const TranslationOption* last;
   };
   using Partial = Hypothesis<State>;
@@ -35,6 +36,7 @@ class SearchSpace {
   struct Extension {
     float score;
     LmState lm;
+    NgramCache::Node cached;
   };
 
   SearchSpace(const SourceSentence& sentence, const TranslationOptions& options,
@@ -56,7 +58,8 @@ class SearchSpace {
   }
 
   Partial initial() const {
-    return {{{}, lm_.sentence_start(), &no_phrase_}, 0, 0, SearchGraph::kStart};
+    const auto cached = options_.cache().advance(NgramCache::kRoot, NgramModel::kSentenceStart);
+    return {{{}, lm_.sentence_start(), cached, &no_phrase_}, 0, 0, SearchGraph::kStart};
   }
 
   // Adds a cube for each span of `length` words that may follow the group.
@@ -101,24 +104,34 @@ class SearchSpace {
     LmState state = from.state.lm;
     float lm_score = options_.advance_lm(state, option);
     if (cube.completes_sentence) lm_score += lm_.advance(state, NgramModel::kSentenceEnd);
-    return {from.score + cube.distortion + reordering(from, option) + option.score +
-                weights_[kLanguageModel] * lm_score,
-            state};
+    float score = from.score + cube.distortion + reordering(from, option) + option.score +
+                  weights_[kLanguageModel] * lm_score;
+    NgramCache::Node cached = from.state.cached;
+    if (const NgramCache& cache = options_.cache(); !cache.empty()) {
+      score += options_.advance_cache(cached, option);
+      if (cube.completes_sentence) {
+        score += cache.weighted(cache.advance(cached, NgramModel::kSentenceEnd));
+      }
+    }
+    return {score, state, cached};
   }
 
-  // Hypotheses recombine when their coverage, language-model state, last span and pending
-  // reordering scores agree. Complete ones have no future, so they all meet in the goal node.
+  // Hypotheses recombine when their coverage, language-model and cache states, last span and
+  // pending reordering scores agree. Complete ones have no future, so they all meet in the goal
+  // node.
   void add(Stack& stack, const Cube& cube, const Partial& from, const TranslationOption& option,
            Extension extension) const {
     lm_.prefetch(extension.lm);
-    const Key key = cube.completes_sentence
-                        ? Key{0}
-                        : Key{cube.coverage.key(), pack(extension.lm, option.context)};
-    stack.add(key, {cube.coverage, extension.lm, &option}, cube.future_cost,
+    const Key key = cube.completes_sentence ? Key{0}
+                                            : Key{cube.coverage.key() + extension.cached * kSpread,
+                                                  pack(extension.lm, option.context)};
+    stack.add(key, {cube.coverage, extension.lm, extension.cached, &option}, cube.future_cost,
               {from.node, options_.label(option), extension.score});
   }
 
  private:
+  static constexpr std::uint64_t kSpread = 0x9E3779B97F4A7C15ULL;  // mixes a state into a key
+
   static float reordering(const Partial& from, const TranslationOption& option) {
     const Orientation turn = orientation(from.state.last->span, option.span);
     return option.backward[turn] + from.state.last->forward[turn];

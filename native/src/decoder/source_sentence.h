@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/types.h"
+#include "decoder/evidence.h"
 
 namespace tilmach {
 
@@ -45,6 +46,7 @@ struct SourceSentence {
   std::vector<std::pair<int, int>> zones;
   std::vector<int> ordered;            // positions that must be translated in this, rising, order
   std::vector<SourceContent> content;  // for each word, or empty
+  Evidence evidence = {};
 };
 
 }  // namespace tilmach

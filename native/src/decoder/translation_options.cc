@@ -14,6 +14,8 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       sentence_negates_(std::ranges::any_of(sentence.content, &SourceContent::negates)),
       lm_(lm),
       weights_(weights),
+      examples_(sentence.evidence),
+      cache_(sentence.evidence, weights),
       ranges_(sentence.words.size()) {
   check_argument(sentence.copies.size() == sentence.words.size(), "each word needs a copy");
   check_argument(sentence.content.empty() || sentence.content.size() == sentence.words.size(),
@@ -58,22 +60,70 @@ void TranslationOptions::add_table_options(const PhraseTable& table, int start, 
   const ForcedSpan* taken = nullptr;
   std::uint8_t banned = sentence_.content.empty() ? 0 : 0xFF;
   for (int end = start + 1; end <= limit; ++end) {
-    node = table.extend(*node, sentence_.words[end - 1]);
+    if (node) node = table.extend(*node, sentence_.words[end - 1]);
     const ForcedSpan* joining = joining_[end - 1];
     // With two atoms, a phrase could not say which goes where.
-    if (!node || (taken && joining && joining != taken)) return;
+    if ((!node && end > examples_.reach(start)) || (taken && joining && joining != taken)) return;
     if (joining) taken = joining;
     if (banned) banned &= sentence_.content[end - 1].banned;
     if (taken && end < taken->end) continue;
     const std::size_t first = options_.size();
-    for (auto [index, stop] = table.pairs(*node); index < stop; ++index) {
-      const PhrasePair pair = table.pair(index);
+    const auto offer = [&](const PhrasePair& pair, SupportScores support) {
       const auto inclusion = taken ? include(pair, start, *taken) : Inclusion{};
       if (inclusion && is_allowed(pair, banned, *inclusion)) {
-        add({start, end}, pair, Origin::kTranslated, *inclusion);
+        add({start, end}, pair, Origin::kTranslated, *inclusion, support);
+      }
+    };
+    if (const SpanPhrases* found = examples_.of({start, end})) {
+      offer_with_examples(table, node, end - start, *found, offer);
+    } else if (node) {
+      for (auto [index, stop] = table.pairs(*node); index < stop; ++index) {
+        offer(table.pair(index), {});
       }
     }
     if (options_.size() > first) close_span({start, end}, first, table_limit);
+  }
+}
+
+// Offers the pairs of one source phrase, from the table and from the examples.
+template <class Offer>
+void TranslationOptions::offer_with_examples(const PhraseTable& table,
+                                             std::optional<PhraseTable::Node> node, int length,
+                                             const SpanPhrases& found, Offer offer) {
+  check_argument(table.score_count == kTableScores, "this table cannot take evidence");
+  const auto support = [&](const ExamplePhrase& phrase, bool is_new) {
+    // One correction of a word counts for half as much as many that agree.
+    return SupportScores{length * phrase.similarity * phrase.similarity,
+                         length * phrase.uses / (found.uses + 1), length * phrase.recency,
+                         static_cast<float>(is_new)};
+  };
+  std::vector<bool> in_table(found.phrases.size());
+  float source_total = 1;
+  for (auto [index, stop] = node ? table.pairs(*node) : std::pair(0U, 0U); index < stop; ++index) {
+    PhrasePair pair = table.pair(index);
+    source_total = table_total(pair.scores, kTargetGivenSource);
+    const auto same = std::ranges::find_if(found.phrases, [&](const ExamplePhrase& phrase) {
+      return std::ranges::equal(phrase.words, pair.words);
+    });
+    const bool is_shared = same != found.phrases.end();
+    if (is_shared) in_table[same - found.phrases.begin()] = true;
+    if (found.count > 0) {
+      pair.scores = merged_scores_.emplace_back(
+          merged_scores(pair.scores, is_shared ? same->count : 0, found.count));
+    }
+    offer(pair, is_shared ? support(*same, false) : SupportScores{});
+  }
+  for (std::size_t i = 0; i < found.phrases.size(); ++i) {
+    if (in_table[i]) continue;
+    const ExamplePhrase& phrase = found.phrases[i];
+    // The table does not know how often it has this target, but the language model can guess.
+    LmState state = NgramModel::kNoContext;
+    float log_probability = 0;
+    for (WordId word : phrase.words) log_probability += lm_.advance(state, word);
+    const float target_total = 1 + table.words.size() * std::exp(log_probability);
+    const auto& scores = merged_scores_.emplace_back(
+        example_scores(phrase, length, found.count, source_total, target_total));
+    offer({phrase.words, phrase.links, scores, example_reordering(phrase)}, support(phrase, true));
   }
 }
 
@@ -139,8 +189,8 @@ ContentScores TranslationOptions::content_scores(Span span, const PhrasePair& pa
   return scores;
 }
 
-void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin,
-                             Inclusion inclusion) {
+void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, Inclusion inclusion,
+                             SupportScores support) {
   TranslationOption& option = options_.emplace_back();
   option.span = span;
   option.origin = origin;
@@ -155,6 +205,12 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin,
   for (std::size_t i = 0; i < option.content.size(); ++i) {
     option.score += weights_[kOmission + i] * option.content[i];
   }
+  support[kNearWords - kNearPhrase] = -cache_.nearness() * pair.words.size();
+  support[kLearntWords - kNearPhrase] = -cache_.learnt_share() * pair.words.size();
+  option.support = support;
+  for (std::size_t i = 0; i < support.size(); ++i) {
+    option.score += weights_[kNearPhrase + i] * support[i];
+  }
   float reordering_sum = 0;
   for (std::size_t i = 0; i < kOrientations; ++i) {
     option.backward[i] = weights_[kReorderingBackward + i] * pair.reordering[i];
@@ -168,7 +224,10 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin,
   float lm_score = 0;
   for (WordId word : pair.words) {
     lm_score += lm_.advance(option.last_state, word);
-    insides_.push_back({word, option.last_state, -lm_score});
+    const auto cached =
+        cache_.empty() ? NgramCache::kRoot : cache_.follow(option.last_cached, word);
+    option.score += cache_.weighted(cached);
+    insides_.push_back({word, option.last_state, -lm_score, cached});
   }
   for (Inside& inside : std::span(insides_).subspan(option.first_inside)) inside.rest += lm_score;
   option.estimate = option.score + weights_[kLanguageModel] * lm_score;

@@ -1,12 +1,15 @@
 // Every way to translate each span of one sentence, scored as far as possible without context.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
 #include "common/ngram_model.h"
 #include "common/search_graph.h"
 #include "decoder/features.h"
+#include "decoder/merged_scores.h"
+#include "decoder/ngram_cache.h"
 #include "decoder/source_sentence.h"
 
 namespace tilmach {
@@ -14,7 +17,9 @@ namespace tilmach {
 enum class Origin : std::uint8_t { kTranslated, kCopied, kForced };
 
 // The values of the features from kOmission on, which compare a phrase with its source words.
-using ContentScores = std::array<float, kTranslation - kOmission>;
+using ContentScores = std::array<float, kNearShortNgrams - kOmission>;
+// Those from kNearPhrase on, which say how the evidence supports a phrase.
+using SupportScores = std::array<float, kTranslation - kNearPhrase>;
 
 // A forced span that a phrase of the table takes in, and the phrase's words that stand for it.
 struct Inclusion {
@@ -32,12 +37,14 @@ struct TranslationOption {
   std::uint32_t context;       // equal for options with the same span and forward scores
   std::uint32_t first_inside;  // its words' entries in the list of inside scores
   WordId first_word;
-  LmState last_state;  // after its words, with no left context
+  LmState last_state;            // after its words, with no left context
+  NgramCache::Node last_cached;  // likewise
   Span span;
   float estimate;  // `score` plus the weighted language model without context
   Origin origin;
   PhrasePair pair;
   ContentScores content;
+  SupportScores support;
   Inclusion inclusion;
 };
 
@@ -56,7 +63,13 @@ class TranslationOptions {
     return static_cast<Label>(&option - options_.data());
   }
 
-  std::uint8_t flags_of(WordId word) const { return word < flags_.size() ? flags_[word] : 0; }
+  const NgramCache& cache() const { return cache_; }
+
+  std::uint8_t flags_of(WordId word) const {
+    if (word < flags_.size()) return flags_[word];
+    const auto& extra = sentence_.evidence.flags;
+    return word - flags_.size() < extra.size() ? extra[word - flags_.size()] : 0;
+  }
 
   // Best estimate first.
   std::span<const TranslationOption> of(Span span) const {
@@ -81,22 +94,44 @@ class TranslationOptions {
     return total;
   }
 
+  // What the n-gram cache adds to the option's score after `state`, which it moves on.
+  float advance_cache(NgramCache::Node& state, const TranslationOption& option) const {
+    float gain = 0;
+    for (const Inside& inside :
+         std::span(insides_).subspan(option.first_inside, option.pair.words.size())) {
+      if (inside.word == NgramModel::kSkipped) continue;
+      const bool may_grow = state != NgramCache::kRoot && inside.cached != NgramCache::kRoot;
+      const NgramCache::Node found = may_grow ? cache_.follow(state, inside.word) : inside.cached;
+      if (found == inside.cached) {
+        state = option.last_cached;
+        break;
+      }
+      gain += cache_.weighted(found) - cache_.weighted(inside.cached);
+    }
+    return gain;
+  }
+
  private:
   // A word of a phrase, scored with no context to the left of the phrase.
   struct Inside {
     WordId word;
-    LmState state;  // after the word
-    float rest;     // ln p of the words after it
+    LmState state;            // after the word
+    float rest;               // ln p of the words after it
+    NgramCache::Node cached;  // the longest n-gram that ends with it
   };
   struct Range {
     std::uint32_t first = 0, count = 0;
   };
 
   void add_table_options(const PhraseTable& table, int start, int limit, std::size_t table_limit);
+  template <class Offer>
+  void offer_with_examples(const PhraseTable& table, std::optional<PhraseTable::Node> node,
+                           int length, const SpanPhrases& found, Offer offer);
   std::optional<Inclusion> include(const PhrasePair& pair, int start, const ForcedSpan& span) const;
   bool is_allowed(const PhrasePair& pair, std::uint8_t banned, Inclusion inclusion) const;
   ContentScores content_scores(Span span, const PhrasePair& pair) const;
-  void add(Span span, const PhrasePair& pair, Origin origin, Inclusion inclusion = {});
+  void add(Span span, const PhrasePair& pair, Origin origin, Inclusion inclusion = {},
+           SupportScores support = {});
   void close_span(Span span, std::size_t first, std::size_t table_limit);
 
   const SourceSentence& sentence_;
@@ -105,6 +140,9 @@ class TranslationOptions {
   bool sentence_negates_;
   const NgramModel& lm_;
   std::span<const float> weights_;
+  ExamplePhrases examples_;
+  NgramCache cache_;
+  std::deque<TableScores> merged_scores_;  // which options point to
   std::vector<TranslationOption> options_;
   std::vector<Inside> insides_;
   std::vector<std::vector<Range>> ranges_;  // by start, then by length - 1

@@ -13,13 +13,18 @@ std::vector<Entry> translations(const PhraseTable& table, const std::vector<Word
   for (WordId word : source) {
     if (!(node = table.extend(*node, word))) return {};
   }
-  const auto copy = [](auto values) { return std::vector(values.begin(), values.end()); };
   std::vector<Entry> entries;
   for (auto [index, stop] = table.pairs(*node); index < stop; ++index) {
     const PhrasePair pair = table.pair(index);
-    entries.emplace_back(copy(pair.words), copy(pair.links), copy(pair.scores));
+    entries.emplace_back(to_vector(pair.words), to_vector(pair.links), to_vector(pair.scores));
   }
   return entries;
+}
+
+template <class T>
+Rows<T> to_rows(std::span<const T> values, const Indexes& offsets) {
+  check_argument(offsets.size() > 0, "offsets end with the number of values");
+  return {to_vector(values), to_vector(view(offsets))};
 }
 
 void bind_inputs(nb::module_& module) {
@@ -64,12 +69,32 @@ void bind_inputs(nb::module_& module) {
       .def(nb::init<float, float, bool, std::uint8_t>(), "importance"_a, "fertility"_a, "negates"_a,
            "banned"_a);
 
+  nb::class_<Evidence>(module, "Evidence")
+      .def(nb::init<>())
+      .def(
+          "__init__",
+          [](Evidence* self, std::vector<WordId> sentence, Indexes sources, Indexes source_offsets,
+             Indexes targets, Indexes target_offsets, Records<const Link> links,
+             Indexes link_offsets, Matrix<const float, 3> weights,
+             std::vector<std::uint8_t> flags) {
+            new (self) Evidence{std::move(sentence),
+                                to_rows(view(sources), source_offsets),
+                                to_rows(view(targets), target_offsets),
+                                to_rows(view_as<const Link>(links), link_offsets),
+                                to_vector(view_as<const ExampleWeights>(weights)),
+                                std::move(flags)};
+          },
+          "sentence"_a, "sources"_a, "source_offsets"_a, "targets"_a, "target_offsets"_a, "links"_a,
+          "link_offsets"_a, "weights"_a, "flags"_a);
+
   using Zones = std::vector<std::pair<int, int>>;
   nb::class_<SourceSentence>(module, "SourceSentence")
       .def(nb::init<std::vector<WordId>, std::vector<std::vector<WordId>>, std::vector<ForcedSpan>,
-                    std::vector<int>, Zones, std::vector<int>, std::vector<SourceContent>>(),
+                    std::vector<int>, Zones, std::vector<int>, std::vector<SourceContent>,
+                    Evidence>(),
            "words"_a, "copies"_a, "forced_spans"_a, "walls"_a, "zones"_a = Zones(),
-           "ordered"_a = std::vector<int>(), "content"_a = std::vector<SourceContent>());
+           "ordered"_a = std::vector<int>(), "content"_a = std::vector<SourceContent>(),
+           "evidence"_a = Evidence());
 
   const SearchOptions defaults;
   nb::class_<SearchOptions>(module, "SearchOptions")

@@ -45,6 +45,11 @@ auto view(const Array& array) {
   return view_as<std::remove_pointer_t<decltype(array.data())>>(array);
 }
 
+template <class T>
+std::vector<T> to_vector(std::span<const T> values) {
+  return {values.begin(), values.end()};
+}
+
 // Hands a vector's memory to NumPy.
 template <class Record>
 Records<Record> to_records(std::vector<Record> records) {
@@ -57,6 +62,7 @@ Records<Record> to_records(std::vector<Record> records) {
 
 void bind_decoder(nb::module_& module);
 void bind_combiner(nb::module_& module);
+void bind_evidence(nb::module_& module);
 void bind_training(nb::module_& module);
 
 }  // namespace tilmach::python

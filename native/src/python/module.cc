@@ -52,5 +52,6 @@ NB_MODULE(tilmach_native, module) {
 
   bind_decoder(module);
   bind_combiner(module);
+  bind_evidence(module);
   bind_training(module);
 }

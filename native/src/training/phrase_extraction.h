@@ -8,10 +8,6 @@
 
 namespace tilmach {
 
-struct Link {
-  std::uint32_t source, target;  // positions in their sentences
-};
-
 // One occurrence of a phrase pair. Python reads these as a structured array.
 struct PhraseInstance {
   std::uint32_t source_start, target_start;  // positions in the whole corpus

@@ -1,8 +1,8 @@
 """One phrase-based system: its files, and the translation of one sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypedDict
 
@@ -22,9 +22,10 @@ from tilmach_common.text.negation import Negation
 from tilmach_common.v1.common_pb2 import ORIGIN_FORCED, NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_decoder import features
+from tilmach_decoder.evidence import native_evidence
 from tilmach_decoder.phrase_table import PhraseTable
 from tilmach_decoder.terms import NAME, StandIns, put_terms_back
-from tilmach_decoder.word_flags import Flags, flag_words, source_content
+from tilmach_decoder.word_flags import Flags, source_content, word_flagger
 
 # Within a model. The systems share one language model, and so its vocabulary and its pages.
 LANGUAGE_MODEL_FOLDER = "decoder/language_model"
@@ -87,6 +88,7 @@ class Decoder:
     lm: LanguageModel
     settings: DecoderSettings
     flags: Flags = field(default_factory=lambda: np.zeros(0, np.uint8))  # of each target word
+    flags_of: Callable[[str], int] = lambda _: 0  # of a word that only the evidence has
 
     @classmethod
     def load(cls, model: Path, system: str, settings: DecoderSettings | None = None) -> "Decoder":
@@ -105,13 +107,16 @@ class Decoder:
 
     def for_text(self, language: Language, negation: Negation) -> "Decoder":
         """Enables the content features, and the bans on inventing atoms."""
-        return replace(self, flags=flag_words(self.lm.vocabulary, language, negation))
+        flags_of = word_flagger(language, negation)
+        flags = np.array(list(map(flags_of, self.lm.vocabulary.spellings())), np.uint8)
+        return replace(self, flags=flags, flags_of=lru_cache(maxsize=1 << 14)(flags_of))
 
     def translate(
         self, sentence: SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> NBestList:
         check_source(sentence)
         spelling, tokens = Spelling(self.lm.vocabulary), list(sentence.tokens)
+        evidence = self._evidence(sentence, spelling)
         words = [self.source_vocabulary.source_id(token) for token in tokens]
         terms = {s.start: s for s in sentence.forced_spans if s.is_term and s.target_tokens}
         for term in terms.values():
@@ -127,6 +132,7 @@ class Decoder:
             zones=[(zone.opening, zone.closing) for zone in sentence.zones],
             ordered=sentence.ordered_tokens[:],
             content=source_content(tokens),
+            evidence=evidence,
         )
         found = self.search(source, nbest_size, deadline)
 
@@ -152,6 +158,12 @@ class Decoder:
             }
             put_terms_back(nbest, stand_ins, distinct=self.settings.search.get("distinct", True))
         return nbest
+
+    def _evidence(self, sentence: SourceSentence, spelling: "Spelling") -> native.Evidence:
+        if not sentence.HasField("evidence") or features.RARITY not in self.settings.weights:
+            return native.Evidence()
+        ids = list(map(spelling.id, sentence.evidence.words))
+        return native_evidence(sentence, ids, list(map(self.flags_of, spelling.extra_words())))
 
     def _term_span(
         self, term: ForcedSpan, words: Sequence[int], spelling: "Spelling"
@@ -213,6 +225,10 @@ class Spelling:
         self._vocabulary = vocabulary
         self._size = len(vocabulary)
         self._extra = Vocabulary()
+
+    def extra_words(self) -> list[str]:
+        """By their numbers, from the first after the vocabulary's."""
+        return self._extra.spellings()
 
     def id(self, token: str) -> int:
         known = self._vocabulary.id(token)

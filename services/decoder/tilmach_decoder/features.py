@@ -15,7 +15,9 @@ _USUAL_SCORES = (
 )
 REORDERING = tuple(name for name in _BUILT_IN if name.startswith("reordering_"))
 
-CONTENT = ("omission", "shortfall", "lost_negation", "added_negation")  # which Moses lacks
+CONTENT = ("omission", "shortfall", "lost_negation", "added_negation")
+EVIDENCE = tuple(name for name in _BUILT_IN if name.startswith("evidence_"))
+NOT_IN_MOSES = (*CONTENT, *EVIDENCE)
 
 # Where tuning starts: Moses's defaults, with rarity like the other translation scores.
 DEFAULT_WEIGHTS = {
@@ -26,6 +28,8 @@ DEFAULT_WEIGHTS = {
     "language_model": 0.5,
     **dict.fromkeys(REORDERING, 0.3),
     **dict.fromkeys(CONTENT, 0.3),
+    **dict.fromkeys(EVIDENCE, 0.15),
+    "evidence_new_phrase": 0.0,
     **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
 }
 

@@ -1,12 +1,11 @@
 """Describes a sentence and the target vocabulary to the search, for its bans and features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 import tilmach_native as native
-from tilmach_common.model.vocabulary import Vocabulary
 from tilmach_common.text import restrictions
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import Negation
@@ -17,7 +16,7 @@ Flags = NDArray[np.uint8]
 _SHIFT = int(native.WordFlag.FIRST_FREE)  # moves our restrictions past the search's own flags
 
 
-def flag_words(vocabulary: Vocabulary, language: Language, negation: Negation) -> Flags:
+def word_flagger(language: Language, negation: Negation) -> Callable[[str], int]:
     def flags_of(word: str) -> int:
         if word.startswith(" "):
             return int(native.WordFlag.ATOM_CLASS)
@@ -28,7 +27,7 @@ def flag_words(vocabulary: Vocabulary, language: Language, negation: Negation) -
             flags |= int(native.WordFlag.PUNCTUATION)
         return flags
 
-    return np.array(list(map(flags_of, vocabulary.spellings())), np.uint8)
+    return flags_of
 
 
 def source_content(tokens: Sequence[SourceToken]) -> list[native.SourceContent]:

@@ -1,8 +1,8 @@
 """Splits a line into words and atoms, and decides which language and script it is in."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 from tilmach_common.text.atoms import AtomFinder, whole_run, without_optional_plurals
 from tilmach_common.text.language import Language
@@ -23,6 +23,7 @@ class Line:
     words: Sequence[Word]
     keys: Sequence[str]  # of each word, for the memory; empty if it shares its neighbour's
     notice: common.Notice | None = None
+    learnt: Collection[str] = ()  # folded words that the caller can translate
 
     @property
     def is_converted(self) -> bool:
@@ -58,7 +59,7 @@ class LineSplitter:
             translated=translated,
         )
 
-    def split(self, text: str) -> Line:
+    def split(self, text: str, learnt: Collection[str] = ()) -> Line:
         plain = self._language.words(text)
         if not plain:
             return Line((), ())
@@ -71,17 +72,28 @@ class LineSplitter:
             )
         else:
             converts = notice and notice.kind == common.NOTICE_KIND_SCRIPT_CONVERTED
-            words = (self._atoms_when_converting if converts else self._atoms).regroup(text, plain)
+            atoms = self._atoms_when_converting if converts else self._atoms
+            words = (self._knowing(learnt, atoms) if learnt else atoms).regroup(text, plain)
             words = without_optional_plurals(text, words)
         if notice and not _is_mostly_text(words, notice):
             notice = None
-        return Line(words, self._keys(plain, words), notice)
+        return Line(words, self._keys(plain, words), notice, learnt)
 
     def convert(self, word: str) -> str:
         """Respells a word in the script that the model learnt, if the language allows that."""
         if not self._is_foreign(word):
             return word
         return self._language.transliterate(word, self._scripts[0]) or word
+
+    def _knowing(self, learnt: Collection[str], atoms: AtomFinder) -> AtomFinder:
+        def unless_learnt(test: Callable[[str], bool]) -> Callable[[str], bool]:
+            return lambda word: test(word) and self._language.fold(word) not in learnt
+
+        return replace(
+            atoms,
+            is_unknown=unless_learnt(atoms.is_unknown),
+            is_unknown_name=unless_learnt(atoms.is_unknown_name),
+        )
 
     def _is_foreign(self, word: str) -> bool:
         return bool(self._scripts) and script_of(word) not in self._scripts

@@ -1,6 +1,6 @@
 """A trained segmenter: splits text into sentences, and writes each in every granularity."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Self
@@ -68,13 +68,17 @@ class Segmenter:
         )
 
     def segment_text(
-        self, text: str, granularities: Iterable[str], check_time: Callable[[], None] = lambda: None
+        self,
+        text: str,
+        granularities: Iterable[str],
+        check_time: Callable[[], None] = lambda: None,
+        learnt: Collection[str] = (),
     ) -> SegmentedText:
         result = SegmentedText()
         notices = {}
         offset = 0
         for number, raw in enumerate(text.split("\n")):
-            line = self.lines.split(raw)
+            line = self.lines.split(raw, learnt)
             if line.notice:
                 notices[line.notice.kind] = line.notice
             marks, ends = self._marks(line.words), {*sentence_ends(line.words), len(line.words) - 1}
@@ -93,9 +97,11 @@ class Segmenter:
         result.notices.extend(notices.values())
         return result
 
-    def segment_line(self, text: str, granularities: Iterable[str]) -> SegmentedSentence:
+    def segment_line(
+        self, text: str, granularities: Iterable[str], learnt: Collection[str] = ()
+    ) -> SegmentedSentence:
         """Segments a line of a corpus, which is never cut into pieces."""
-        sentence, line = SegmentedSentence(), self.lines.split(text)
+        sentence, line = SegmentedSentence(), self.lines.split(text, learnt)
         marks = self._marks(line.words)
         self._fill(sentence, line, range(len(line.words)), granularities, marks=marks, offset=0)
         return sentence
@@ -140,6 +146,8 @@ class Segmenter:
             if word.kind == common.TOKEN_KIND_WORD:
                 negation = self._negation.find(analysis.whole[0])
                 first.unknown |= self._may_be_name(words, index)
+                if line.learnt and self._is_learnt(word, line):
+                    first.is_learnt, first.unknown, first.target = True, False, ""
             for write, tokens in views:
                 stem, *suffixes = texts = write(analysis)
                 first.text = stem
@@ -182,6 +190,10 @@ class Segmenter:
             if analysis.unknown:
                 token.importance = _UNKNOWN_WORD_IMPORTANCE
         return token
+
+    def _is_learnt(self, word: Word, line: Line) -> bool:
+        is_listed = self._language.fold(word.surface) in line.learnt
+        return is_listed and self._analyser.is_unseen(word.surface)
 
     def _may_be_name(self, words: Sequence[Word], index: int) -> bool:
         """Turner has a known stem, but the reader should check that it is not read as "turn"."""

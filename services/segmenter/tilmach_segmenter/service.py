@@ -34,12 +34,19 @@ class SegmenterService:
         if not granularities.keys() <= offered.keys():
             raise InvalidInputError(f"unknown granularity; this model has {', '.join(offered)}")
 
-        def segment_one(text: str, deadline: native.Deadline) -> SegmentedText:
-            limits.check_text(text)
-            return self._segmenter.segment_text(text, granularities, deadline.check)
+        if len(request.learnt_words) not in (0, len(request.texts)):
+            raise InvalidInputError("give the learnt words of each text, or of none")
+
+        def segment_one(index: int, deadline: native.Deadline) -> SegmentedText:
+            limits.check_text(text := request.texts[index])
+            learnt = frozenset(request.learnt_words[index].words if request.learnt_words else ())
+            return self._segmenter.segment_text(text, granularities, deadline.check, learnt)
 
         texts = await run_batch(
-            segment_one, request.texts, lambda status: SegmentedText(status=status), timeout
+            segment_one,
+            range(len(request.texts)),
+            lambda status: SegmentedText(status=status),
+            timeout,
         )
         return SegmentResponse(model=self._manifest.ref, texts=texts)
 

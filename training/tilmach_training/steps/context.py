@@ -1,5 +1,6 @@
 """What the steps of one training run share."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -7,23 +8,26 @@ from pathlib import Path
 from typing import Protocol
 
 from tilmach_common.console import StepProgress, step
+from tilmach_common.evidence.corpus import FOLDER as EXAMPLES_FOLDER
+from tilmach_common.evidence.corpus import TrainedExamples
+from tilmach_common.evidence.hashed_views import view_names
 from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negations, StemStatistics
 from tilmach_common.model.rescoring import Scores
 from tilmach_common.model.system import System
 from tilmach_common.model.target_style import TargetStyle
 from tilmach_common.model.vocabulary import RESERVED, Sentences, Vocabulary, class_token
+from tilmach_common.text import copied_atoms
 from tilmach_common.v1.common_pb2 import NBestList
-from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_formats.pairs import Pair
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.segmenter import Segmenter
-from tilmach_training.corpus import atom_classes
 from tilmach_training.corpus.cleaning import CleanPair
 from tilmach_training.corpus.training_text import TargetText, source_texts
 from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.steps.workspace import Workspace
 from tilmach_training.tuning.dev_set import DevSet
+from tilmach_training.tuning.replay import Replay
 from tilmach_training.tuning.tuner import Tuner
 
 DEV_SCORE = "dev_bleu.json"  # in each folder of tuned settings
@@ -83,7 +87,12 @@ class TrainingContext:
     @property
     def segmenter_parts(self) -> tuple[str, ...]:
         """What a step that uses `segmenter` declares."""
-        return self.output(segmenter.FOLDER), STEMS_FOLDER, NEGATION_FOLDER
+        return (
+            self.output(segmenter.FOLDER),
+            STEMS_FOLDER,
+            NEGATION_FOLDER,
+            self.output(EXAMPLES_FOLDER),
+        )
 
     @cached_property
     def aligned_granularities(self) -> list[str]:
@@ -117,7 +126,7 @@ class TrainingContext:
         atoms = [word for word in words if word.atom_class]
         if not atoms:
             return pair.target_words
-        parts = atom_classes.target_words(pair.raw.target, atoms, self.inputs.target)
+        parts = copied_atoms.target_words(pair.raw.target, atoms, self.inputs.target)
         return [
             part
             if isinstance(part, str)
@@ -139,8 +148,8 @@ class TrainingContext:
 
     @cached_property
     def sources(self) -> dict[str, tuple[Vocabulary, Sentences]]:
-        """The training sources in each granularity that is aligned."""
-        granularities = self.aligned_granularities
+        """The training sources in each granularity that is aligned, and as words."""
+        granularities = dict.fromkeys(view_names(self.inputs.granularities))
         with step("Segmenting the corpus") as progress:
             sentences = (
                 self.corpus_segmenter.segment_line(pair.raw.source, granularities)
@@ -150,14 +159,28 @@ class TrainingContext:
 
     @cached_property
     def dev(self) -> DevSet:
-        return self.held_out([pair.raw for pair in self.inputs.dev])
+        return self.held_out(
+            [pair.raw for pair in self.inputs.dev], learns=bool(os.environ.get("REPLAY"))
+        )
 
-    def held_out(self, pairs: Sequence[Pair]) -> DevSet:
-        tuner = Tuner([pair.target for pair in pairs], self.inputs.target)
-        return DevSet([self._segment(pair.source) for pair in pairs], tuner)
+    def held_out(self, pairs: Sequence[Pair], *, learns: bool = False) -> DevSet:
+        """If it `learns`, each pair is learnt after it is translated, as a correction is."""
+        inputs, tuning = self.inputs, self.tuning
+        replay = Replay(
+            tuning.segmenter, tuning.examples, inputs.source, inputs.target, self._granularities
+        )
+        sentences, evidence = [], []
+        for pair in pairs:
+            sentence, found = replay.prepare(pair.source)
+            sentences.append(sentence)
+            evidence.append(found)
+            if learns:
+                replay.learn(pair.source, pair.target)
+        return DevSet(sentences, Tuner([pair.target for pair in pairs], inputs.target), evidence)
 
-    def _segment(self, line: str) -> SegmentedSentence:
-        return self.tuning.segmenter.segment_line(line, self._granularities)
+    @cached_property
+    def examples(self) -> TrainedExamples:
+        return TrainedExamples(self.model / EXAMPLES_FOLDER)
 
 
 class TuningContext(TrainingContext):

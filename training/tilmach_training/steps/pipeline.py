@@ -13,6 +13,7 @@ from tilmach_training.corpus.training_text import LM_ORDER
 from tilmach_training.steps.base_model import DEV_DIGEST, HELD_OUT_PAIRS, dev_digest
 from tilmach_training.steps.content import content_steps
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
+from tilmach_training.steps.examples import example_steps
 from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.shared import shared_steps
 from tilmach_training.steps.step import Given, Runner, Step
@@ -51,6 +52,7 @@ class Training:
 
     def steps(self) -> list[Step]:
         steps = shared_steps(self.context) + content_steps(self.context)
+        steps += example_steps(self.context)
         scorers: dict[str, Scorer] = {}
         for voter in self._voters:
             steps += voter.steps()

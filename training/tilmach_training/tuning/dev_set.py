@@ -1,6 +1,6 @@
 """Translates held-out sentences and tunes the decoders on them, through the code that serves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import tilmach_native as native
@@ -8,7 +8,7 @@ from tilmach_common.console import StepProgress
 from tilmach_common.rpc.batches import workers
 from tilmach_common.rpc.decoder_input import decoder_input
 from tilmach_common.v1.common_pb2 import NBestList
-from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.v1.decoder_pb2 import Evidence, SourceSentence
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_decoder.decoder import Decoder
 from tilmach_decoder.features import UNKNOWN_WORD
@@ -31,9 +31,13 @@ class DevSet:
 
     sentences: Sequence[SegmentedSentence]
     tuner: Tuner
+    evidence: Sequence[Mapping[str, Evidence]]  # of each sentence, by granularity
 
     def inputs(self, granularity: str) -> list[SourceSentence]:
-        return [decoder_input(sentence.views[granularity].tokens) for sentence in self.sentences]
+        return [
+            decoder_input(sentence.views[granularity].tokens, evidence=evidence.get(granularity))
+            for sentence, evidence in zip(self.sentences, self.evidence, strict=True)
+        ]
 
     def decode(self, decoder: Decoder, granularity: str, nbest_size: int) -> Iterator[NBestList]:
         inputs = self.inputs(granularity)

@@ -65,7 +65,9 @@ def take_model(parameters: Parameters, ini: Path) -> ModelConfig:
             given.setdefault(features.UNKNOWN_WORD, 1.0)
         elif each.members[0] not in given:
             raise InvalidInputError(f"{ini}: {each.name} has no weights")
-    names = (name for name in features.names(config.score_count) if name not in features.CONTENT)
+    names = (
+        name for name in features.names(config.score_count) if name not in features.NOT_IN_MOSES
+    )
     config.weights = {name: given.get(name, 0.0) for name in names}
     config.sets = kinds.in_print_order(config.sets)
     return config

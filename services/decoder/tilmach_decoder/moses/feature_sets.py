@@ -43,7 +43,7 @@ class FeatureSet:
 
 def all_sets(weights: dict[str, float]) -> list[FeatureSet]:
     """The sets of a model in our own format."""
-    others = {name for names in _MEMBERS.values() for name in names} | {*features.CONTENT}
+    others = {name for names in _MEMBERS.values() for name in names} | {*features.NOT_IN_MOSES}
     scores = [name for name in features.in_native_order(weights) if name not in others]
     return [FeatureSet(kind, f"{kind}0", _MEMBERS.get(kind, scores)) for kind in _PRINT_ORDER]
 

@@ -1,0 +1,1 @@
+"""Sentence pairs that help to translate a sentence: how they are analysed, kept and found."""

@@ -1,0 +1,79 @@
+"""Gathers the examples that travel with a sentence to its decoders."""
+
+import os
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from tilmach_common.evidence.corpus import TrainedExamples
+from tilmach_common.evidence.hashed_views import hashed_views, key_hash
+from tilmach_common.evidence.learnt import LearntExamples
+from tilmach_common.model.vocabulary import table_key
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
+from tilmach_common.v1.decoder_pb2 import Evidence
+from tilmach_common.v1.segmenter_pb2 import View
+
+_NEAREST = int(os.environ.get("NEAREST", 4))  # of the trained examples, and of the learnt ones
+_LEAST_SIMILARITY = float(
+    os.environ.get("LEAST", 0.3)
+)  # of a trained example, whose short phrases the table has in any case
+_PER_WORD = int(os.environ.get("PER", 2))
+_LEARNT_COUNT = float(
+    os.environ.get("COUNT", 3.0)
+)  # a learnt pair is of the user's present work, and the training pairs may not be
+
+
+def gather_evidence(
+    views: Mapping[str, View],
+    granularities: Iterable[str],
+    trained: TrainedExamples,
+    learnt: LearntExamples | None,
+) -> dict[str, Evidence]:
+    """By granularity. It is empty if no example is of use."""
+    hashed = hashed_views(views, trained.view_names)
+    words = [token for token in views["word"].tokens if token.kind != TOKEN_KIND_SUFFIX]
+    own = [token for token in hashed[0] if not token & 1]
+    near = trained.examples.search(hashed, own, _NEAREST, 0)
+    near = [(index, similarity) for index, similarity in near if similarity >= _LEAST_SIMILARITY]
+    groups = [(trained.examples, own, [index for index, _ in near])]
+    weights = [(similarity, 0.0, 0.0) for _, similarity in near]
+    if learnt:
+        relatives = [_relative(word, learnt) for word in words]
+        found = learnt.examples.search(hashed, relatives, _NEAREST, _PER_WORD)
+        # The first example of a phrase gives it its links, so the user's come first.
+        groups.insert(0, (learnt.examples, relatives, [index for index, _ in found]))
+        weights[:0] = [(s, learnt.recency(index), _LEARNT_COUNT) for index, s in found]
+    if not weights:
+        return {}
+
+    shared = Evidence(weights=[weight for example in weights for weight in example])
+    targets: list[int] = []
+    for examples, _, indexes in groups:
+        tokens, offsets = examples.targets(indexes)
+        targets += tokens
+        shared.target_lengths.extend(_lengths(offsets))
+    numbers = {token: number for number, token in enumerate(dict.fromkeys(targets))}
+    shared.words.extend(map(trained.vocabulary.token, numbers))
+    shared.targets.extend(map(numbers.__getitem__, targets))
+    result = {}
+    for name in granularities:
+        result[name] = evidence = Evidence()
+        evidence.CopyFrom(shared)
+        for examples, relatives, indexes in groups:
+            view = trained.view_names.index(name)
+            tokens, offsets, links, link_offsets = examples.sources(
+                indexes, hashed, relatives, view
+            )
+            evidence.sources.extend(tokens)
+            evidence.source_lengths.extend(_lengths(offsets))
+            evidence.links.extend(links)
+            evidence.link_counts.extend(_lengths(link_offsets))
+    return result
+
+
+def _relative(word: SourceToken, learnt: LearntExamples) -> int:
+    relative = learnt.new_words.relative(word.text) if word.is_learnt else None
+    return key_hash(table_key(SourceToken(text=relative) if relative else word))
+
+
+def _lengths(offsets: list[int]) -> list[int]:
+    return [end - start for start, end in pairwise(offsets)]

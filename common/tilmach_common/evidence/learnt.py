@@ -1,0 +1,91 @@
+"""The pairs that were learnt after training."""
+
+import math
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+
+import msgspec
+
+import tilmach_native as native
+from tilmach_common.evidence.corpus import TrainedExamples
+from tilmach_common.evidence.hashed_views import HashedViews, hashed_views
+from tilmach_common.evidence.new_words import NewWords
+from tilmach_common.model.vocabulary import class_token
+from tilmach_common.text import copied_atoms
+from tilmach_common.text.language import Language
+from tilmach_common.v1.segmenter_pb2 import View
+
+_MOST_TOKENS = 300  # on either side; aligning takes cubic time
+_RECENT_PAIRS = 30.0  # after so many later ones, a pair's recency has fallen to 1/e
+
+
+class AnalysedPair(msgspec.Struct, array_like=True):
+    """A pair as one model sees it. It is stored, so that it is analysed only once."""
+
+    views: HashedViews
+    target: list[str]
+    links: list[int]  # a position in the aligned view and one in the target, in turn
+    new_words: list[str]  # that the model would have copied or guessed at
+
+
+class LearntExamples:
+    """One memory's learnt pairs, in the order in which they were learnt."""
+
+    def __init__(self, trained: TrainedExamples, source: Language, target: Language) -> None:
+        self._trained, self._source, self._target = trained, source, target
+        self.examples = native.Examples(len(trained.view_names))
+        self.new_words = NewWords(source)
+        self._pairs: dict[Hashable, tuple[int, list[str]]] = {}  # the index and new words of each
+        self._counted = 0  # the aligner has the links of the examples before this one
+        self._removed: set[int] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._pairs)
+
+    def analyse(self, views: Mapping[str, View], translation: str) -> AnalysedPair | None:
+        """`views` must have been segmented with the pair's `translated_words` as learnt words."""
+        tokens = views["word"].tokens
+        atoms = [token for token in tokens if token.atom_class]
+        words = (
+            word if isinstance(word, str) else class_token(word.atom_class)
+            for word in copied_atoms.target_words(translation, atoms, self._target)
+        )
+        target, hashed = self._target.tokens(words), hashed_views(views, self._trained.view_names)
+        if not 0 < len(target) <= _MOST_TOKENS or max(map(len, hashed)) > _MOST_TOKENS:
+            return None
+        links = self._aligner().align(hashed, self._numbered(target))
+        return AnalysedPair(hashed, target, links, [t.text for t in tokens if t.is_learnt])
+
+    def add(self, name: Hashable, pair: AnalysedPair) -> None:
+        """Replaces the pair that had this name."""
+        self.remove(name)
+        index = self.examples.add(pair.views, self._numbered(pair.target), pair.links)
+        self._pairs[name] = index, pair.new_words
+        self.new_words.add(pair.new_words)
+
+    def remove(self, name: Hashable) -> None:
+        if name in self._pairs:
+            index, new_words = self._pairs.pop(name)
+            self.examples.remove(index)
+            self.new_words.remove(new_words)
+            self._removed.add(index)
+
+    def recency(self, index: int) -> float:
+        return math.exp((index + 1 - len(self.examples)) / _RECENT_PAIRS)
+
+    def _aligner(self) -> native.HmmAligner:
+        """It is brought up to date only here, since a gateway that only translates needs none."""
+        self.examples.count_in(self._own_aligner, self._counted, len(self.examples), 1)
+        self._counted = len(self.examples)
+        while self._removed:
+            index = self._removed.pop()
+            self.examples.count_in(self._own_aligner, index, index + 1, -1)
+        return self._own_aligner
+
+    @cached_property
+    def _own_aligner(self) -> native.HmmAligner:
+        return native.HmmAligner(self._trained.aligner)
+
+    def _numbered(self, tokens: list[str]) -> list[int]:
+        with self._trained.lock:
+            return list(map(self._trained.vocabulary.add, tokens))

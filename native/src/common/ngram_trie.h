@@ -1,0 +1,52 @@
+// A set of n-grams with suffix links, which a search can follow as an automaton.
+#pragma once
+
+#include <vector>
+
+#include "common/index_map.h"
+
+namespace tilmach {
+
+class NgramTrie {
+ public:
+  using Node = std::uint32_t;
+  static constexpr Node kRoot = 0;
+  static constexpr std::size_t kOrder = 4;
+
+  std::size_t size() const { return nodes_.size(); }
+  std::size_t order(Node node) const { return nodes_[node].order; }
+  Node suffix(Node node) const { return nodes_[node].suffix; }  // always a lower number
+
+  // The longest listed n-gram that ends with `word`, given that for the word before.
+  Node advance(Node node, WordId word) const {
+    for (node = context(node);; node = suffix(node)) {
+      const Node child = children_.find({pack(node, word)});
+      if (child != IndexMap::kAbsent) return child;
+      if (node == kRoot) return kRoot;
+    }
+  }
+
+  // The part of an n-gram that later words can still extend.
+  Node context(Node node) const { return order(node) == kOrder ? suffix(node) : node; }
+
+ protected:
+  // Also inserts its suffixes.
+  Node insert(Node prefix, WordId word) {
+    const Key key{pack(prefix, word)};
+    if (const Node known = children_.find(key); known != IndexMap::kAbsent) return known;
+    const Node shorter = prefix == kRoot ? kRoot : insert(suffix(prefix), word);
+    nodes_.push_back({shorter, nodes_[prefix].order + 1});
+    return children_.emplace(key, nodes_.size() - 1).first;
+  }
+
+ private:
+  struct NodeInfo {
+    Node suffix;
+    std::uint32_t order;
+  };
+
+  IndexMap children_;
+  std::vector<NodeInfo> nodes_ = {{kRoot, 0}};
+};
+
+}  // namespace tilmach

@@ -1,0 +1,41 @@
+"""Hands a sentence's evidence to the search."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import tilmach_native as native
+from tilmach_common import limits
+from tilmach_common.errors import InvalidInputError
+from tilmach_common.evidence.hashed_views import token_hashes
+from tilmach_common.model.vocabulary import offsets_of
+from tilmach_common.v1.decoder_pb2 import SourceSentence
+
+_MOST_EXAMPLES = 2_000
+
+
+def native_evidence(
+    sentence: SourceSentence, ids: Sequence[int], flags: list[int]
+) -> native.Evidence:
+    """`ids` are those of the evidence's words, and `flags` those of the words past the table's."""
+    evidence = sentence.evidence
+    limits.check_limit("examples", len(evidence.source_lengths), _MOST_EXAMPLES)
+    longest = max((*evidence.source_lengths, *evidence.target_lengths), default=0)
+    limits.check_limit("tokens in an example", longest, limits.MAX_SENTENCE_TOKENS)
+    try:
+        weights = np.array(evidence.weights, np.float32).reshape(-1, 3)
+        if not (np.isfinite(weights).all() and (weights >= 0).all()):
+            raise ValueError
+        return native.Evidence(
+            token_hashes(sentence.tokens),
+            np.array(evidence.sources, np.uint32),
+            offsets_of(evidence.source_lengths),
+            np.array(ids, np.uint32)[np.array(evidence.targets, np.intp)],
+            offsets_of(evidence.target_lengths),
+            np.array(evidence.links, np.uint32).reshape(-1, 2),
+            offsets_of(evidence.link_counts),
+            weights,
+            flags,
+        )
+    except (IndexError, ValueError):
+        raise InvalidInputError("the evidence's parts do not fit together") from None
