@@ -36,7 +36,10 @@ class Transport(Protocol):
 class Translator:
     """Get one from `connect` or `load`. Threads may share it. Failed calls raise TilmachError."""
 
-    def __init__(self, transport: Transport, model: ModelRef, timeout: float) -> None:
+    def __init__(
+        self, transport: Transport, model: ModelRef, timeout: float, memory: str = ""
+    ) -> None:
+        self._memory = memory
         self._transport = transport
         self._model = model
         self._timeout = timeout
@@ -82,6 +85,7 @@ class Translator:
             ignore_memory=ignore_memory,
             include_near_matches=include_near_matches,
             require_all_services=require_all_services,
+            memory=self._memory,
         )
         translations: list[api.Translation] = []
         contexts = iter(contexts)
@@ -125,14 +129,38 @@ class Translator:
         If `original` is the translation that was edited, only the changed sentences are stored.
         """
         request = api.AddCorrectionRequest(
-            model=self._model, source=source, target=target, context=context, original=original
+            model=self._model,
+            source=source,
+            target=target,
+            context=context,
+            original=original,
+            memory=self._memory,
         )
         return list(self._call("AddCorrection", request).corrections)
+
+    def learn(self, pairs: Iterable[tuple[str, str] | api.TranslatedPair]) -> api.LearnResponse:
+        """Stores any number of sources with their translations, as corrections. Returns counts."""
+        messages = [
+            api.TranslatedPair(source=pair[0], target=pair[1]) if isinstance(pair, tuple) else pair
+            for pair in pairs
+        ]
+        total, done = api.LearnResponse(), 0
+        for texts in limits.in_batches(pair.source + pair.target for pair in messages):
+            batch, done = messages[done : done + len(texts)], done + len(texts)
+            if len(texts[0]) > 2 * limits.MAX_TEXT_CHARACTERS:  # it may be too large even to send
+                total.unusable += 1
+                continue
+            request = api.LearnRequest(model=self._model, pairs=batch, memory=self._memory)
+            reply = self._call("Learn", request)
+            total.learnt += reply.learnt
+            total.unusable += reply.unusable
+            total.outdated += reply.outdated
+        return total
 
     def corrections(self, *, search: str = "") -> Iterator[api.Correction]:
         """Yields them all, or those that have the `search` text, the newest first."""
         request = api.ListCorrectionsRequest(
-            model=self._model, search=search, page_size=limits.MAX_BATCH_SIZE
+            model=self._model, search=search, page_size=limits.MAX_BATCH_SIZE, memory=self._memory
         )
         while True:
             page = self._call("ListCorrections", request)
@@ -142,12 +170,12 @@ class Translator:
             request.page_token = page.next_page_token
 
     def replace_correction(self, correction_id: str, target: str) -> api.Correction:
-        request = api.ReplaceCorrectionRequest(id=correction_id, target=target)
+        request = api.ReplaceCorrectionRequest(id=correction_id, target=target, memory=self._memory)
         return self._call("ReplaceCorrection", request).correction
 
     def withdraw_correction(self, correction_id: str) -> api.Correction:
         """Deletes it, and returns it as it was."""
-        request = api.WithdrawCorrectionRequest(id=correction_id)
+        request = api.WithdrawCorrectionRequest(id=correction_id, memory=self._memory)
         return self._call("WithdrawCorrection", request).correction
 
     def close(self) -> None:
@@ -168,13 +196,15 @@ def connect(
     *,
     source: str = "",
     target: str = "",
+    memory: str = "",
     api_key: str | None = None,
     ca_file: str | PathLike[str] | None = None,
     timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
 ) -> Translator:
     """Uses the gateway at [tls://]HOST:PORT, or takes turns among those at IP:PORT,IP:PORT.
 
-    It must serve `source` and `target`, if they are given.
+    It must serve `source` and `target`, if they are given. `memory` names the memory whose
+    corrections every call uses and changes.
     """
     model = ModelRef(source_language=source, target_language=target)
     key = os.environ.get(API_KEY_VARIABLE, "") if api_key is None else api_key
@@ -186,7 +216,7 @@ def connect(
     elif ca_file:
         raise InvalidInputError(f"with a ca_file, the address must begin with {TLS_SCHEME}")
     transport = _GrpcTransport(address.removeprefix(TLS_SCHEME), key, credentials)
-    return Translator(transport, model, timeout)
+    return Translator(transport, model, timeout, memory)
 
 
 def load(
@@ -194,6 +224,7 @@ def load(
     *,
     source: str = "",
     target: str = "",
+    memory: str = "",
     state: str | PathLike[str] | None = None,
     timeout: float = limits.DEFAULT_TIMEOUT_SECONDS,
 ) -> Translator:
@@ -206,7 +237,7 @@ def load(
 
     wanted = ModelRef(source_language=source, target_language=target)
     service = embedded_service(Path(model), Path(state) if state else None)
-    return Translator(EmbeddedTransport(service), wanted, timeout)
+    return Translator(EmbeddedTransport(service), wanted, timeout, memory)
 
 
 def _context_message(context: Context | str) -> api.TextContext:

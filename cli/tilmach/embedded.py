@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 
 from tilmach.engines import open_language_models, open_system
 from tilmach_combiner.service import CombinerService
+from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.model.content import Negations
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.memory import load_entries
@@ -38,6 +39,7 @@ def embedded_service(model: Path, state: Path | None) -> TranslatorService:
         Manifest.load(model),
         embedded_backends(model),
         entries=load_entries(model),
+        examples=TrainedExamples.of_model(model),
         negation=Negations.of_model(model).target,
         corrections=Corrections(state) if state else open_corrections(model),
     )

@@ -13,6 +13,7 @@ from tilmach.commands import (
     combine,
     corrections,
     evaluate,
+    learn,
     lm,
     moses,
     segment,
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 app.command()(train.train)
 app.command()(translate.translate)
+app.command()(learn.learn)
 app.command()(evaluate.evaluate)
 app.command()(align.align)
 app.command()(segment.segment)

@@ -1,5 +1,6 @@
 """The limits that every service and client shares. The contracts document the same numbers."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tilmach_common.errors import InvalidInputError
@@ -49,6 +50,11 @@ def check_text(text: str) -> None:
 def check_context(*parts: str) -> None:
     for part in parts:
         check_limit("characters in a context", len(part), MAX_CONTEXT_CHARACTERS)
+
+
+def check_memory_name(name: str) -> None:
+    if name and not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise InvalidInputError("a memory's name is up to 64 letters, digits, dots and dashes")
 
 
 def check_texts(texts: Sequence[str]) -> None:

@@ -128,7 +128,7 @@ def _open(place: Place, *, may_be_new: bool = False) -> client.Translator:
     elif place.source and place.target:
         pairs = [(get_language(place.source).tag, get_language(place.target).tag)]
     else:
-        pairs = store.language_pairs()
+        pairs = [(scope.source, scope.target) for scope in store.scopes()]
     transport = EmbeddedTransport(CorrectionService(dict.fromkeys(pairs, store)))
     wanted = ModelRef(source_language=place.source, target_language=place.target)
     return client.Translator(transport, wanted, limits.DEFAULT_TIMEOUT_SECONDS)

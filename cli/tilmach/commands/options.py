@@ -32,17 +32,20 @@ Encoding = Annotated[
         help="Of the input, if it is not UTF-8, UTF-16, GB18030 or the one that it declares.",
     ),
 ]
+MemoryName = Annotated[
+    str, typer.Option(metavar="NAME", help="A named memory of corrections, such as one client's.")
+]
 Source = Annotated[str, typer.Option(metavar="CODE", help="Needed if a server has several pairs.")]
 Target = Annotated[str, typer.Option(metavar="CODE", help="Likewise; or zh-Hant, from a zh model.")]
 
 
 def open_translator(
-    model: Path | None, server: str | None, source: str, target: str
+    model: Path | None, server: str | None, source: str, target: str, memory: str = ""
 ) -> client.Translator:
     if model and not server:
-        return client.load(model, source=source, target=target)
+        return client.load(model, source=source, target=target, memory=memory)
     if server and not model:
-        return client.connect(server, source=source, target=target)
+        return client.connect(server, source=source, target=target, memory=memory)
     raise InvalidInputError("give either --model or --server")
 
 

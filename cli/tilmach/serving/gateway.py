@@ -19,6 +19,7 @@ from tilmach.serving.pairs import by_pair, load_manifests
 from tilmach.serving.states import state_of
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, TilmachError
+from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.model.content import Negations
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.memory import load_entries
@@ -42,6 +43,7 @@ from tilmach_gateway.translate.translator import PairTranslator
 
 _MOST_EXAMPLES = 200
 _CONNECTION_SECONDS = 300
+_LEARNING_SECONDS = 10.0  # that a call waits while a new model analyses the stored corrections
 
 
 def serve_gateway(
@@ -129,6 +131,8 @@ async def _open_models(
                 services.backends[manifest.pair],
                 entries=entries,
                 corrections=store,
+                examples=TrainedExamples.of_model(model),
+                learning_seconds=_LEARNING_SECONDS,
                 negation=Negations.of_model(model).target,
                 glossary=glossaries.get(manifest.pair),
             )

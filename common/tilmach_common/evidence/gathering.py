@@ -12,13 +12,13 @@ from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
 from tilmach_common.v1.decoder_pb2 import Evidence
 from tilmach_common.v1.segmenter_pb2 import View
 
-_NEAREST = int(os.environ.get("NEAREST", 4))  # of the trained examples, and of the learnt ones
+_NEAREST = int(os.environ.get("NEAREST", "4"))  # of the trained examples, and of the learnt ones
 _LEAST_SIMILARITY = float(
-    os.environ.get("LEAST", 0.3)
+    os.environ.get("LEAST", "0.3")
 )  # of a trained example, whose short phrases the table has in any case
-_PER_WORD = int(os.environ.get("PER", 2))
+_PER_WORD = int(os.environ.get("PER", "2"))
 _LEARNT_COUNT = float(
-    os.environ.get("COUNT", 3.0)
+    os.environ.get("COUNT", "3")
 )  # a learnt pair is of the user's present work, and the training pairs may not be
 
 

@@ -37,7 +37,7 @@ class LearntExamples:
         self.new_words = NewWords(source)
         self._pairs: dict[Hashable, tuple[int, list[str]]] = {}  # the index and new words of each
         self._counted = 0  # the aligner has the links of the examples before this one
-        self._removed: set[int] = set()
+        self._removed: set[int] = set()  # since then
 
     def __bool__(self) -> bool:
         return bool(self._pairs)

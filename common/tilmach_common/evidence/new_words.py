@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
 
 import regex
+from rapidfuzz.distance import Prefix
 
 from tilmach_common.text.language import Language
 
@@ -33,7 +33,8 @@ class NewWords:
 
     def remove(self, words: Iterable[str]) -> None:
         for word in words:
-            self._by_root[word[:_ROOT]] -= Counter([word])
+            # A new counter, since a translation may be reading the old one.
+            self._by_root[word[:_ROOT]] = self._by_root[word[:_ROOT]] - Counter([word])
 
     def in_text(self, text: str) -> list[str]:
         """The words of a text that are new words, or forms of them."""
@@ -46,7 +47,7 @@ class NewWords:
             return word if forms else None
         best, most = None, (0, 0)
         for form in list(forms)[-_MOST_FORMS:]:
-            shared, shorter = len(commonprefix((word, form))), min(len(word), len(form))
+            shared, shorter = Prefix.similarity(word, form), min(len(word), len(form))
             is_form = shared >= min(_LEAST_SHARED, shorter) and shared >= 0.6 * shorter
             if is_form and (score := (shared, -len(form))) > most:
                 best, most = form, score

@@ -35,6 +35,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     id: str = ""
     source_language: str = ""
     target_language: str = ""
+    memory: str = ""  # the name of the one that it is in; empty for the default one
 
     @property
     def recency(self) -> str:

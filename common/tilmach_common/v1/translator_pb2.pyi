@@ -110,6 +110,7 @@ class TranslateOptions(_message.Message):
     INCLUDE_NEAR_MATCHES_FIELD_NUMBER: _builtins.int
     INCLUDE_VIEWS_FIELD_NUMBER: _builtins.int
     REQUIRE_ALL_SERVICES_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
     system: _builtins.str
     """One system by name, such as "stem". Empty or "combined" means the vote of all."""
     alternatives: _builtins.int
@@ -123,8 +124,8 @@ class TranslateOptions(_message.Message):
     format: Global___Format.ValueType
     """How the texts are written. Plain text unless set."""
     ignore_memory: _builtins.bool
-    """Whether to leave out the training memory and corrections, as an evaluation must. Naming a
-    system leaves them out too.
+    """Whether to leave out all matches and all that was learnt from corrections, as an evaluation
+    must. Naming a system leaves them out too.
     """
     include_near_matches: _builtins.bool
     """Whether to look for sentences of the memory that are nearly the same."""
@@ -132,6 +133,10 @@ class TranslateOptions(_message.Message):
     """Whether to return each sentence in every granularity."""
     require_all_services: _builtins.bool
     """Whether to fail with UNAVAILABLE rather than translate without a service that is down or fails."""
+    memory: _builtins.str
+    """The named memory whose corrections are used; no other's are. Up to 64 letters, digits, dots and
+    dashes. Empty for the default one.
+    """
     @_builtins.property
     def glossary(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
         """Terms for this call, which win over the server's own: at most 10,000."""
@@ -150,10 +155,11 @@ class TranslateOptions(_message.Message):
         include_near_matches: _builtins.bool = ...,
         include_views: _builtins.bool = ...,
         require_all_services: _builtins.bool = ...,
+        memory: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "format", b"format", "glossary", b"glossary", "ignore_memory", b"ignore_memory", "include_near_matches", b"include_near_matches", "include_network", b"include_network", "include_systems", b"include_systems", "include_tokens", b"include_tokens", "include_views", b"include_views", "require_all_services", b"require_all_services", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "format", b"format", "glossary", b"glossary", "ignore_memory", b"ignore_memory", "include_near_matches", b"include_near_matches", "include_network", b"include_network", "include_systems", b"include_systems", "include_tokens", b"include_tokens", "include_views", b"include_views", "memory", b"memory", "require_all_services", b"require_all_services", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -711,6 +717,9 @@ class Correction(_message.Message):
     TARGET_FIELD_NUMBER: _builtins.int
     CONTEXT_FIELD_NUMBER: _builtins.int
     CHANGED_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The same for every correction of this sentence, in this context and language pair."""
     source_language: _builtins.str
@@ -725,6 +734,12 @@ class Correction(_message.Message):
     """The name of the context that it is for, if any."""
     changed: _builtins.str
     """When it was made or last replaced, in RFC 3339 and UTC."""
+    format: Global___Format.ValueType
+    """How `source` and `target` are written. HTML has a file's inline codes as tags."""
+    origin: _builtins.str
+    """The name of the file that it was learnt from, if any."""
+    unchecked: _builtins.bool
+    """Whether a program paired the two texts, and nobody has checked that."""
     def __init__(
         self,
         *,
@@ -735,14 +750,127 @@ class Correction(_message.Message):
         target: _builtins.str = ...,
         context: _builtins.str = ...,
         changed: _builtins.str = ...,
+        format: Global___Format.ValueType = ...,
+        origin: _builtins.str = ...,
+        unchecked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "context", b"context", "id", b"id", "source", b"source", "source_language", b"source_language", "target", b"target", "target_language", b"target_language"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "context", b"context", "format", b"format", "id", b"id", "origin", b"origin", "source", b"source", "source_language", b"source_language", "target", b"target", "target_language", b"target_language", "unchecked", b"unchecked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Correction: _TypeAlias = Correction  # noqa: Y015
+
+@_typing.final
+class LearnRequest(_message.Message):
+    """Pairs to learn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    PAIRS_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
+    memory: _builtins.str
+    """The named memory. Empty for the default one."""
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """The language pair. It may be left out when the gateway serves only one."""
+
+    @_builtins.property
+    def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___TranslatedPair]:
+        """At most 1,000, the oldest first."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        pairs: _abc.Iterable[Global___TranslatedPair] | None = ...,
+        memory: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["memory", b"memory", "model", b"model", "pairs", b"pairs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LearnRequest: _TypeAlias = LearnRequest  # noqa: Y015
+
+@_typing.final
+class TranslatedPair(_message.Message):
+    """A text with a person's translation of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    UNCHECKED_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """At most 100,000 characters."""
+    target: _builtins.str
+    """At most 100,000 characters."""
+    context: _builtins.str
+    """The name of the context that it is for, as in `TextContext`."""
+    format: Global___Format.ValueType
+    """How both are written. In HTML, a tag that both have is the same inline code."""
+    origin: _builtins.str
+    """The name of its file."""
+    changed: _builtins.str
+    """When it was translated, in RFC 3339. Empty means now."""
+    unchecked: _builtins.bool
+    """Whether a program paired the two texts. It is then learnt, but never approved."""
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        context: _builtins.str = ...,
+        format: Global___Format.ValueType = ...,
+        origin: _builtins.str = ...,
+        changed: _builtins.str = ...,
+        unchecked: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "context", b"context", "format", b"format", "origin", b"origin", "source", b"source", "target", b"target", "unchecked", b"unchecked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TranslatedPair: _TypeAlias = TranslatedPair  # noqa: Y015
+
+@_typing.final
+class LearnResponse(_message.Message):
+    """What became of the pairs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEARNT_FIELD_NUMBER: _builtins.int
+    UNUSABLE_FIELD_NUMBER: _builtins.int
+    OUTDATED_FIELD_NUMBER: _builtins.int
+    learnt: _builtins.int
+    """How many were stored."""
+    unusable: _builtins.int
+    """How many had an empty side, were too long, or differed in their placeholders."""
+    outdated: _builtins.int
+    """How many were older than the last correction or withdrawal of their sentence."""
+    def __init__(
+        self,
+        *,
+        learnt: _builtins.int = ...,
+        unusable: _builtins.int = ...,
+        outdated: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learnt", b"learnt", "outdated", b"outdated", "unusable", b"unusable"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LearnResponse: _TypeAlias = LearnResponse  # noqa: Y015
 
 @_typing.final
 class AddCorrectionRequest(_message.Message):
@@ -755,6 +883,7 @@ class AddCorrectionRequest(_message.Message):
     TARGET_FIELD_NUMBER: _builtins.int
     CONTEXT_FIELD_NUMBER: _builtins.int
     ORIGINAL_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """Plain text of at most 100,000 characters."""
     target: _builtins.str
@@ -765,6 +894,8 @@ class AddCorrectionRequest(_message.Message):
     """The translation that the user edited. If it is given, only the sentences that differ from it
     are stored; if none differs, the user has confirmed them all.
     """
+    memory: _builtins.str
+    """The named memory. Empty for the default one."""
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """The language pair. It may be left out when the gateway serves only one."""
@@ -777,10 +908,11 @@ class AddCorrectionRequest(_message.Message):
         target: _builtins.str = ...,
         context: _builtins.str = ...,
         original: _builtins.str = ...,
+        memory: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "model", b"model", "original", b"original", "source", b"source", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "memory", b"memory", "model", b"model", "original", b"original", "source", b"source", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -820,12 +952,15 @@ class ListCorrectionsRequest(_message.Message):
     SEARCH_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
     search: _builtins.str
     """Only those that have this text in their source or translation."""
     page_size: _builtins.int
     """How many to return at most. Default 100; at most 1,000."""
     page_token: _builtins.str
     """The `next_page_token` of the previous page. Empty for the first."""
+    memory: _builtins.str
+    """The named memory. Empty for the default one."""
     @_builtins.property
     def model(self) -> _common_pb2.ModelRef:
         """Only those of these languages. Either may be left out."""
@@ -837,10 +972,11 @@ class ListCorrectionsRequest(_message.Message):
         search: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        memory: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "page_size", b"page_size", "page_token", b"page_token", "search", b"search"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["memory", b"memory", "model", b"model", "page_size", b"page_size", "page_token", b"page_token", "search", b"search"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -882,19 +1018,23 @@ class ReplaceCorrectionRequest(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     TARGET_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The correction's id."""
     target: _builtins.str
     """One line of text."""
+    memory: _builtins.str
+    """The named memory. Empty for the default one."""
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         target: _builtins.str = ...,
+        memory: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "memory", b"memory", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -931,16 +1071,20 @@ class WithdrawCorrectionRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The correction's id."""
+    memory: _builtins.str
+    """The named memory. Empty for the default one."""
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
+        memory: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "memory", b"memory"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

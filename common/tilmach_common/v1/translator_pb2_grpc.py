@@ -60,6 +60,11 @@ class TranslatorStub:
                 request_serializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionRequest.SerializeToString,
                 response_deserializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionResponse.FromString,
                 _registered_method=True)
+        self.Learn = channel.unary_unary(
+                '/tilmach.v1.Translator/Learn',
+                request_serializer=tilmach_dot_v1_dot_translator__pb2.LearnRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_translator__pb2.LearnResponse.FromString,
+                _registered_method=True)
         self.ListCorrections = channel.unary_unary(
                 '/tilmach.v1.Translator/ListCorrections',
                 request_serializer=tilmach_dot_v1_dot_translator__pb2.ListCorrectionsRequest.SerializeToString,
@@ -120,8 +125,16 @@ class TranslatorServicer:
         stored by itself, and replaces the earlier correction of that sentence.
 
         Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-        lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+        lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
         language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Learn(self, request, context):
+        """Stores a batch of translated pairs as corrections, as they are. One that cannot be used is
+        counted and left out. Fails with INVALID_ARGUMENT for a batch past the limits.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -171,6 +184,11 @@ def add_TranslatorServicer_to_server(servicer, server):
                     servicer.AddCorrection,
                     request_deserializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionRequest.FromString,
                     response_serializer=tilmach_dot_v1_dot_translator__pb2.AddCorrectionResponse.SerializeToString,
+            ),
+            'Learn': grpc.unary_unary_rpc_method_handler(
+                    servicer.Learn,
+                    request_deserializer=tilmach_dot_v1_dot_translator__pb2.LearnRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_translator__pb2.LearnResponse.SerializeToString,
             ),
             'ListCorrections': grpc.unary_unary_rpc_method_handler(
                     servicer.ListCorrections,
@@ -302,6 +320,33 @@ class Translator:
             '/tilmach.v1.Translator/AddCorrection',
             tilmach_dot_v1_dot_translator__pb2.AddCorrectionRequest.SerializeToString,
             tilmach_dot_v1_dot_translator__pb2.AddCorrectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Learn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Translator/Learn',
+            tilmach_dot_v1_dot_translator__pb2.LearnRequest.SerializeToString,
+            tilmach_dot_v1_dot_translator__pb2.LearnResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -60,8 +60,12 @@ class TranslatorStub:
     stored by itself, and replaces the earlier correction of that sentence.
 
     Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-    lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+    lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
     language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+    """
+    Learn: _grpc.UnaryUnaryMultiCallable[_translator_pb2.LearnRequest, _translator_pb2.LearnResponse]
+    """Stores a batch of translated pairs as corrections, as they are. One that cannot be used is
+    counted and left out. Fails with INVALID_ARGUMENT for a batch past the limits.
     """
     ListCorrections: _grpc.UnaryUnaryMultiCallable[_translator_pb2.ListCorrectionsRequest, _translator_pb2.ListCorrectionsResponse]
     """Lists corrections, the newest first."""
@@ -104,8 +108,12 @@ class TranslatorAsyncStub(TranslatorStub):
     stored by itself, and replaces the earlier correction of that sentence.
 
     Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-    lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+    lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
     language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+    """
+    Learn: _aio.UnaryUnaryMultiCallable[_translator_pb2.LearnRequest, _translator_pb2.LearnResponse]  # type: ignore[assignment]
+    """Stores a batch of translated pairs as corrections, as they are. One that cannot be used is
+    counted and left out. Fails with INVALID_ARGUMENT for a batch past the limits.
     """
     ListCorrections: _aio.UnaryUnaryMultiCallable[_translator_pb2.ListCorrectionsRequest, _translator_pb2.ListCorrectionsResponse]  # type: ignore[assignment]
     """Lists corrections, the newest first."""
@@ -169,8 +177,18 @@ class TranslatorServicer(metaclass=_abc_1.ABCMeta):
         stored by itself, and replaces the earlier correction of that sentence.
 
         Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-        lines or in their placeholders. This and the next three calls fail with NOT_FOUND for a
+        lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
         language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
+        """
+
+    @_abc_1.abstractmethod
+    def Learn(
+        self,
+        request: _translator_pb2.LearnRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_translator_pb2.LearnResponse, _abc.Awaitable[_translator_pb2.LearnResponse]]:
+        """Stores a batch of translated pairs as corrections, as they are. One that cannot be used is
+        counted and left out. Fails with INVALID_ARGUMENT for a batch past the limits.
         """
 
     @_abc_1.abstractmethod

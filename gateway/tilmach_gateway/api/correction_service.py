@@ -11,8 +11,8 @@ from tilmach_common.text.tags import TRADITIONAL, canonical_tag
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.memory.corrections import Corrections
-from tilmach_gateway.memory.new_correction import new_correction
-from tilmach_gateway.translate.correcting import checked, sentence_corrections
+from tilmach_gateway.memory.new_correction import Scope, new_correction
+from tilmach_gateway.translate.correcting import batch_corrections, checked, sentence_corrections
 
 Languages = tuple[str, str]  # source and target
 
@@ -32,24 +32,39 @@ class CorrectionService:
     async def add_correction(
         self, request: api.AddCorrectionRequest, timeout: float
     ) -> api.AddCorrectionResponse:
-        pairs = self._matching(request.model)
-        if not request.model.target_language:
-            pairs = [pair for pair in pairs if pair[1] != TRADITIONAL] or pairs
-        if len(pairs) != 1:
-            raise InvalidInputError("name the source and target languages of the correction")
+        scope = self._only_scope(request.model, request.memory)
 
         def add() -> list[Entry]:
             corrections = sentence_corrections(
                 request.source,
                 request.target,
-                languages=pairs[0],
+                scope,
                 context_name=request.context,
                 original=request.original,
             )
-            self._stores[pairs[0]].add(corrections)
+            self._store(scope).add(corrections)
             return corrections
 
-        return api.AddCorrectionResponse(corrections=map(_message, await asyncio.to_thread(add)))
+        corrections = await asyncio.to_thread(add)
+        await self._changed(scope, timeout)
+        return api.AddCorrectionResponse(corrections=map(_message, corrections))
+
+    async def learn(self, request: api.LearnRequest, timeout: float) -> api.LearnResponse:
+        limits.check_limit("pairs in one call", len(request.pairs), limits.MAX_BATCH_SIZE)
+        scope = self._only_scope(request.model, request.memory)
+
+        def add() -> api.LearnResponse:
+            usable = batch_corrections(request.pairs, scope)
+            stored = self._store(scope).add_newer(usable)
+            return api.LearnResponse(
+                learnt=stored,
+                unusable=len(request.pairs) - len(usable),
+                outdated=len(usable) - stored,
+            )
+
+        reply = await asyncio.to_thread(add)
+        await self._changed(scope, timeout)
+        return reply
 
     async def list_corrections(
         self, request: api.ListCorrectionsRequest, timeout: float
@@ -60,11 +75,10 @@ class CorrectionService:
         if request.page_token and not separator:
             raise InvalidInputError("the page token is not one that this server gave")
         found: list[Entry] = []
-        for source, target in self._matching(request.model):
+        for scope in self._scopes(request.model, request.memory):
             found += await asyncio.to_thread(
-                self._stores[source, target].newest,
-                source,
-                [target],
+                self._store(scope).newest,
+                [scope],
                 containing=request.search,
                 before=(changed, last_id) if separator else None,
                 count=size + 1,
@@ -83,12 +97,9 @@ class CorrectionService:
             raise InvalidInputError("the translation of a sentence must be one line")
 
         def replace() -> Entry:
-            store, old = self._find(request.id)
-            languages = old.source_language, old.target_language
-            new = new_correction(
-                old.source, target, languages=languages, context_name=old.context_name
-            )
-            store.add([checked(new)])
+            scope, old = self._find(request.id, request.memory)
+            new = checked(new_correction(_with_target(old, target), scope))
+            self._store(scope).add([new])
             return new
 
         return api.ReplaceCorrectionResponse(correction=_message(await asyncio.to_thread(replace)))
@@ -96,11 +107,18 @@ class CorrectionService:
     async def withdraw_correction(
         self, request: api.WithdrawCorrectionRequest, timeout: float
     ) -> api.WithdrawCorrectionResponse:
-        store, correction = await asyncio.to_thread(self._find, request.id)
-        await asyncio.to_thread(store.withdraw, correction.id)
+        scope, correction = await asyncio.to_thread(self._find, request.id, request.memory)
+        await asyncio.to_thread(self._store(scope).withdraw, correction.id)
         return api.WithdrawCorrectionResponse(correction=_message(correction))
 
-    def _matching(self, wanted: ModelRef) -> list[Languages]:
+    async def _changed(self, scope: Scope, timeout: float) -> None:
+        """A service that has models learns here, so that the next translation need not wait."""
+
+    def _store(self, scope: Scope) -> Corrections:
+        return self._stores[scope.source, scope.target]
+
+    def _scopes(self, wanted: ModelRef, memory: str) -> list[Scope]:
+        limits.check_memory_name(memory)
         source, target = map(canonical_tag, (wanted.source_language, wanted.target_language))
         pairs = [
             pair for pair in self._stores if source in ("", pair[0]) and target in ("", pair[1])
@@ -108,14 +126,27 @@ class CorrectionService:
         if self._stores and not pairs:
             known = ", ".join(" to ".join(pair) for pair in self._stores)
             raise UnknownLanguageError(f"corrections are kept only for {known}")
-        return pairs
+        return [Scope(memory, *pair) for pair in pairs]
 
-    def _find(self, correction_id: str) -> tuple[Corrections, Entry]:
-        for languages, store in self._stores.items():
-            entry = store.get(correction_id)
-            if entry and (entry.source_language, entry.target_language) == languages:
-                return store, entry
+    def _only_scope(self, wanted: ModelRef, memory: str) -> Scope:
+        scopes = self._scopes(wanted, memory)
+        if not wanted.target_language:
+            scopes = [scope for scope in scopes if scope.target != TRADITIONAL] or scopes
+        if len(scopes) != 1:
+            raise InvalidInputError("name the source and target languages of the correction")
+        return scopes[0]
+
+    def _find(self, correction_id: str, memory: str) -> tuple[Scope, Entry]:
+        for scope in self._scopes(ModelRef(), memory):
+            entry = self._store(scope).get(correction_id)
+            if entry and Scope(entry.memory, entry.source_language, entry.target_language) == scope:
+                return scope, entry
         raise NotFoundError("there is no correction with this id; it may have been withdrawn")
+
+
+def _with_target(old: Entry, target: str) -> Entry:
+    """A person has now decided on it, whatever file it came from."""
+    return Entry("", old.source, target, is_html=old.is_html, context_name=old.context_name)
 
 
 def _message(entry: Entry) -> api.Correction:
@@ -127,4 +158,7 @@ def _message(entry: Entry) -> api.Correction:
         target=entry.target,
         context=entry.context_name,
         changed=entry.changed,
+        format=api.FORMAT_HTML if entry.is_html else api.FORMAT_UNSPECIFIED,
+        origin=entry.origin,
+        unchecked=entry.is_aligned,
     )

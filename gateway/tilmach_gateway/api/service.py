@@ -12,11 +12,13 @@ from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.api.admission import TOO_BUSY, Admission
 from tilmach_gateway.api.correction_service import CorrectionService
+from tilmach_gateway.memory.new_correction import Scope
 from tilmach_gateway.translate.translator import PairTranslator
 
 CONTRACT = api.DESCRIPTOR.services_by_name["Translator"]
 
 _STREAM_READ_AHEAD = 16  # messages of one stream that are translated at once
+_LEARNING_SECONDS = 10.0  # after which a stored correction is acknowledged, and learnt meanwhile
 
 
 class TranslatorService(CorrectionService):
@@ -37,6 +39,10 @@ class TranslatorService(CorrectionService):
     @property
     def pairs(self) -> Sequence[PairTranslator]:
         return self._pairs
+
+    async def _changed(self, scope: Scope, timeout: float) -> None:
+        pair, _ = self.route(ModelRef(source_language=scope.source, target_language=scope.target))
+        await pair.learn(scope, min(timeout / 2, _LEARNING_SECONDS))
 
     def check_room(self, timeout: float) -> None:
         if not any(admission.has_room(timeout) for admission in self._admissions.values()):

@@ -1,25 +1,43 @@
-"""Users' corrections, in SQLite. Nothing is cached, so gateways that share the file agree."""
+"""Users' corrections, in SQLite. Every request reads it, so gateways that share it agree."""
 
 import contextlib
 import json
 import logging
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
 
 from tilmach_common.errors import UnavailableError
 from tilmach_common.model.memory import Entry
 from tilmach_gateway.memory import schema
-from tilmach_gateway.memory.new_correction import timestamp
+from tilmach_gateway.memory.new_correction import Scope, timestamp
 
 CORRECTIONS = "corrections"  # its name in health checks and replies
 
 logger = logging.getLogger(__name__)
 
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
-_OF_LANGUAGES = f"source_language = ? AND target_language {_IN_LIST}"
+_IN_SCOPES = f"memory = ? AND source_language = ? AND target_language {_IN_LIST}"
+
+
+class Clock(NamedTuple):
+    """Says whether a store has changed."""
+
+    store: str = ""  # differs if the store was replaced by another; empty if there is none
+    sequence: int = 0  # of its last change
+
+
+class Change(NamedTuple):
+    """A correction that was added, replaced or withdrawn."""
+
+    sequence: int
+    id: str
+    entry: Entry | None  # None if it was withdrawn
+    analysis: bytes | None
 
 
 class Corrections:
@@ -30,37 +48,46 @@ class Corrections:
         self._failing = False
         self._checked: tuple[int, int] | None = None  # the file's time and size when it was sound
 
-    def add(self, corrections: Iterable[Entry]) -> None:
+    def add(self, corrections: Sequence[Entry]) -> None:
         """All of them or none. Each replaces the earlier correction of its sentence."""
         with self._failures_explained(), self._open(to_write=True) as database:
             schema.insert(database, corrections)
 
+    def add_newer(self, corrections: Sequence[Entry]) -> int:
+        """Leaves out those of sentences with a later decision. Returns how many it added."""
+        decided = self.last_decisions(entry.id for entry in corrections)
+        if newer := [entry for entry in corrections if entry.changed > decided.get(entry.id, "")]:
+            self.add(newer)
+        return len(newer)
+
     def withdraw(self, correction_id: str) -> None:
         with self._failures_explained(), self._open(to_write=True) as database:
+            [sequence] = schema.advance_clock(database, 1)
             database.execute("DELETE FROM corrections WHERE id = ?", (correction_id,))
-            database.execute("REPLACE INTO withdrawals VALUES (?, ?)", (correction_id, timestamp()))
+            database.execute(
+                "REPLACE INTO withdrawals VALUES (?, ?, ?)", (correction_id, timestamp(), sequence)
+            )
 
     def get(self, correction_id: str) -> Entry | None:
         return next(iter(self._entries("id = ?", [correction_id])), None)
 
-    def find(self, source: str, targets: Sequence[str], skeletons: Iterable[str]) -> list[Entry]:
+    def find(self, scopes: Sequence[Scope], skeletons: Iterable[str]) -> list[Entry]:
         return self._entries(
-            f"{_OF_LANGUAGES} AND skeleton {_IN_LIST}",
-            [source, json.dumps(targets), json.dumps(list(skeletons))],
+            f"{_IN_SCOPES} AND skeleton {_IN_LIST}",
+            [*_values(scopes), json.dumps(list(skeletons))],
         )
 
     def newest(
         self,
-        source: str,
-        targets: Sequence[str],
+        scopes: Sequence[Scope],
         *,
         containing: str = "",
         before: tuple[str, str] | None = None,
         count: int = -1,
     ) -> list[Entry]:
         """The newest first. `before` is the time and id of the last one of the previous page."""
-        where = f"{_OF_LANGUAGES} AND (instr(source, ?) OR instr(target, ?) OR instr(key, ?))"
-        values = [source, json.dumps(targets), containing, containing, containing.lower()]
+        where = f"{_IN_SCOPES} AND (instr(source, ?) OR instr(target, ?) OR instr(key, ?))"
+        values = [*_values(scopes), containing, containing, containing.lower()]
         if before:
             where += " AND (changed, id) < (?, ?)"
             values += before
@@ -74,9 +101,37 @@ class Corrections:
         )
         return dict(self._select(query, [json.dumps(list(ids))]))
 
-    def language_pairs(self) -> list[tuple[str, str]]:
-        query = "SELECT DISTINCT source_language, target_language FROM corrections"
-        return [(row[0], row[1]) for row in self._select(query, [])]
+    def scopes(self) -> list[Scope]:
+        query = "SELECT DISTINCT memory, source_language, target_language FROM corrections"
+        return list(map(Scope._make, self._select(query, [])))
+
+    def clock(self) -> Clock:
+        rows = self._select("SELECT store, sequence FROM clock", [])
+        return Clock(*rows[0]) if rows else Clock()
+
+    def changes(
+        self, scopes: Sequence[Scope], model_id: str, *, after: int, count: int
+    ) -> list[Change]:
+        """The first changes after a sequence number, with their analyses by this model."""
+        columns, no_columns = ", ".join(schema.COLUMNS), ", ".join(["NULL"] * len(schema.COLUMNS))
+        query = (
+            f"SELECT sequence, id, CASE WHEN analysed_by = ? THEN analysis END, {columns} "
+            f"FROM corrections WHERE sequence > ? AND {_IN_SCOPES} "
+            f"UNION ALL SELECT sequence, id, NULL, {no_columns} FROM withdrawals "
+            f"WHERE sequence > ? ORDER BY sequence LIMIT {count:d}"
+        )
+        return [
+            Change(sequence, id_, _entry(fields) if fields[0] else None, analysis)
+            for sequence, id_, analysis, *fields in self._select(
+                query, [model_id, after, *_values(scopes), after]
+            )
+        ]
+
+    def save_analyses(self, model_id: str, analyses: Mapping[int, bytes]) -> None:
+        """By sequence number, so that a correction that has changed since gets none."""
+        query = "UPDATE corrections SET analysed_by = ?, analysis = ? WHERE sequence = ?"
+        with self._failures_explained(), self._open(to_write=True) as database:
+            database.executemany(query, [(model_id, data, n) for n, data in analyses.items()])
 
     def is_readable(self) -> bool:
         """Checks the whole file, but only when it has changed."""
@@ -94,10 +149,9 @@ class Corrections:
 
     def _entries(self, where: str, values: Sequence[str]) -> list[Entry]:
         query = f"SELECT {', '.join(schema.COLUMNS)} FROM corrections WHERE {where}"
-        rows = (dict(zip(schema.COLUMNS, row, strict=True)) for row in self._select(query, values))
-        return [Entry(**row, is_correction=True) for row in rows]
+        return list(map(_entry, self._select(query, values)))
 
-    def _select(self, query: str, values: Sequence[str]) -> list[Any]:
+    def _select(self, query: str, values: Sequence[object]) -> list[Any]:
         with self._failures_explained():
             if not self.path.exists():
                 return []
@@ -139,3 +193,13 @@ class Corrections:
                 "with a sound corrections.sqlite or none"
             ) from None
         self._failing = False
+
+
+def _values(scopes: Sequence[Scope]) -> list[str]:
+    """The scopes may differ only in their target."""
+    return [scopes[0].memory, scopes[0].source, json.dumps([scope.target for scope in scopes])]
+
+
+def _entry(row: Sequence[Any]) -> Entry:
+    fields = dict(zip(schema.COLUMNS, row, strict=True), is_correction=True)
+    return msgspec.convert(fields, Entry, strict=False)  # SQLite gives 0 and 1 for its booleans

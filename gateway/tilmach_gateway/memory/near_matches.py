@@ -1,34 +1,66 @@
 """Finds the entries whose sources are most like a text."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
+import tilmach_native as native
 from tilmach_common.model.memory import Entry
 
 _LEAST_PERCENT, _MOST_NEAR_MATCHES = 70, 3
 _HIGHEST_PERCENT = 99  # 100 says that a match was used
+_CANDIDATES = 200  # that the index gives, to be compared letter by letter
+_EDGE = 4  # letters at either end of a word, by which its other forms and spellings are found
 
 
 class NearMatcher:
-    """Searches some entries, and then an `older` matcher's. Of equal keys, the first stands."""
+    """Entries, each under a name. They are indexed when they are first searched."""
 
-    def __init__(self, entries: Iterable[Entry], older: "NearMatcher | None" = None) -> None:
-        self._by_key: dict[str, Entry] = {}
-        for entry in entries:
-            self._by_key.setdefault(entry.key, entry)
-        self._keys, self._older = list(self._by_key), older
+    def __init__(self, entries: Iterable[tuple[Hashable, Entry]] = ()) -> None:
+        self._waiting = dict(entries)
+        self._documents: dict[Hashable, int] = {}
+        self._entries: dict[int, Entry] = {}  # by document
+        self._index, self._lock = native.InvertedIndex(), threading.Lock()
 
-    def near(self, key: str) -> list[tuple[Entry, int]]:
-        """Each with the percentage of characters that the two share, the highest first."""
-        best = process.extract(
-            key,
-            self._keys,
-            scorer=fuzz.ratio,
-            limit=_MOST_NEAR_MATCHES,
-            score_cutoff=_LEAST_PERCENT,
-        )
-        found = [(self._by_key[other], min(_HIGHEST_PERCENT, int(n))) for other, n, _ in best]
-        if self._older:
-            found += (near for near in self._older.near(key) if near[0].key not in self._by_key)
-        return sorted(found, key=lambda near: -near[1])[:_MOST_NEAR_MATCHES]
+    def add(self, name: Hashable, entry: Entry) -> None:
+        self.remove(name)
+        with self._lock:
+            self._waiting[name] = entry
+
+    def remove(self, name: Hashable) -> None:
+        with self._lock:
+            self._waiting.pop(name, None)
+            if (document := self._documents.pop(name, None)) is not None:
+                self._index.remove(document)
+                del self._entries[document]
+
+    def candidates(self, key: str) -> list[Entry]:
+        with self._lock:
+            for name, entry in self._waiting.items():
+                self._documents[name] = document = self._index.add(_terms(entry.key))
+                self._entries[document] = entry
+            self._waiting = {}
+            return [self._entries[each] for each in self._index.search(_terms(key), _CANDIDATES)]
+
+
+def near_matches(key: str, matchers: Sequence[NearMatcher]) -> Iterator[tuple[Entry, int]]:
+    """Each with the percentage of characters that the two share, the highest first.
+
+    Of entries with one key, the first matcher's stands.
+    """
+    by_key: dict[str, Entry] = {}
+    for matcher in matchers:
+        for entry in matcher.candidates(key):
+            by_key.setdefault(entry.key, entry)
+    best = process.extract(
+        key, list(by_key), scorer=fuzz.ratio, limit=_MOST_NEAR_MATCHES, score_cutoff=_LEAST_PERCENT
+    )
+    return ((by_key[other], min(_HIGHEST_PERCENT, int(score))) for other, score, _ in best)
+
+
+def _terms(key: str) -> list[int]:
+    starts = [word[:_EDGE] for word in key.split()]
+    ends = [" " + word[-_EDGE:] for word in key.split() if len(word) > _EDGE]
+    return [hash(term) & 0xFFFFFFFF for term in (*starts, *ends, *pairwise(starts))]

@@ -1,7 +1,7 @@
 """Finds the folder that holds a model's corrections."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from tilmach_common.errors import UnavailableError
@@ -25,24 +25,18 @@ def open_corrections(model: Path, *, served_with: Iterable[Path] = ()) -> Correc
     They may be beside the folder that a link points to, or beside another model of its server.
     """
     manifest, corrections = Manifest.load(model), Corrections(default_state(model))
+    targets = target_tags(manifest.target_language)
     for other in (model, *served_with):
         elsewhere = Corrections(default_state(other.resolve()))
         if elsewhere.path.resolve() == corrections.path.resolve():
             continue
-        found = []
+        found: list[Entry] = []
         try:
-            found = elsewhere.newest(
-                manifest.source_language, target_tags(manifest.target_language)
-            )
-            _take_in(corrections, found)
+            for scope in elsewhere.scopes():
+                if scope.source == manifest.source_language and scope.target in targets:
+                    found += elsewhere.newest([scope])
+            corrections.add_newer(sorted(found, key=lambda entry: entry.changed))
         except UnavailableError:  # it has been logged
             if found and not corrections.path.exists():
                 return elsewhere
     return corrections
-
-
-def _take_in(corrections: Corrections, found: Sequence[Entry]) -> None:
-    """Except where the sentence has since been corrected again, or its correction withdrawn."""
-    decided = corrections.last_decisions(entry.id for entry in found)
-    if new := [entry for entry in found if entry.changed > decided.get(entry.id, "")]:
-        corrections.add(new)

@@ -11,8 +11,9 @@ from tilmach_common.text.language import Language
 from tilmach_common.text.template import Template
 from tilmach_gateway.memory.corrections import Corrections
 from tilmach_gateway.memory.near_matches import NearMatcher
+from tilmach_gateway.memory.new_correction import Scope, correction_id
 from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs, sentences_of
-from tilmach_gateway.memory.wording import sentence_id, skeleton
+from tilmach_gateway.memory.wording import skeleton
 
 Found = dict[str, list[Entry]]  # by skeleton
 
@@ -37,53 +38,58 @@ class Memory:
         """Those of the model's sources, as keys."""
         return frozenset(word for entry in self._entries for word in entry.key.split())
 
-    def find(self, skeletons: Collection[str], target: str, *, with_corrections: bool) -> Found:
+    def find(self, skeletons: Collection[str], scope: Scope, *, with_corrections: bool) -> Found:
         """Leaves out what a later decision has overruled, and may add sentences of what it leaves.
 
         Raises UnavailableError if the corrections cannot be read.
         """
         corrections = self.corrections if with_corrections else None
-        entries = self._select(skeletons, target, corrections)
-        if self._has_learnt_corrections or (corrections and corrections.path.exists()):
-            entries = list(self._without_outdated(entries, target, corrections))
+        entries = self._select(skeletons, scope, corrections)
+        if entries and (
+            self._has_learnt_corrections or (corrections and corrections.clock().sequence)
+        ):
+            entries = list(self._without_outdated(entries, scope, corrections))
         return self._index(entries) if entries else {}
 
-    def near_matcher(self, target: str, *, with_corrections: bool) -> NearMatcher:
-        corrections = self.corrections if with_corrections else None
-        latest = corrections.newest(self.source.tag, self._targets(target)) if corrections else []
-        return NearMatcher(latest, self._searchable)
-
     @cached_property
-    def _searchable(self) -> NearMatcher:
-        return NearMatcher(self._entries[::-1])
+    def near_matcher(self) -> NearMatcher:
+        """Of the model's entries."""
+        return NearMatcher(enumerate(self._entries))
+
+    def scopes(self, wanted: Scope) -> list[Scope]:
+        """Those that serve a request. Traditional Chinese also takes what is simplified."""
+        return list(dict.fromkeys((wanted._replace(target=self._target.tag), wanted)))
 
     def _select(
-        self, skeletons: Collection[str], target: str, corrections: Corrections | None
+        self, skeletons: Collection[str], scope: Scope, corrections: Corrections | None
     ) -> list[Entry]:
         entries = [entry for each in skeletons for entry in self._by_skeleton.get(each, ())]
         if not corrections:
             return entries
         # A model that was trained on exported corrections has copies of them.
-        if copies := {entry: self._id(entry) for entry in entries if entry.is_correction}:
+        if copies := {entry: self._id(entry, scope) for entry in entries if entry.is_correction}:
             decided = corrections.last_decisions(copies.values())
             stale = {entry for entry, id_ in copies.items() if decided.get(id_, "") > entry.recency}
             entries = [entry for entry in entries if entry not in stale]
-        return entries + corrections.find(self.source.tag, self._targets(target), skeletons)
+        return entries + corrections.find(self.scopes(scope), skeletons)
 
     def _without_outdated(
-        self, entries: Sequence[Entry], target: str, corrections: Corrections | None
+        self, entries: Sequence[Entry], scope: Scope, corrections: Corrections | None
     ) -> Iterator[Entry]:
         """A paragraph gives way to its sentences once one of them has been corrected."""
         sentences = {entry: self._sentences(entry) for entry in entries}
         wanted = {self._skeleton(each) for own in sentences.values() for each in own}
-        found = self._select(wanted, target, corrections) if wanted else []
+        found = self._select(wanted, scope, corrections) if wanted else []
         corrected: dict[str, str] = defaultdict(str)
         for entry in found:
             if entry.is_correction:
-                corrected[self._id(entry)] = max(corrected[self._id(entry)], entry.recency)
+                corrected[self._id(entry, scope)] = max(
+                    corrected[self._id(entry, scope)], entry.recency
+                )
         for entry in entries:
             ids = (
-                self._id(replace(entry, source=each, is_html=False)) for each in sentences[entry]
+                self._id(replace(entry, source=each, is_html=False), scope)
+                for each in sentences[entry]
             )
             if corrected and any(corrected[id_] > entry.recency for id_ in ids):
                 yield from self._split(entry)
@@ -108,11 +114,8 @@ class Memory:
                 if not self._sentences(part):
                     yield part
 
-    def _targets(self, target: str) -> list[str]:
-        return [self._target.tag, target]
-
-    def _id(self, entry: Entry) -> str:
-        return sentence_id(entry.source_template, entry.context_name, self.source, self._target.tag)
+    def _id(self, entry: Entry, scope: Scope) -> str:
+        return correction_id(entry, scope._replace(target=self._target.tag))
 
     def _skeleton(self, text: str) -> str:
         return skeleton(sentence_key(text, self.source), self.source)

@@ -51,11 +51,14 @@ def compare(first: Template, second: Template, language: Language) -> Likeness:
     return likeness
 
 
-def sentence_id(source: Template, context_name: str, language: Language, target_tag: str) -> str:
-    """The same for every spelling of one sentence, so that its new correction replaces its old."""
+def sentence_id(source: Template, language: Language, *labels: str) -> str:
+    """The same for every spelling of one sentence, so that its new correction replaces its old.
+
+    `labels` are whatever else tells its corrections apart: the context, the target, the memory.
+    """
     words = [_words(part, language) for part in source.parts]
     slots = [slot.text for slot in source.slots]
-    identity = ascii((language.tag, target_tag, context_name, words, slots))
+    identity = ascii((language.tag, labels, words, slots))
     return hashlib.sha256(identity.encode()).hexdigest()[:_ID_DIGITS]
 
 

@@ -1,18 +1,21 @@
 """Turns a user's correction of a text into checked corrections of its sentences."""
 
-from collections.abc import Iterator
+import contextlib
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.languages import get_language
-from tilmach_gateway.memory.new_correction import new_correction
+from tilmach_common.v1 import translator_pb2 as api
+from tilmach_gateway.memory.new_correction import Scope, new_correction
 from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs
 from tilmach_gateway.translate.checker import breaks_a_program, check_human_translation
 
 
 def sentence_corrections(
-    source: str, target: str, *, languages: tuple[str, str], context_name: str, original: str = ""
+    source: str, target: str, scope: Scope, *, context_name: str, original: str = ""
 ) -> list[Entry]:
     """`original` is the translation that the user edited.
 
@@ -25,12 +28,12 @@ def sentence_corrections(
         raise InvalidInputError(
             "a correction must have as many lines as its source text, and at least one"
         )
-    pairs = list(_pairs(source, target, languages))
+    pairs = list(_pairs(source, target, scope))
     if len(lines_of(original)) == len(lines_of(source)):
-        unchanged = set(_pairs(source, original, languages))
+        unchanged = set(_pairs(source, original, scope))
         pairs = [pair for pair in pairs if pair not in unchanged] or pairs
     corrections = [
-        checked(new_correction(*pair, languages=languages, context_name=context_name))
+        checked(new_correction(Entry("", *pair, context_name=context_name), scope))
         for pair in pairs
     ]
     by_id = {correction.id: correction for correction in corrections}
@@ -39,10 +42,41 @@ def sentence_corrections(
     return list(by_id.values())
 
 
+def batch_corrections(pairs: Iterable[api.TranslatedPair], scope: Scope) -> list[Entry]:
+    """Of the pairs that can be used. Each stays whole, as its file had it."""
+    corrections = []
+    for pair in pairs:
+        limits.check_context(pair.context, pair.origin)
+        draft = Entry(
+            "",
+            pair.source,
+            pair.target,
+            is_html=pair.format == api.FORMAT_HTML,
+            context_name=pair.context,
+            origin=pair.origin,
+            is_aligned=pair.unchecked,
+        )
+        with contextlib.suppress(InvalidInputError):
+            limits.check_text(max(pair.source, pair.target, key=len))
+            corrections.append(checked(new_correction(draft, scope, _time(pair.changed))))
+    return corrections
+
+
+def _time(changed: str) -> datetime | None:
+    """A date in the future would overrule every later correction."""
+    try:
+        time = datetime.fromisoformat(changed)
+        return time if time < datetime.now(UTC) else None
+    except (ValueError, TypeError):  # it is empty or malformed, or has no time zone
+        return None
+
+
 def checked(correction: Entry) -> Entry:
     if not correction.key:
         raise InvalidInputError("a line of the source text has nothing but tags")
-    faults = check_human_translation(correction.source, correction.target, correction.context_name)
+    faults = check_human_translation(
+        correction.source_template.text, correction.target_template.text, correction.context_name
+    )
     if breaks_a_program(faults):
         raise InvalidInputError(
             f"the correction was not saved: {faults[0].value}. It needs words, and exactly the "
@@ -51,7 +85,7 @@ def checked(correction: Entry) -> Entry:
     return correction
 
 
-def _pairs(source: str, target: str, languages: tuple[str, str]) -> Iterator[tuple[str, str]]:
-    source_language, target_language = map(get_language, languages)
+def _pairs(source: str, target: str, scope: Scope) -> Iterator[tuple[str, str]]:
+    source_language, target_language = get_language(scope.source), get_language(scope.target)
     for line, translation in zip(lines_of(source), lines_of(target), strict=True):
         yield from sentence_pairs(line, translation, source_language, target_language)

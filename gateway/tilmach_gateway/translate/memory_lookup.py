@@ -1,23 +1,22 @@
 """The stages that give texts and segments the translations that people have made of them."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import TypeVar
 
 import tilmach_native as native
 from tilmach_common.errors import TilmachError
 from tilmach_common.model.memory import Entry, sentence_key
-from tilmach_common.text.tags import canonical_tag
 from tilmach_common.text.template import Template
 from tilmach_common.text.writing import Span
 from tilmach_formats.markup.frame import has_frame, starts_with_tail
 from tilmach_formats.markup.layout import Line, Mark
 from tilmach_gateway.backends.fan_out import attempt
 from tilmach_gateway.memory.matching import Doubt, Match, Query, best_match, on_one_line, with_edges
-from tilmach_gateway.memory.near_matches import NearMatcher
+from tilmach_gateway.memory.near_matches import NearMatcher, near_matches
+from tilmach_gateway.memory.new_correction import Scope
 from tilmach_gateway.memory.store import Found, Memory
 from tilmach_gateway.memory.wording import skeleton
 from tilmach_gateway.translate.checker import Fault, breaks_a_program, check_human_translation
@@ -34,8 +33,6 @@ from tilmach_gateway.translate.segment import Segment
 from tilmach_gateway.translate.spelling import Speller
 from tilmach_gateway.translate.text import Offer, Text
 
-T = TypeVar("T")
-
 _LONGEST_WHOLE_TEXT = 10_000  # characters; a longer one is looked up only by its lines
 _LONGEST_NEAR_MATCH = 1_000
 
@@ -43,8 +40,11 @@ _LONGEST_NEAR_MATCH = 1_000
 class MemoryLookup:
     """Matches the texts of one call: each as a whole, then by line, and then by sentence."""
 
-    def __init__(self, memory: Memory, speller: Speller, deadline: native.Deadline) -> None:
-        self._memory, self._speller, self._deadline = memory, speller, deadline
+    def __init__(
+        self, memory: Memory, scope: Scope, speller: Speller, deadline: native.Deadline
+    ) -> None:
+        self._memory, self._scope = memory, scope
+        self._speller, self._deadline = speller, deadline
         self._language = memory.source
         self._found: Found = {}
         self._asked: set[str] = set()  # skeletons
@@ -86,8 +86,11 @@ class MemoryLookup:
         if self._found:
             await asyncio.to_thread(match)
 
-    async def match_segments(self, texts: Sequence[Text], *, with_near_matches: bool) -> None:
-        """Cuts the segments where a match begins or ends, and records the matches."""
+    async def match_segments(self, texts: Sequence[Text], near: Sequence[NearMatcher]) -> None:
+        """Cuts the segments where a match begins or ends, and records the matches.
+
+        Near matches are looked for in `near`.
+        """
         unmatched: list[tuple[Text, list[Segment], list[Passage]]] = []
         for text in texts:
             if text.reuse and text.segments:
@@ -100,7 +103,6 @@ class MemoryLookup:
                 lines = [list(line) for _, line in groupby(text.segments, lambda s: s.line)]
                 unmatched += [(text, line, list(passages(line))) for line in lines]
         await self._fetch(passage.key for *_, candidates in unmatched for passage in candidates)
-        near = await self._read(self._memory.near_matcher) if with_near_matches else None
 
         def match() -> None:
             for text, *_ in unmatched:
@@ -117,7 +119,7 @@ class MemoryLookup:
         text: Text,
         segments: Sequence[Segment],
         candidates: Sequence[Passage],
-        near: NearMatcher | None,
+        near: Sequence[NearMatcher],
     ) -> None:
         """The longest matches from left to right, without overlaps."""
         if not near and not any(map(self._entries, (passage.key for passage in candidates))):
@@ -144,9 +146,9 @@ class MemoryLookup:
                 taken += reuse.marks
         for passage in _longest_and_shortest(candidates) if near else ():
             self._deadline.check()
-            if near and passage.start not in by_word and len(passage.key) <= _LONGEST_NEAR_MATCH:
+            if passage.start not in by_word and len(passage.key) <= _LONGEST_NEAR_MATCH:
                 span = words[passage.start].start, words[passage.end - 1].end
-                offers += (Offer(span, *found) for found in near.near(passage.key))
+                offers += (Offer(span, *found) for found in near_matches(passage.key, near))
         text.segments += _cut_at_matches(segments, by_word)
         text.offers += sorted(offers, key=lambda offer: offer.span[0])
 
@@ -201,19 +203,19 @@ class MemoryLookup:
     async def _fetch(self, keys: Iterable[str]) -> None:
         if new := {skeleton(key, self._language) for key in keys} - self._asked:
             self._asked |= new
-            found = await self._read(partial(self._memory.find, new))
+            found = await self._read(new)
             for name, entries in found.items():
                 self._found.setdefault(name, []).extend(entries)
 
-    async def _read(self, read: Callable[..., T]) -> T:
+    async def _read(self, skeletons: set[str]) -> Found:
         """The corrections are an optional stage: if they fail, the rest of the memory serves."""
-        target = canonical_tag(self._speller.tag)
+        read = partial(self._memory.find, skeletons, self._scope)
         if self.has_corrections:
-            result = await attempt(asyncio.to_thread(read, target, with_corrections=True))
+            result = await attempt(asyncio.to_thread(read, with_corrections=True))
             if not isinstance(result, TilmachError):
                 return result
             self.has_corrections = False
-        return await asyncio.to_thread(read, target, with_corrections=False)
+        return await asyncio.to_thread(read, with_corrections=False)
 
 
 def _without_tags(source: Template) -> str:

@@ -19,7 +19,7 @@ from tilmach_common.v1.common_pb2 import (
     Status,
     TargetToken,
 )
-from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.v1.decoder_pb2 import Evidence, SourceSentence
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, View
 from tilmach_common.v1.translator_pb2 import Warning
 from tilmach_gateway.glossary.matching import TermUse
@@ -54,6 +54,7 @@ class Segment:
     terms: Sequence[TermUse] = ()
     conversions: Sequence[Conversion] = ()
     tag_zones: Sequence[range] = ()  # the words inside each pair of tags, outer ones first
+    evidence: Mapping[str, Evidence] = field(default_factory=dict)  # by granularity
     lists: dict[str, NBestList] = field(default_factory=dict)  # by system, the best system first
     ranking: NBestList = field(default_factory=NBestList)  # of the vote, or else of one system
     rank_in_vote: int = 0  # of the final best, which rescoring may have promoted
@@ -123,11 +124,12 @@ class Segment:
     def forced_words(self) -> set[int]:
         return {word for use in self.forced for word in use.words}
 
-    def decoder_input(self, granularity: str) -> SourceSentence:
+    def decoder_input(self, granularity: str, *, with_evidence: bool = False) -> SourceSentence:
         tokens: Sequence[SourceToken] = self.views[granularity].tokens
         if self.tag_zones:
             tokens = self._with_tag_marks(tokens)
-        return decoder_input(tokens, [use.span(tokens) for use in self.forced])
+        evidence = self.evidence.get(granularity) if with_evidence else None
+        return decoder_input(tokens, [use.span(tokens) for use in self.forced], evidence)
 
     def _with_tag_marks(self, tokens: Sequence[SourceToken]) -> list[SourceToken]:
         """Puts a pair of marks that are never written around the words of each pair of tags."""

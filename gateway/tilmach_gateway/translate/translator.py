@@ -8,8 +8,12 @@ from collections.abc import Sequence
 import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.errors import DeadlineError, InvalidInputError
+from tilmach_common.evidence.corpus import TrainedExamples
+from tilmach_common.evidence.gathering import gather_evidence
+from tilmach_common.evidence.learnt import LearntExamples
 from tilmach_common.model.manifest import COMBINED, Manifest
 from tilmach_common.model.memory import Entry
+from tilmach_common.model.system import PHRASE_BASED
 from tilmach_common.rpc.batches import status_of
 from tilmach_common.rpc.observability.metrics import DEGRADED
 from tilmach_common.text.context import NO_CONTEXT, Context
@@ -17,15 +21,18 @@ from tilmach_common.text.languages import get_language
 from tilmach_common.text.negation import Negation
 from tilmach_common.text.tags import canonical_tag, target_tags
 from tilmach_common.v1 import translator_pb2 as api
-from tilmach_common.v1.segmenter_pb2 import SegmentRequest
+from tilmach_common.v1.segmenter_pb2 import LearntWords, SegmentRequest
 from tilmach_formats.markup.frame import has_frame, take_frame
 from tilmach_formats.markup.html_layout import html_layout
 from tilmach_formats.markup.layout import Layout, plain_layout
+from tilmach_gateway.backends.fan_out import attempt
 from tilmach_gateway.backends.protocols import Backends
 from tilmach_gateway.glossary.loading import GlossaryLoader
 from tilmach_gateway.glossary.source_words import VIEWS
 from tilmach_gateway.glossary.watcher import GlossaryFile
 from tilmach_gateway.memory.corrections import CORRECTIONS, Corrections
+from tilmach_gateway.memory.learner import Learner
+from tilmach_gateway.memory.new_correction import Scope
 from tilmach_gateway.memory.store import Memory
 from tilmach_gateway.translate.constraints import constrain
 from tilmach_gateway.translate.conversions import Converter
@@ -38,6 +45,7 @@ from tilmach_gateway.translate.text import Text
 from tilmach_gateway.translate.unused_terms import check_terms
 from tilmach_gateway.translate.voting import Plan, Voting, refuse_missing
 
+_MOST_LEARNERS = 100  # named memories that are kept indexed
 _PATHS_PER_ALTERNATIVE = 4  # different tokens often join into the same text
 
 logger = logging.getLogger(__name__)
@@ -55,7 +63,10 @@ class PairTranslator:
         corrections: Corrections | None = None,
         glossary: GlossaryFile | None = None,
         negation: Negation | None = None,
+        examples: TrainedExamples | None = None,
+        learning_seconds: float | None = None,
     ) -> None:
+        """`learning_seconds` limits how long a call waits for a backlog of corrections."""
         self.manifest = manifest
         self.source = get_language(manifest.source_language)
         self._target = get_language(manifest.target_language)
@@ -67,6 +78,21 @@ class PairTranslator:
             manifest, backends, Reviewer(self._target, negation or Negation.seed(self._target.tag))
         )
         self._converter = Converter(self.source, self._target)
+        self._examples, self._learning_seconds = examples, learning_seconds
+        self._learners: dict[Scope, Learner] = {}
+
+    async def learn(self, scope: Scope, timeout: float) -> Learner | None:
+        """Brings a memory's learner up to date. None if that fails, or takes too long."""
+        if not (corrections := self.memory.corrections):
+            return None
+        learner = self._learners.pop(scope, None) or Learner(
+            corrections, self.memory.scopes(scope), self.manifest, self._segmenter, self._examples
+        )
+        self._learners[scope] = learner  # last, as the latest used
+        if len(self._learners) > _MOST_LEARNERS:
+            del self._learners[next(iter(self._learners))]
+        failure = await attempt(asyncio.wait_for(learner.catch_up(), timeout))
+        return None if failure else learner
 
     async def translate(
         self,
@@ -104,8 +130,11 @@ class PairTranslator:
         texts = await asyncio.to_thread(_parse, sources, contexts, options, deadline)
         speller = Speller(self._target.tag, target)
         use_memory = plan.vote and not options.ignore_memory
-        lookup = MemoryLookup(self.memory, speller, deadline)
+        scope = Scope(options.memory, self.source.tag, canonical_tag(target))
+        lookup = MemoryLookup(self.memory, scope, speller, deadline)
+        learner = None
         if use_memory:
+            learner = await self.learn(scope, self._patience(options, deadline))
             await lookup.match_wholes(texts)
         unfinished = []
         for text in texts:
@@ -114,10 +143,13 @@ class PairTranslator:
             else:
                 unfinished.append(text)
         await self._take_frames(unfinished, canonical_tag(target))
-        await self._segment(unfinished, deadline)
+        learnt = learner.examples if learner else None
+        await self._segment(unfinished, learnt, deadline)
         if use_memory:
-            await lookup.match_segments(texts, with_near_matches=options.include_near_matches)
-        if not lookup.has_corrections:
+            near = [learner.near_matcher] if learner else []
+            near = [*near, self.memory.near_matcher] if options.include_near_matches else []
+            await lookup.match_segments(texts, near)
+        if use_memory and self.memory.corrections and not (learner and lookup.has_corrections):
             if options.require_all_services:
                 refuse_missing([CORRECTIONS])
             for text in texts:
@@ -134,11 +166,29 @@ class PairTranslator:
                         segment, line, offset, glossaries=glossaries, converter=self._converter
                     )
                     segments.append(segment)
+        await asyncio.to_thread(self._gather_evidence, segments, learnt, deadline)
         await self._voting.run(segments, plan, deadline)
         renderers = (Renderer(text, self._target, speller) for text in texts)
         return await asyncio.to_thread(lambda: [r.reply(options, plan.systems) for r in renderers])
 
+    def _patience(self, options: api.TranslateOptions, deadline: native.Deadline) -> float:
+        if options.require_all_services or self._learning_seconds is None:
+            return deadline.remaining()
+        return min(self._learning_seconds, deadline.remaining() / 2)
+
+    def _gather_evidence(
+        self, segments: Sequence[Segment], learnt: LearntExamples | None, deadline: native.Deadline
+    ) -> None:
+        granularities = [system.reads for system in self.manifest.of_engine(PHRASE_BASED)]
+        for segment in segments:
+            deadline.check()
+            if self._examples:
+                segment.evidence = gather_evidence(
+                    segment.views, granularities, self._examples, learnt
+                )
+
     def _plan(self, options: api.TranslateOptions) -> Plan:
+        limits.check_memory_name(options.memory)
         limits.check_limit("alternatives", options.alternatives, limits.MAX_ALTERNATIVES)
         systems = list(self.manifest.systems)
         vote = options.system in ("", COMBINED)
@@ -177,7 +227,9 @@ class PairTranslator:
         else:
             take()
 
-    async def _segment(self, texts: Sequence[Text], deadline: native.Deadline) -> None:
+    async def _segment(
+        self, texts: Sequence[Text], learnt: LearntExamples | None, deadline: native.Deadline
+    ) -> None:
         if not texts:
             return
         request = SegmentRequest(
@@ -185,6 +237,9 @@ class PairTranslator:
             texts=[text.layout.plain for text in texts],
             granularities=[*VIEWS, *self.manifest.granularities],
         )
+        if learnt:
+            found = await asyncio.to_thread(list, map(learnt.new_words.in_text, request.texts))
+            request.learnt_words.extend(LearntWords(words=words) for words in found)
         reply = await self._segmenter.segment(request, deadline.remaining())
         for text, segmented in zip(texts, reply.texts, strict=True):
             if segmented.status.code:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import tilmach_native as native
 from tilmach_common.errors import DeadlineError, OverloadedError, TilmachError, UnavailableError
 from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.system import PHRASE_BASED
 from tilmach_common.rpc.batches import core_count
 from tilmach_common.rpc.decoder_input import VOTING_NBEST_SIZE
 from tilmach_common.rpc.nbest import network_of
@@ -75,11 +76,14 @@ class Voting:
         self, chunk: Sequence[Segment], plan: Plan, deadline: native.Deadline
     ) -> None:
         async def ask(name: str) -> dict[Segment, NBestList]:
-            granularity = self._manifest.systems[name].reads
+            system = self._manifest.systems[name]
+            with_evidence = system.engine == PHRASE_BASED
             request = DecodeRequest(
                 model=self._manifest.ref,
                 system=name,
-                sentences=[segment.decoder_input(granularity) for segment in chunk],
+                sentences=[
+                    s.decoder_input(system.reads, with_evidence=with_evidence) for s in chunk
+                ],
                 nbest_size=VOTING_NBEST_SIZE if plan.vote else plan.nbest_size,
                 keep_repeats=plan.vote and self._manifest.keep_repeats,
             )

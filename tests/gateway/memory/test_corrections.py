@@ -197,9 +197,7 @@ def test_a_released_file_is_migrated_whole(memory, tmp_path, monkeypatch, is_wri
     assert verdict(translator, rows[1][2]) == (rows[1][3], True)
     assert verdict(translator, rows[2][2])[1] is False
     assert verdict(memory(target="zh-TW"), FIRST) == ("台北的群組。", True)
-    entries = [
-        e for source, target in store.language_pairs() for e in store.newest(source, [target])
-    ]
+    entries = [e for scope in store.scopes() for e in store.newest([scope])]
     assert {(e.source_language, e.target_language, e.source, e.target) for e in entries} == set(
         rows
     )
