@@ -108,7 +108,8 @@ class Translator:
 
     def pair(self) -> api.LanguagePair:
         """The one that this translator's calls go to."""
-        request = api.TranslateRequest(model=self._model)
+        options = api.TranslateOptions(ignore_memory=True)
+        request = api.TranslateRequest(model=self._model, options=options)
         model = self._call("Translate", request).model
         # By its languages if the server has changed to a new model meanwhile.
         pairs = (p for p in self.languages() if p.model.source_language == model.source_language)
@@ -124,7 +125,7 @@ class Translator:
     def add_correction(
         self, source: str, target: str, *, context: str = "", original: str = ""
     ) -> list[api.Correction]:
-        """Approves a translation for everyone. Returns what was stored for each sentence.
+        """Approves a translation in this memory. Returns what was stored for each sentence.
 
         If `original` is the translation that was edited, only the changed sentences are stored.
         """
@@ -178,6 +179,11 @@ class Translator:
         request = api.WithdrawCorrectionRequest(id=correction_id, memory=self._memory)
         return self._call("WithdrawCorrection", request).correction
 
+    def memories(self) -> dict[str, int]:
+        """How many corrections each memory has. The default one's name is empty."""
+        reply = self._call("ListMemories", api.ListMemoriesRequest(model=self._model))
+        return {memory.name: memory.corrections for memory in reply.memories}
+
     def close(self) -> None:
         self._transport.close()
 
@@ -230,13 +236,14 @@ def load(
 ) -> Translator:
     """Opens a model folder in this process. The output is the same as a server's.
 
-    `state` is the folder of the corrections, which is MODEL.state unless it is given.
+    `state` is the folder of the corrections, or a postgresql:// URL. Without it, they are where
+    TILMACH_STATE says, or else in MODEL.state.
     """
     # A client of a server needs no service code.
     from tilmach.embedded import EmbeddedTransport, embedded_service
 
     wanted = ModelRef(source_language=source, target_language=target)
-    service = embedded_service(Path(model), Path(state) if state else None)
+    service = embedded_service(Path(model), state)
     return Translator(EmbeddedTransport(service), wanted, timeout, memory)
 
 

@@ -18,8 +18,8 @@ from tilmach_common.rpc.handlers import handler_name
 from tilmach_gateway.api.correction_service import CorrectionService
 from tilmach_gateway.api.service import TranslatorService
 from tilmach_gateway.backends.protocols import Backends
-from tilmach_gateway.memory.corrections import Corrections
-from tilmach_gateway.memory.state import open_corrections
+from tilmach_gateway.memory.corrections import Corrections, State
+from tilmach_gateway.memory.state import find_state
 from tilmach_gateway.translate.translator import PairTranslator
 from tilmach_segmenter.service import SegmenterService
 
@@ -34,14 +34,14 @@ def embedded_backends(model: Path) -> Backends:
     return Backends(segmenter, decoders, combiner, lm)
 
 
-def embedded_service(model: Path, state: Path | None) -> TranslatorService:
+def embedded_service(model: Path, state: State | None) -> TranslatorService:
     pair = PairTranslator(
         Manifest.load(model),
         embedded_backends(model),
         entries=load_entries(model),
         examples=TrainedExamples.of_model(model),
         negation=Negations.of_model(model).target,
-        corrections=Corrections(state) if state else open_corrections(model),
+        corrections=Corrections(find_state(model, state)),
     )
     return TranslatorService([pair])
 
@@ -65,6 +65,7 @@ class EmbeddedTransport:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
+            self._service.close()
 
     def _wait(self, call: Coroutine[Any, Any, T]) -> T:
         future = asyncio.run_coroutine_threadsafe(call, self._loop)

@@ -23,6 +23,12 @@ class AccessError(TilmachError):
     code = "UNAUTHENTICATED"
 
 
+class ForbiddenError(TilmachError):
+    """A call's API key is valid, but does not allow what it asks."""
+
+    code = "PERMISSION_DENIED"
+
+
 class NotFoundError(TilmachError):
     """What a call names does not exist."""
 

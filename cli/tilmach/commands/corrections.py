@@ -1,17 +1,17 @@
-"""`tilmach corrections`: exports, lists, adds, replaces and withdraws corrections."""
+"""`tilmach corrections`: exports, lists, adds, replaces, withdraws and copies corrections."""
 
 import json
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tilmach import client
 from tilmach.commands.option_groups import with_groups
-from tilmach.commands.options import ServerAddress, Source, Target
+from tilmach.commands.options import MemoryName, ServerAddress, Source, State, Target
 from tilmach_common import limits
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
@@ -20,6 +20,9 @@ from tilmach_common.text.languages import get_language
 from tilmach_common.text.tags import target_tags
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_common.v1.translator_pb2 import Correction
+
+if TYPE_CHECKING:
+    from tilmach_gateway.memory.corrections import Corrections
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -32,12 +35,11 @@ class Place:
     """Where the corrections are."""
 
     model: Annotated[Path | None, typer.Option(metavar="FOLDER", help="The served model.")] = None
-    state: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Or the gateway's --state.")
-    ] = None
+    state: State = None
     server: ServerAddress = None
     source: Source = ""
     target: Target = ""
+    memory_name: MemoryName = ""
 
 
 @app.callback(invoke_without_command=True)
@@ -97,6 +99,38 @@ def withdraw(correction_id: CorrectionId, place: Place) -> None:
     say("Withdrawn.")
 
 
+@app.command()
+@with_groups
+def memories(place: Place) -> None:
+    """Print each memory's name and number of corrections, as a line of JSON."""
+    with _open(place) as translator:
+        for name, count in translator.memories().items():
+            print(json.dumps({"name": name, "corrections": count}, ensure_ascii=False))
+
+
+@app.command()
+def copy(
+    origin: Annotated[
+        str, typer.Option("--from", metavar="FOLDER|URL", help="The state to copy from.")
+    ],
+    state: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER|URL", help="The one to copy into. If absent, TILMACH_STATE."),
+    ] = None,
+) -> None:
+    """Copy every memory into another state, as from SQLite to PostgreSQL. It may be run again."""
+    from tilmach_gateway.memory.corrections import Corrections
+    from tilmach_gateway.memory.state import named_state
+
+    if not (destination := named_state(state)):
+        raise InvalidInputError("give --state, or set TILMACH_STATE")
+    old = _existing(origin)
+    if not old.clock().sequence:
+        raise InvalidInputError("there are no corrections in --from")
+    copied = Corrections(destination).copy_from(old)
+    say(f"Copied {copied:,} of {sum(old.scopes().values()):,} corrections; any others were there.")
+
+
 def _show(corrections: Iterable[Correction]) -> None:
     for correction in corrections:
         fields = {
@@ -108,20 +142,18 @@ def _show(corrections: Iterable[Correction]) -> None:
 def _open(place: Place, *, may_be_new: bool = False) -> client.Translator:
     """Without a server, it opens only the corrections, and so cannot translate."""
     if place.server and not (place.model or place.state):
-        return client.connect(place.server, source=place.source, target=place.target)
+        return client.connect(
+            place.server, source=place.source, target=place.target, memory=place.memory_name
+        )
     from tilmach.embedded import EmbeddedTransport
     from tilmach_gateway.api.correction_service import CorrectionService
     from tilmach_gateway.memory.corrections import Corrections
-    from tilmach_gateway.memory.state import open_corrections
+    from tilmach_gateway.memory.state import find_state, named_state
 
-    if place.state and not place.server:
-        store = Corrections(place.state)
-    elif place.model and not place.server:
-        store = open_corrections(place.model)
-    else:
+    if place.server or not (place.model or named_state(place.state)):
         raise InvalidInputError("give --model, --state or --server")
-    if not may_be_new and not store.path.parent.is_dir():
-        raise InvalidInputError(f"there are no corrections: {store.path.parent} does not exist")
+    state = find_state(place.model, place.state) if place.model else named_state(place.state)
+    store = Corrections(state) if may_be_new else _existing(state)
     if place.model:
         manifest = Manifest.load(place.model)
         pairs = [(manifest.source_language, tag) for tag in target_tags(manifest.target_language)]
@@ -131,4 +163,13 @@ def _open(place: Place, *, may_be_new: bool = False) -> client.Translator:
         pairs = [(scope.source, scope.target) for scope in store.scopes()]
     transport = EmbeddedTransport(CorrectionService(dict.fromkeys(pairs, store)))
     wanted = ModelRef(source_language=place.source, target_language=place.target)
-    return client.Translator(transport, wanted, limits.DEFAULT_TIMEOUT_SECONDS)
+    return client.Translator(transport, wanted, limits.DEFAULT_TIMEOUT_SECONDS, place.memory_name)
+
+
+def _existing(state: str) -> "Corrections":
+    from tilmach_gateway.memory.corrections import Corrections
+
+    store = Corrections(state)
+    if not (store.database.is_shared or Path(state).is_dir()):
+        raise InvalidInputError(f"there are no corrections: {state} does not exist")
+    return store

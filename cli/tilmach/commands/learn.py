@@ -12,6 +12,7 @@ from tilmach.commands.options import (
     MemoryName,
     ServerAddress,
     Source,
+    State,
     Target,
     open_translator,
     served_languages,
@@ -35,6 +36,7 @@ def learn(
     source: Source = "",
     target: Target = "",
     memory_name: MemoryName = "",
+    state: State = None,
     encoding: Encoding = "",
 ) -> None:
     """Learn translated pairs at once, as corrections. Each can be withdrawn again."""
@@ -51,7 +53,7 @@ def learn(
         raise InvalidInputError("there are no pairs to learn")
     replies = []
     with (
-        open_translator(model, server, source, target, memory_name) as translator,
+        open_translator(model, server, source, target, memory_name, state) as translator,
         step(f"Learning {len(pairs):,} pairs") as progress,
     ):
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):

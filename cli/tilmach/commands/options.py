@@ -35,15 +35,30 @@ Encoding = Annotated[
 MemoryName = Annotated[
     str, typer.Option(metavar="NAME", help="A named memory of corrections, such as one client's.")
 ]
+State = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FOLDER|URL",
+        help="Where corrections are kept: a folder, or postgresql://USER@HOST/DATABASE. "
+        "If absent, TILMACH_STATE, or else MODEL.state.",
+    ),
+]
 Source = Annotated[str, typer.Option(metavar="CODE", help="Needed if a server has several pairs.")]
 Target = Annotated[str, typer.Option(metavar="CODE", help="Likewise; or zh-Hant, from a zh model.")]
 
 
 def open_translator(
-    model: Path | None, server: str | None, source: str, target: str, memory: str = ""
+    model: Path | None,
+    server: str | None,
+    source: str,
+    target: str,
+    memory: str = "",
+    state: str | None = None,
 ) -> client.Translator:
+    if server and state:
+        raise InvalidInputError("--state is for --model; a server has its own")
     if model and not server:
-        return client.load(model, source=source, target=target, memory=memory)
+        return client.load(model, source=source, target=target, memory=memory, state=state)
     if server and not model:
         return client.connect(server, source=source, target=target, memory=memory)
     raise InvalidInputError("give either --model or --server")

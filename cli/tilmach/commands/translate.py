@@ -8,8 +8,10 @@ import typer
 from tilmach.commands.options import (
     EmbeddedModel,
     Encoding,
+    MemoryName,
     ServerAddress,
     Source,
+    State,
     Target,
     open_translator,
     resumable,
@@ -41,6 +43,8 @@ def translate(
         Path | None, typer.Option(metavar="FILE", help="Terms to respect: TSV, CSV, xlsx or TBX.")
     ] = None,
     memory: Annotated[bool, typer.Option(help="Whether to use approved translations.")] = True,
+    memory_name: MemoryName = "",
+    state: State = None,
     require_all_services: Annotated[
         bool, typer.Option("--require-all-services", help="Fail rather than do without one.")
     ] = False,
@@ -88,7 +92,7 @@ def translate(
             document = read_document(
                 file, served, encoding, suffix if suffix in FORMATS else ".txt"
             )
-    with open_translator(model, server, source, target) as translator:
+    with open_translator(model, server, source, target, memory_name, state) as translator:
         terms = (
             read_glossary(glossary, served.source_language, served.target_language)
             if glossary

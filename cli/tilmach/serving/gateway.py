@@ -16,7 +16,6 @@ from tilmach.serving.addresses import find_services
 from tilmach.serving.options import GatewayOptions, Links
 from tilmach.serving.orders import DRAINED, MOVED, Lineup
 from tilmach.serving.pairs import by_pair, load_manifests
-from tilmach.serving.states import state_of
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, TilmachError
 from tilmach_common.evidence.corpus import TrainedExamples
@@ -30,6 +29,7 @@ from tilmach_common.rpc.server import ServerSettings
 from tilmach_common.rpc.tls import Certificates
 from tilmach_common.text.lines import read_lines
 from tilmach_formats.glossary import read_glossary
+from tilmach_gateway.api.http.downloads import Downloads
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.api.server import run_gateway
 from tilmach_gateway.api.service import CONTRACT
@@ -39,6 +39,7 @@ from tilmach_gateway.backends.remote import RemoteServices
 from tilmach_gateway.backends.replicas import Dialling
 from tilmach_gateway.glossary.watcher import GlossaryFile
 from tilmach_gateway.memory.corrections import Corrections
+from tilmach_gateway.memory.state import find_state
 from tilmach_gateway.translate.translator import PairTranslator
 
 _MOST_EXAMPLES = 200
@@ -54,7 +55,7 @@ def serve_gateway(
     if supervised:
         models, states, links = _read_lineup(sys.stdin.readline())
     else:
-        states = [state_of(model, models, options) for model in models]
+        states = [find_state(model, options.state, served_with=models) for model in models]
     lines = filter(None, map(str.strip, read_lines(options.examples))) if options.examples else ()
     examples = list(islice(lines, _MOST_EXAMPLES))
     settings = ServerSettings(
@@ -83,6 +84,8 @@ def serve_gateway(
 
     async def run() -> None:
         server = standalone.create_server(GATEWAY, CONTRACT, settings, options.metrics_port)
+        for store in stores.values():
+            await asyncio.to_thread(store.is_readable)  # so that the log says at once if it is not
         switch = ModelSwitch(await _open_models(models, links, corrections, options))
         orders: asyncio.Queue[str] = asyncio.Queue()
         standalone.follow_orders(orders.put_nowait, on_orphaned=server.stop)
@@ -92,7 +95,7 @@ def serve_gateway(
                 server,
                 Address(options.host, options.http_port),
                 settings.certificates,
-                Site(switch, keys, examples, server),
+                Site(switch, keys, examples, server, Downloads(corrections[0].database)),
                 lambda http: standalone.announce(**server.addresses, http=http),
             )
         finally:
@@ -101,11 +104,11 @@ def serve_gateway(
     uvloop.run(run())
 
 
-def _read_lineup(line: str) -> tuple[list[Path], list[Path], Links]:
+def _read_lineup(line: str) -> tuple[list[Path], list[str], Links]:
     lineup = Lineup.parse(line)
     named = lineup.links.get
     links = Links(None, named(SEGMENTER), named("decoder"), named(COMBINER), named(LM))
-    return list(map(Path, lineup.models)), list(map(Path, lineup.states)), links
+    return list(map(Path, lineup.models)), lineup.states, links
 
 
 async def _open_models(

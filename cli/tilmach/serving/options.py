@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from tilmach.commands.options import State
 from tilmach_common import limits
 
 
@@ -50,6 +51,9 @@ class GatewayOptions(Listening):
     http_port: Annotated[int, _port("For HTTP; 0 takes a free one.")] = 5000
     tls: Annotated[Path | None, _path("FOLDER", "tls.crt and tls.key, for gRPC and HTTPS.")] = None
     api_keys: Annotated[Path | None, _path("FILE", "Callers need one of these keys.")] = None
+    limited_keys: Annotated[
+        Path | None, _path("FILE", "Keys for only some memories, or only for translating; TOML.")
+    ] = None
     rate_limit: Annotated[int, typer.Option(min=1, help="Calls a minute with one key.")] = (
         limits.MAX_CALLS_A_MINUTE
     )
@@ -57,7 +61,7 @@ class GatewayOptions(Listening):
         list[str] | None, _path("[PAIR@]FILE", "Terms; read again when it changes.")
     ] = None
     examples: Annotated[Path | None, _path("FILE", "Sentences for the web page.")] = None
-    state: Annotated[Path | None, _path("FOLDER", "For corrections. MODEL.state if absent.")] = None
+    state: State = None
     rescoring_seconds: Annotated[
         float, typer.Option(min=0.001, help="How long to wait for a neural model's scores.")
     ] = 10.0
@@ -66,8 +70,9 @@ class GatewayOptions(Listening):
     ] = 30.0
 
     def arguments(self) -> Iterator[str]:
+        """All but the state, whose password anyone could read among a process's arguments."""
         for name, value in vars(self).items():
-            if value is not None:
+            if value is not None and name != "state":
                 for each in value if isinstance(value, list) else [value]:
                     yield f"--{name.replace('_', '-')}={each}"
 

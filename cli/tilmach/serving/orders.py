@@ -16,7 +16,7 @@ class Lineup(msgspec.Struct):
     """The models that a gateway is to serve, and where their services are."""
 
     models: list[str]
-    states: list[str]  # each model's folder of corrections
+    states: list[str]  # where each model's corrections are; a URL may hold a password
     links: dict[str, list[str]]  # the values of the gateway's options, such as --decoder
 
     @classmethod

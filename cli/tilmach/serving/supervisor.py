@@ -17,7 +17,6 @@ from tilmach.serving.pairs import by_pair, load_manifests
 from tilmach.serving.services import own_services
 from tilmach.serving.snapshots import Snapshots
 from tilmach.serving.standalone import announce
-from tilmach.serving.states import state_of
 from tilmach_common.console import say
 from tilmach_common.errors import ModelError, TilmachError, UnavailableError
 from tilmach_common.model.manifest import LM
@@ -39,7 +38,13 @@ class _Service(NamedTuple):
 
 def supervise(models: Sequence[Path], lms: Sequence[Path], options: GatewayOptions) -> None:
     """Serves until a signal comes. `lms` are language models that stand on their own."""
-    load_keys(options)  # to refuse at once, and not when every model has loaded
+    from tilmach_gateway.memory.corrections import Corrections
+    from tilmach_gateway.memory.state import named_state
+
+    # To refuse bad keys or a bad URL at once, and not when every model has loaded.
+    load_keys(options)
+    if state := named_state(options.state):
+        Corrections(state)
     with Snapshots() as snapshots:
         asyncio.run(_Supervisor(models, lms, options, snapshots).run())
 
@@ -79,7 +84,7 @@ class _Supervisor:
     async def _serve(self) -> None:
         folders = (*self._models, *self._lms)
         self._served = {each: await asyncio.to_thread(each.first_version) for each in folders}
-        self._states = [str(self._open_state(folder)) for folder in self._models]
+        self._states = [self._open_state(folder) for folder in self._models]
         await self._start(self._services(self._served))
         self._gateway.first_order = self._lineup(self._served)
         await self._gateway.start()
@@ -172,6 +177,9 @@ class _Supervisor:
             links.setdefault(option, []).append(start + self._children[service].addresses["grpc"])
         return Lineup([str(versions[each].folder) for each in self._models], self._states, links)
 
-    def _open_state(self, folder: ModelFolder) -> Path:
+    def _open_state(self, folder: ModelFolder) -> str:
         """Corrections belong to the name that the operator gave, and never to a copy."""
-        return state_of(folder.path, [each.path for each in self._models], self._options)
+        from tilmach_gateway.memory.state import find_state
+
+        served = [each.path for each in self._models]
+        return find_state(folder.path, self._options.state, served_with=served)

@@ -34,11 +34,21 @@ SLOW_READ_SECONDS = 5.0
 _NO_RETRY = ("grpc-retry-pushback-ms", "-1")
 
 
+class Permit:
+    """What a caller may ask and see. This one allows everything."""
+
+    def admit(self, request: Message) -> None:
+        """Raises if the request is not allowed, and may narrow it."""
+
+    def redact(self, response: Message) -> None:
+        """Removes what the caller may not see."""
+
+
 @dataclass(frozen=True)
 class Entry:
     """What a call must pass before any work is done for it."""
 
-    check_key: Callable[[str], None] = lambda _: None
+    check_key: Callable[[str], Permit] = lambda _: Permit()
     most_calls: int = limits.MAX_CONCURRENT_CALLS
     most_request_bytes: int = limits.MAX_MESSAGE_BYTES
     # A request's size is not known until it is all in memory, so the others wait at their senders.
@@ -59,7 +69,7 @@ class Handlers:
         name = handler_name(method.name)
         kind = GetMessageClass(method.input_type)
 
-        async def answer(context: Context, timeout: float) -> Message:
+        async def answer(context: Context, permit: Permit, timeout: float) -> Message:
             data = await self._read(context)
             if not isinstance(data, bytes):
                 raise InvalidInputError("the call has no request")
@@ -67,13 +77,16 @@ class Handlers:
             try:
                 request = _parse(kind, data)
                 del data
-                return await getattr(self.service, name)(request, timeout)
+                permit.admit(request)
+                response = await getattr(self.service, name)(request, timeout)
+                permit.redact(response)
+                return response
             finally:
                 self._bytes -= size
 
         async def unary(_: object, context: Context) -> Message:
-            async with self._call(method.name, context) as timeout:
-                return await answer(context, timeout)
+            async with self._call(method.name, context) as (permit, timeout):
+                return await answer(context, permit, timeout)
 
         async def stream(
             requests: AsyncIterator[bytes], context: Context
@@ -82,16 +95,18 @@ class Handlers:
 
             async def parsed() -> AsyncIterator[Message]:
                 async for data in requests:
-                    self._entry.check_key(key)  # or a stream would escape the key's rate
+                    permit = self._entry.check_key(key)  # or a stream would escape the key's rate
                     unanswered.append(self._hold(data))
-                    yield _parse(kind, data)
+                    permit.admit(request := _parse(kind, data))
+                    yield request
 
-            async with self._call(method.name, context) as timeout:
+            async with self._call(method.name, context) as (permit, timeout):
                 responses = getattr(self.service, name)(parsed(), timeout)
                 try:
                     async with contextlib.aclosing(responses):
                         async for response in responses:
                             self._bytes -= unanswered.popleft()
+                            permit.redact(response)
                             yield response
                 finally:
                     self._bytes -= sum(unanswered)
@@ -103,14 +118,14 @@ class Handlers:
         return grpc.stream_unary_rpc_method_handler(unary, response_serializer=write)
 
     @contextlib.asynccontextmanager
-    async def _call(self, method: str, context: Context) -> AsyncIterator[float]:
-        """Yields the seconds that the call may take, and turns errors into statuses."""
+    async def _call(self, method: str, context: Context) -> AsyncIterator[tuple[Permit, float]]:
+        """Yields what the call may do and how long it may take, and turns errors into statuses."""
         headers = _headers(context)
         self._calls += 1
         with observed(method, headers) as call:
             trailers: tuple[tuple[str, str], ...] = ((REQUEST_ID_HEADER, call.id),)
             try:
-                self._entry.check_key(_key(headers))
+                permit = self._entry.check_key(_key(headers))
                 if self.service is None:
                     raise UnavailableError("the service is still loading its model")
                 if self._calls > self._entry.most_calls:
@@ -120,7 +135,7 @@ class Handlers:
                 if check_room := getattr(self.service, "check_room", None):
                     check_room(timeout)
                 context.set_trailing_metadata(trailers)
-                yield timeout
+                yield permit, timeout
                 return
             except TilmachError as error:
                 call.code, message = error.code, str(error)

@@ -29,7 +29,11 @@ class TranslatorStub:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    "authorization: Bearer KEY". A key may be limited to some memories, or to translating, and a
+    call beyond that fails with PERMISSION_DENIED. If a key has only one memory, a call that names
+    none uses that one.
+
+    A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
     Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
     it sent one.
     """
@@ -80,13 +84,22 @@ class TranslatorStub:
                 request_serializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionRequest.SerializeToString,
                 response_deserializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionResponse.FromString,
                 _registered_method=True)
+        self.ListMemories = channel.unary_unary(
+                '/tilmach.v1.Translator/ListMemories',
+                request_serializer=tilmach_dot_v1_dot_translator__pb2.ListMemoriesRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_translator__pb2.ListMemoriesResponse.FromString,
+                _registered_method=True)
 
 
 class TranslatorServicer:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    "authorization: Bearer KEY". A key may be limited to some memories, or to translating, and a
+    call beyond that fails with PERMISSION_DENIED. If a key has only one memory, a call that names
+    none uses that one.
+
+    A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
     Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
     it sent one.
     """
@@ -121,11 +134,11 @@ class TranslatorServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddCorrection(self, request, context):
-        """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+        """Makes a translation the approved one in a memory, from the next call on. Each sentence is
         stored by itself, and replaces the earlier correction of that sentence.
 
         Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-        lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
+        lines or in their placeholders. This and the next five calls fail with NOT_FOUND for a
         language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -157,6 +170,13 @@ class TranslatorServicer:
 
     def WithdrawCorrection(self, request, context):
         """Deletes a correction. Fails with NOT_FOUND for an unknown id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListMemories(self, request, context):
+        """Lists the memories that have corrections, and that the caller's key may use.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -205,6 +225,11 @@ def add_TranslatorServicer_to_server(servicer, server):
                     request_deserializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionRequest.FromString,
                     response_serializer=tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionResponse.SerializeToString,
             ),
+            'ListMemories': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListMemories,
+                    request_deserializer=tilmach_dot_v1_dot_translator__pb2.ListMemoriesRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_translator__pb2.ListMemoriesResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'tilmach.v1.Translator', rpc_method_handlers)
@@ -217,7 +242,11 @@ class Translator:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    "authorization: Bearer KEY". A key may be limited to some memories, or to translating, and a
+    call beyond that fails with PERMISSION_DENIED. If a key has only one memory, a call that names
+    none uses that one.
+
+    A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
     Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
     it sent one.
     """
@@ -428,6 +457,33 @@ class Translator:
             '/tilmach.v1.Translator/WithdrawCorrection',
             tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionRequest.SerializeToString,
             tilmach_dot_v1_dot_translator__pb2.WithdrawCorrectionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListMemories(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Translator/ListMemories',
+            tilmach_dot_v1_dot_translator__pb2.ListMemoriesRequest.SerializeToString,
+            tilmach_dot_v1_dot_translator__pb2.ListMemoriesResponse.FromString,
             options,
             channel_credentials,
             insecure,

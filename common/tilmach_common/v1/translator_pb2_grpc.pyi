@@ -30,7 +30,11 @@ class TranslatorStub:
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    "authorization: Bearer KEY". A key may be limited to some memories, or to translating, and a
+    call beyond that fails with PERMISSION_DENIED. If a key has only one memory, a call that names
+    none uses that one.
+
+    A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
     Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
     it sent one.
     """
@@ -56,11 +60,11 @@ class TranslatorStub:
     ListLanguages: _grpc.UnaryUnaryMultiCallable[_translator_pb2.ListLanguagesRequest, _translator_pb2.ListLanguagesResponse]
     """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
     AddCorrection: _grpc.UnaryUnaryMultiCallable[_translator_pb2.AddCorrectionRequest, _translator_pb2.AddCorrectionResponse]
-    """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+    """Makes a translation the approved one in a memory, from the next call on. Each sentence is
     stored by itself, and replaces the earlier correction of that sentence.
 
     Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-    lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
+    lines or in their placeholders. This and the next five calls fail with NOT_FOUND for a
     language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
     """
     Learn: _grpc.UnaryUnaryMultiCallable[_translator_pb2.LearnRequest, _translator_pb2.LearnResponse]
@@ -75,13 +79,19 @@ class TranslatorStub:
     """
     WithdrawCorrection: _grpc.UnaryUnaryMultiCallable[_translator_pb2.WithdrawCorrectionRequest, _translator_pb2.WithdrawCorrectionResponse]
     """Deletes a correction. Fails with NOT_FOUND for an unknown id."""
+    ListMemories: _grpc.UnaryUnaryMultiCallable[_translator_pb2.ListMemoriesRequest, _translator_pb2.ListMemoriesResponse]
+    """Lists the memories that have corrections, and that the caller's key may use."""
 
 @_typing.type_check_only
 class TranslatorAsyncStub(TranslatorStub):
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    "authorization: Bearer KEY". A key may be limited to some memories, or to translating, and a
+    call beyond that fails with PERMISSION_DENIED. If a key has only one memory, a call that names
+    none uses that one.
+
+    A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
     Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
     it sent one.
     """
@@ -104,11 +114,11 @@ class TranslatorAsyncStub(TranslatorStub):
     ListLanguages: _aio.UnaryUnaryMultiCallable[_translator_pb2.ListLanguagesRequest, _translator_pb2.ListLanguagesResponse]  # type: ignore[assignment]
     """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
     AddCorrection: _aio.UnaryUnaryMultiCallable[_translator_pb2.AddCorrectionRequest, _translator_pb2.AddCorrectionResponse]  # type: ignore[assignment]
-    """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+    """Makes a translation the approved one in a memory, from the next call on. Each sentence is
     stored by itself, and replaces the earlier correction of that sentence.
 
     Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-    lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
+    lines or in their placeholders. This and the next five calls fail with NOT_FOUND for a
     language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
     """
     Learn: _aio.UnaryUnaryMultiCallable[_translator_pb2.LearnRequest, _translator_pb2.LearnResponse]  # type: ignore[assignment]
@@ -123,12 +133,18 @@ class TranslatorAsyncStub(TranslatorStub):
     """
     WithdrawCorrection: _aio.UnaryUnaryMultiCallable[_translator_pb2.WithdrawCorrectionRequest, _translator_pb2.WithdrawCorrectionResponse]  # type: ignore[assignment]
     """Deletes a correction. Fails with NOT_FOUND for an unknown id."""
+    ListMemories: _aio.UnaryUnaryMultiCallable[_translator_pb2.ListMemoriesRequest, _translator_pb2.ListMemoriesResponse]  # type: ignore[assignment]
+    """Lists the memories that have corrections, and that the caller's key may use."""
 
 class TranslatorServicer(metaclass=_abc_1.ABCMeta):
     """The public service: raw text in, translated text out.
 
     A gateway that has API keys fails every call with UNAUTHENTICATED unless its metadata has
-    "authorization: Bearer KEY". A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
+    "authorization: Bearer KEY". A key may be limited to some memories, or to translating, and a
+    call beyond that fails with PERMISSION_DENIED. If a key has only one memory, a call that names
+    none uses that one.
+
+    A model into "zh" also serves "zh-Hant", "zh-TW" and "zh-HK".
     Every reply's trailing metadata has the "x-request-id" of the logs, which is the caller's own if
     it sent one.
     """
@@ -173,11 +189,11 @@ class TranslatorServicer(metaclass=_abc_1.ABCMeta):
         request: _translator_pb2.AddCorrectionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_translator_pb2.AddCorrectionResponse, _abc.Awaitable[_translator_pb2.AddCorrectionResponse]]:
-        """Makes a translation the approved one for everyone, from the next call on. Each sentence is
+        """Makes a translation the approved one in a memory, from the next call on. Each sentence is
         stored by itself, and replaces the earlier correction of that sentence.
 
         Fails with INVALID_ARGUMENT, and stores nothing, if the two texts differ in their number of
-        lines or in their placeholders. This and the next four calls fail with NOT_FOUND for a
+        lines or in their placeholders. This and the next five calls fail with NOT_FOUND for a
         language pair that is not served, and UNAVAILABLE if the corrections cannot be used.
         """
 
@@ -216,5 +232,13 @@ class TranslatorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_translator_pb2.WithdrawCorrectionResponse, _abc.Awaitable[_translator_pb2.WithdrawCorrectionResponse]]:
         """Deletes a correction. Fails with NOT_FOUND for an unknown id."""
+
+    @_abc_1.abstractmethod
+    def ListMemories(
+        self,
+        request: _translator_pb2.ListMemoriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_translator_pb2.ListMemoriesResponse, _abc.Awaitable[_translator_pb2.ListMemoriesResponse]]:
+        """Lists the memories that have corrections, and that the caller's key may use."""
 
 def add_TranslatorServicer_to_server(servicer: TranslatorServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

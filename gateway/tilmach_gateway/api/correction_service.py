@@ -1,6 +1,7 @@
 """The calls of translator.proto that add, list, replace and withdraw corrections."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Mapping
 from itertools import accumulate
 
@@ -28,6 +29,10 @@ class CorrectionService:
 
     def are_corrections_readable(self) -> bool:
         return all(store.is_readable() for store in set(self._stores.values()))
+
+    def close(self) -> None:
+        for store in self._stores.values():
+            store.database.close()
 
     async def add_correction(
         self, request: api.AddCorrectionRequest, timeout: float
@@ -110,6 +115,21 @@ class CorrectionService:
         scope, correction = await asyncio.to_thread(self._find, request.id, request.memory)
         await asyncio.to_thread(self._store(scope).withdraw, correction.id)
         return api.WithdrawCorrectionResponse(correction=_message(correction))
+
+    async def list_memories(
+        self, request: api.ListMemoriesRequest, timeout: float
+    ) -> api.ListMemoriesResponse:
+        wanted = self._scopes(request.model, "")
+        counts = Counter[str]()
+        for store in set(map(self._store, wanted)):
+            for scope, count in (await asyncio.to_thread(store.scopes)).items():
+                if scope._replace(memory="") in wanted and self._store(scope) is store:
+                    counts[scope.memory] += count
+        return api.ListMemoriesResponse(
+            memories=(
+                api.NamedMemory(name=name, corrections=counts[name]) for name in sorted(counts)
+            )
+        )
 
     async def _changed(self, scope: Scope, timeout: float) -> None:
         """A service that has models learns here, so that the next translation need not wait."""

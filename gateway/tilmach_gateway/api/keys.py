@@ -2,10 +2,11 @@
 
 import hmac
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from tilmach_common import limits
 from tilmach_common.errors import AccessError, OverloadedError
+from tilmach_gateway.api.rights import Rights
 
 
 class TokenBucket:
@@ -28,16 +29,22 @@ class ApiKeys:
     """With none, everyone is let in, and all share one rate."""
 
     def __init__(
-        self, keys: Iterable[str], calls_a_minute: int = limits.MAX_CALLS_A_MINUTE
+        self,
+        keys: Iterable[str],
+        calls_a_minute: int = limits.MAX_CALLS_A_MINUTE,
+        *,
+        limited: Mapping[str, Rights] | None = None,
     ) -> None:
-        self._keys = [key.encode() for key in map(str.strip, keys) if key]
+        rights = {**dict.fromkeys(keys, Rights()), **(limited or {})}
+        self._keys = {key.encode(): own for key, own in rights.items()}
         self._rates = {key: TokenBucket(calls_a_minute) for key in self._keys or [b""]}
 
     def __bool__(self) -> bool:
         return bool(self._keys)
 
-    def check(self, offered: str) -> None:
+    def check(self, offered: str) -> Rights:
         wanted = offered.encode(errors="replace") if self._keys else b""
         if self._keys and not any(hmac.compare_digest(wanted, key) for key in self._keys):
             raise AccessError("Invalid API key" if offered else "This server needs an API key")
         self._rates[wanted].take()
+        return self._keys[wanted] if self._keys else Rights()

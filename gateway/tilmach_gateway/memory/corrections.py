@@ -1,27 +1,31 @@
-"""Users' corrections, in SQLite. Every request reads it, so gateways that share it agree."""
+"""Users' corrections. Every request reads the store, so gateways that share it agree."""
 
-import contextlib
-import json
-import logging
 import os
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from tilmach_common.errors import UnavailableError
+from tilmach_common.errors import InvalidInputError, UnavailableError
 from tilmach_common.model.memory import Entry
 from tilmach_gateway.memory import schema
+from tilmach_gateway.memory.database import Database, Values
 from tilmach_gateway.memory.new_correction import Scope, timestamp
+from tilmach_gateway.memory.sqlite import Sqlite
 
 CORRECTIONS = "corrections"  # its name in health checks and replies
 
-logger = logging.getLogger(__name__)
+State = str | os.PathLike[str]  # a folder, or a postgresql:// URL
 
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
-_IN_SCOPES = f"memory = ? AND source_language = ? AND target_language {_IN_LIST}"
+_COLUMNS = ", ".join(schema.COLUMNS)
+_IN_SCOPES = "memory = ? AND source_language = ? AND target_language = ANY(?)"
+_LAST_DECISIONS = (
+    "SELECT id, max(changed) FROM (SELECT id, changed FROM corrections WHERE id = ANY(?) "
+    "UNION ALL SELECT id, changed FROM withdrawals WHERE id = ANY(?)) AS decisions GROUP BY id"
+)
+_COPIED_AT_ONCE = 1_000
 
 
 class Clock(NamedTuple):
@@ -41,40 +45,68 @@ class Change(NamedTuple):
 
 
 class Corrections:
-    """The corrections in a state folder's corrections.sqlite, of any language pairs."""
+    """The corrections in one store, of any memories and language pairs."""
 
-    def __init__(self, state: Path) -> None:
-        self.path = state / "corrections.sqlite"
-        self._failing = False
-        self._checked: tuple[int, int] | None = None  # the file's time and size when it was sound
+    def __init__(self, state: State) -> None:
+        self.database = _open_database(os.fspath(state))
 
     def add(self, corrections: Sequence[Entry]) -> None:
         """All of them or none. Each replaces the earlier correction of its sentence."""
-        with self._failures_explained(), self._open(to_write=True) as database:
-            schema.insert(database, corrections)
+        with self.database.transaction() as transaction:
+            schema.insert(transaction, corrections)
 
     def add_newer(self, corrections: Sequence[Entry]) -> int:
         """Leaves out those of sentences with a later decision. Returns how many it added."""
-        decided = self.last_decisions(entry.id for entry in corrections)
-        if newer := [entry for entry in corrections if entry.changed > decided.get(entry.id, "")]:
-            self.add(newer)
+        ids = [entry.id for entry in corrections]
+
+        def newer_than(decided: Mapping[str, str]) -> list[Entry]:
+            return [entry for entry in corrections if entry.changed > decided.get(entry.id, "")]
+
+        if not newer_than(self.last_decisions(ids)):  # then it need not be writable
+            return 0
+        with self.database.transaction() as transaction:
+            schema.lock(transaction)
+            newer = newer_than(dict(transaction.execute(_LAST_DECISIONS, [ids, ids])))
+            schema.insert(transaction, newer)
         return len(newer)
 
     def withdraw(self, correction_id: str) -> None:
-        with self._failures_explained(), self._open(to_write=True) as database:
-            [sequence] = schema.advance_clock(database, 1)
-            database.execute("DELETE FROM corrections WHERE id = ?", (correction_id,))
-            database.execute(
-                "REPLACE INTO withdrawals VALUES (?, ?, ?)", (correction_id, timestamp(), sequence)
-            )
+        with self.database.transaction() as transaction:
+            schema.withdraw(transaction, {correction_id: timestamp()})
+
+    def copy_from(self, other: Self) -> int:
+        """Takes over each correction and withdrawal, unless it has a later decision of its own.
+
+        Returns how many corrections it added.
+        """
+        added = last = 0
+        while rows := other.database.select(
+            f"SELECT sequence, {_COLUMNS} FROM corrections WHERE sequence > ? "
+            f"ORDER BY sequence LIMIT {_COPIED_AT_ONCE}",
+            [last],
+        ):
+            added += self.add_newer([_entry(row[1:]) for row in rows])
+            last = rows[-1][0]
+        withdrawals = other.database.select(
+            "SELECT id, changed FROM withdrawals "
+            "WHERE NOT EXISTS (SELECT 1 FROM corrections WHERE corrections.id = withdrawals.id)"
+        )
+        for start in range(0, len(withdrawals), _COPIED_AT_ONCE):
+            times = dict(withdrawals[start : start + _COPIED_AT_ONCE])
+            with self.database.transaction() as transaction:
+                schema.lock(transaction)
+                decided = dict(transaction.execute(_LAST_DECISIONS, [list(times)] * 2))
+                newer = {id_: time for id_, time in times.items() if time > decided.get(id_, "")}
+                schema.withdraw(transaction, newer)
+        return added
 
     def get(self, correction_id: str) -> Entry | None:
         return next(iter(self._entries("id = ?", [correction_id])), None)
 
     def find(self, scopes: Sequence[Scope], skeletons: Iterable[str]) -> list[Entry]:
         return self._entries(
-            f"{_IN_SCOPES} AND skeleton {_IN_LIST}",
-            [*_values(scopes), json.dumps(list(skeletons))],
+            f"{_IN_SCOPES} AND skeleton_hash = ANY(?) ORDER BY sequence + 0",  # not by its index
+            [*_values(scopes), list(map(schema.skeleton_hash, skeletons))],
         )
 
     def newest(
@@ -83,121 +115,91 @@ class Corrections:
         *,
         containing: str = "",
         before: tuple[str, str] | None = None,
-        count: int = -1,
+        count: int | None = None,
     ) -> list[Entry]:
         """The newest first. `before` is the time and id of the last one of the previous page."""
-        where = f"{_IN_SCOPES} AND (instr(source, ?) OR instr(target, ?) OR instr(key, ?))"
-        values = [*_values(scopes), containing, containing, containing.lower()]
+        where, values = _IN_SCOPES, _values(scopes)
+        if containing:
+            where += " AND (instr(source, ?) > 0 OR instr(target, ?) > 0 OR instr(key, ?) > 0)"
+            values += [containing, containing, containing.lower()]
         if before:
             where += " AND (changed, id) < (?, ?)"
             values += before
-        return self._entries(f"{where} ORDER BY changed DESC, id DESC LIMIT {count:d}", values)
+        limit = "" if count is None else f"LIMIT {count:d}"
+        return self._entries(f"{where} ORDER BY changed DESC, id DESC {limit}", values)
 
     def last_decisions(self, ids: Iterable[str]) -> dict[str, str]:
         """When each of these sentences was last corrected, or its correction withdrawn."""
-        query = (
-            "SELECT id, max(changed) FROM (SELECT id, changed FROM corrections "
-            f"UNION ALL SELECT id, changed FROM withdrawals) WHERE id {_IN_LIST} GROUP BY id"
-        )
-        return dict(self._select(query, [json.dumps(list(ids))]))
+        return dict(self.database.select(_LAST_DECISIONS, [list(ids)] * 2))
 
-    def scopes(self) -> list[Scope]:
-        query = "SELECT DISTINCT memory, source_language, target_language FROM corrections"
-        return list(map(Scope._make, self._select(query, [])))
+    def scopes(self) -> dict[Scope, int]:
+        """Those that have corrections, with their number."""
+        columns = "memory, source_language, target_language"
+        query = f"SELECT count(*), {columns} FROM corrections GROUP BY {columns} ORDER BY {columns}"
+        return {Scope(*scope): count for count, *scope in self.database.select(query)}
 
     def clock(self) -> Clock:
-        rows = self._select("SELECT store, sequence FROM clock", [])
+        rows = self.database.select("SELECT store, sequence FROM clock")
         return Clock(*rows[0]) if rows else Clock()
 
     def changes(
         self, scopes: Sequence[Scope], model_id: str, *, after: int, count: int
     ) -> list[Change]:
         """The first changes after a sequence number, with their analyses by this model."""
-        columns, no_columns = ", ".join(schema.COLUMNS), ", ".join(["NULL"] * len(schema.COLUMNS))
+        no_columns = ", ".join(["NULL"] * len(schema.COLUMNS))
+        first = f"ORDER BY sequence LIMIT {count:d}"  # in each part, or all the rest is sorted
         query = (
-            f"SELECT sequence, id, CASE WHEN analysed_by = ? THEN analysis END, {columns} "
-            f"FROM corrections WHERE sequence > ? AND {_IN_SCOPES} "
-            f"UNION ALL SELECT sequence, id, NULL, {no_columns} FROM withdrawals "
-            f"WHERE sequence > ? ORDER BY sequence LIMIT {count:d}"
+            f"SELECT sequence, id, CASE WHEN analysed_by = ? THEN analysis END, {_COLUMNS} "
+            f"FROM (SELECT * FROM corrections WHERE sequence > ? AND {_IN_SCOPES} {first}) "
+            f"AS added UNION ALL SELECT sequence, id, NULL, {no_columns} "
+            f"FROM (SELECT * FROM withdrawals WHERE sequence > ? {first}) AS withdrawn {first}"
         )
         return [
             Change(sequence, id_, _entry(fields) if fields[0] else None, analysis)
-            for sequence, id_, analysis, *fields in self._select(
+            for sequence, id_, analysis, *fields in self.database.select(
                 query, [model_id, after, *_values(scopes), after]
             )
         ]
 
     def save_analyses(self, model_id: str, analyses: Mapping[int, bytes]) -> None:
         """By sequence number, so that a correction that has changed since gets none."""
-        query = "UPDATE corrections SET analysed_by = ?, analysis = ? WHERE sequence = ?"
-        with self._failures_explained(), self._open(to_write=True) as database:
-            database.executemany(query, [(model_id, data, n) for n, data in analyses.items()])
+        with self.database.transaction() as transaction:
+            schema.lock(transaction)  # or two writers could each wait for a row of the other's
+            transaction.execute_many(
+                "UPDATE corrections SET analysed_by = ?, analysis = ? WHERE sequence = ?",
+                [(model_id, data, sequence) for sequence, data in analyses.items()],
+            )
 
     def is_readable(self) -> bool:
-        """Checks the whole file, but only when it has changed."""
-        with contextlib.suppress(UnavailableError), self._failures_explained():
-            if not self.path.exists():
-                return True
-            status = self.path.stat()
-            if self._checked != (version := (status.st_mtime_ns, status.st_size)):
-                with self._open() as database:
-                    if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                        raise sqlite3.DatabaseError("the file is damaged")
-                self._checked = version
-            return True
-        return False
-
-    def _entries(self, where: str, values: Sequence[str]) -> list[Entry]:
-        query = f"SELECT {', '.join(schema.COLUMNS)} FROM corrections WHERE {where}"
-        return list(map(_entry, self._select(query, values)))
-
-    def _select(self, query: str, values: Sequence[object]) -> list[Any]:
-        with self._failures_explained():
-            if not self.path.exists():
-                return []
-            with self._open() as database:
-                return database.execute(query, values).fetchall()
-
-    @contextlib.contextmanager
-    def _open(self, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
-        if to_write:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with contextlib.ExitStack() as stack:
-            database = stack.enter_context(contextlib.closing(sqlite3.connect(self.path)))
-            if not schema.is_current(database):
-                if not to_write and not self._is_writable():  # then a copy of it is migrated
-                    copy = stack.enter_context(contextlib.closing(sqlite3.connect(":memory:")))
-                    database.backup(copy)
-                    database = copy
-                schema.migrate(database)
-            if to_write:
-                database.execute("PRAGMA secure_delete = ON")  # withdrawn text leaves the file
-            with database:
-                yield database
-
-    def _is_writable(self) -> bool:
-        return os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
-
-    @contextlib.contextmanager
-    def _failures_explained(self) -> Iterator[None]:
-        """Logs the first failure of an outage, and not each one."""
         try:
-            yield
-        except (OSError, sqlite3.Error) as error:
-            reason = getattr(error, "strerror", error)
-            if not self._failing:
-                logger.warning("%s cannot be used: %s", self.path, reason)
-            self._failing = True
-            raise UnavailableError(
-                f"the corrections cannot be used ({reason}); the gateway needs a writable --state, "
-                "with a sound corrections.sqlite or none"
+            self.database.check()
+        except UnavailableError:
+            return False
+        return True
+
+    def _entries(self, where: str, values: Values) -> list[Entry]:
+        query = f"SELECT {_COLUMNS} FROM corrections WHERE {where}"
+        return list(map(_entry, self.database.select(query, values)))
+
+
+def _open_database(state: str) -> Database:
+    """No error quotes `state`, which may hold a password."""
+    if state.lstrip().startswith(("postgresql://", "postgres://")):
+        try:
+            from tilmach_gateway.memory.postgresql import Postgresql
+        except ImportError:
+            raise InvalidInputError(
+                "a state in PostgreSQL needs psycopg: pip install 'tilmach[postgresql]'"
             ) from None
-        self._failing = False
+        return Postgresql(state.strip())
+    if re.search(r"^[\w+]{2,}:/|://|\b(?:dbname|password)=", state):
+        raise InvalidInputError("the state is a folder, or a URL that begins with postgresql://")
+    return Sqlite(Path(state))
 
 
-def _values(scopes: Sequence[Scope]) -> list[str]:
+def _values(scopes: Sequence[Scope]) -> list[object]:
     """The scopes may differ only in their target."""
-    return [scopes[0].memory, scopes[0].source, json.dumps([scope.target for scope in scopes])]
+    return [scopes[0].memory, scopes[0].source, [scope.target for scope in scopes]]
 
 
 def _entry(row: Sequence[Any]) -> Entry:

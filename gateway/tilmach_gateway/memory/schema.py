@@ -1,16 +1,16 @@
-"""The tables of corrections.sqlite, and the migration of older files."""
+"""The store's tables, and the writes that keep its changes in order."""
 
-import sqlite3
+import hashlib
 import uuid
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.languages import get_language
-from tilmach_gateway.memory.new_correction import Scope, new_correction
+from tilmach_gateway.memory.database import Transaction
 from tilmach_gateway.memory.wording import skeleton
 
-VERSION = 1  # SQLite's user_version; the first release left it at 0
+VERSION = 1  # the first release's files are of version 0
+TOO_NEW = "a newer Tilmach wrote it"
 # Those of an Entry.
 COLUMNS = (
     "id",
@@ -34,9 +34,9 @@ _TABLES = (
         source_language TEXT NOT NULL, target_language TEXT NOT NULL,
         key TEXT NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, is_html BOOLEAN NOT NULL,
         context_name TEXT NOT NULL, origin TEXT NOT NULL, is_aligned BOOLEAN NOT NULL,
-        changed TEXT NOT NULL, skeleton TEXT NOT NULL, sequence BIGINT NOT NULL,
+        changed TEXT NOT NULL, skeleton_hash BIGINT NOT NULL, sequence BIGINT NOT NULL,
         analysed_by TEXT, analysis BLOB)""",
-    "CREATE INDEX by_skeleton ON corrections (skeleton)",
+    "CREATE INDEX by_skeleton ON corrections (skeleton_hash)",
     "CREATE INDEX by_time ON corrections (changed, id)",
     "CREATE INDEX by_sequence ON corrections (sequence)",
     # No text is kept. The row hides the copies that a retrained model or an older folder has.
@@ -46,64 +46,65 @@ _TABLES = (
     # One row: the number of the last change, and a name that tells this store from any other.
     "CREATE TABLE clock (store TEXT NOT NULL, sequence BIGINT NOT NULL)",
 )
+# Only in PostgreSQL. As it is unlogged, users' files reach no replica and no archive of the log.
+DOWNLOADS = """CREATE UNLOGGED TABLE downloads (
+    token TEXT PRIMARY KEY, sender TEXT NOT NULL, name TEXT NOT NULL, data BLOB NOT NULL,
+    expires TIMESTAMPTZ NOT NULL)"""
 
 
-def is_current(database: sqlite3.Connection) -> bool:
-    [version] = database.execute("PRAGMA user_version").fetchone()
-    if version > VERSION:
-        raise sqlite3.DatabaseError("a newer Tilmach wrote it")
-    return version == VERSION
+def create(transaction: Transaction) -> None:
+    for statement in _TABLES:
+        transaction.execute(statement)
+    transaction.execute("INSERT INTO clock VALUES (?, 0)", [uuid.uuid4().hex])
 
 
-def migrate(database: sqlite3.Connection) -> None:
-    """Creates the tables, or brings them up to date. An interruption leaves the file as it was."""
-    with database:
-        database.execute("BEGIN IMMEDIATE")
-        if is_current(database):  # another gateway came first
-            return
-        old = _take_version_0(database)
-        for statement in _TABLES:
-            database.execute(statement)
-        database.execute("INSERT INTO clock VALUES (?, 0)", (uuid.uuid4().hex,))
-        insert(database, old)
-        database.execute(f"PRAGMA user_version = {VERSION}")
+def lock(transaction: Transaction) -> None:
+    """Keeps other writers waiting until the transaction ends."""
+    _advance_clock(transaction, 0)
 
 
-def advance_clock(database: sqlite3.Connection, changes: int) -> range:
-    """Numbers the changes. It also locks the store, so that they are committed in this order."""
-    database.execute("UPDATE clock SET sequence = sequence + ?", (changes,))
-    [last] = database.execute("SELECT sequence FROM clock").fetchone()
-    return range(last + 1 - changes, last + 1)
-
-
-def insert(database: sqlite3.Connection, corrections: Sequence[Entry]) -> None:
+def insert(transaction: Transaction, corrections: Sequence[Entry]) -> None:
     """Each replaces the one of the same sentence."""
     rows = [
         (
             *(getattr(entry, column) for column in COLUMNS),
-            skeleton(entry.key, get_language(entry.source_language)),
-            sequence,
+            skeleton_hash(skeleton(entry.key, get_language(entry.source_language))),
         )
-        for entry, sequence in zip(
-            corrections, advance_clock(database, len(corrections)), strict=True
-        )
+        for entry in corrections
     ]
-    places = ", ".join("?" * (len(COLUMNS) + 2))
-    database.executemany(f"REPLACE INTO corrections VALUES ({places}, NULL, NULL)", rows)
+    numbers = _advance_clock(transaction, len(rows))
+    transaction.execute_many(
+        _replacing("corrections", *COLUMNS, "skeleton_hash", "sequence", "analysed_by", "analysis"),
+        [(*row, number, None, None) for row, number in zip(rows, numbers, strict=True)],
+    )
 
 
-def _take_version_0(database: sqlite3.Connection) -> list[Entry]:
-    """It had a row for each line, and no ids or contexts."""
-    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'corrections'").fetchone():
-        return []
-    rows = database.execute(
-        "SELECT source_language, target_language, source, target, made FROM corrections "
-        "ORDER BY rowid"
-    ).fetchall()
-    database.execute("DROP TABLE corrections")
-    return [
-        new_correction(
-            Entry("", source, target), Scope("", first, second), datetime.fromisoformat(made)
-        )
-        for first, second, source, target, made in rows
-    ]
+def withdraw(transaction: Transaction, times: Mapping[str, str]) -> None:
+    """`times` says for each id when it was withdrawn."""
+    numbers = _advance_clock(transaction, len(times))
+    transaction.execute("DELETE FROM corrections WHERE id = ANY(?)", [list(times)])
+    transaction.execute_many(
+        _replacing("withdrawals", "id", "changed", "sequence"),
+        zip(times, times.values(), numbers, strict=True),
+    )
+
+
+def skeleton_hash(text: str) -> int:
+    """A whole skeleton may be too long for an index of PostgreSQL's."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def _advance_clock(transaction: Transaction, changes: int) -> range:
+    """Numbers the changes. It also locks the store, so that they are committed in this order."""
+    transaction.execute("UPDATE clock SET sequence = sequence + ?", [changes])
+    [[last]] = transaction.execute("SELECT sequence FROM clock")
+    return range(last + 1 - changes, last + 1)
+
+
+def _replacing(table: str, *columns: str) -> str:
+    """The statement that inserts a row, in place of any that has its id."""
+    updates = ", ".join(f"{column} = excluded.{column}" for column in columns if column != "id")
+    return (
+        f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
+        f"ON CONFLICT (id) DO UPDATE SET {updates}"
+    )

@@ -1,4 +1,4 @@
-"""Finds the folder that holds a model's corrections."""
+"""Finds where a model's corrections are kept."""
 
 import os
 from collections.abc import Iterable
@@ -8,7 +8,15 @@ from tilmach_common.errors import UnavailableError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.tags import target_tags
-from tilmach_gateway.memory.corrections import Corrections
+from tilmach_gateway.memory.corrections import Corrections, State
+from tilmach_gateway.memory.sqlite import FILE
+
+STATE_VARIABLE = "TILMACH_STATE"  # unlike an option, it is hidden from the machine's other users
+
+
+def named_state(given: State | None) -> str:
+    """The one that the user has named, here or in the environment. Empty if none."""
+    return os.fspath(given or os.environ.get(STATE_VARIABLE, ""))
 
 
 def default_state(model: Path) -> Path:
@@ -19,24 +27,29 @@ def default_state(model: Path) -> Path:
     return Path(f"{os.path.abspath(model)}.state")  # noqa: PTH100
 
 
-def open_corrections(model: Path, *, served_with: Iterable[Path] = ()) -> Corrections:
-    """Those of the default folder, after taking in any that the model has elsewhere.
+def find_state(model: Path, given: State | None, *, served_with: Iterable[Path] = ()) -> str:
+    return named_state(given) or str(_gathered_state(model, served_with))
+
+
+def _gathered_state(model: Path, served_with: Iterable[Path]) -> Path:
+    """The default folder, after it has taken in any corrections that the model has elsewhere.
 
     They may be beside the folder that a link points to, or beside another model of its server.
     """
-    manifest, corrections = Manifest.load(model), Corrections(default_state(model))
+    manifest, folder = Manifest.load(model), default_state(model)
     targets = target_tags(manifest.target_language)
     for other in (model, *served_with):
-        elsewhere = Corrections(default_state(other.resolve()))
-        if elsewhere.path.resolve() == corrections.path.resolve():
+        other_folder = default_state(other.resolve())
+        if (other_folder / FILE).resolve() == (folder / FILE).resolve():
             continue
+        elsewhere = Corrections(other_folder)
         found: list[Entry] = []
         try:
             for scope in elsewhere.scopes():
                 if scope.source == manifest.source_language and scope.target in targets:
                     found += elsewhere.newest([scope])
-            corrections.add_newer(sorted(found, key=lambda entry: entry.changed))
+            Corrections(folder).add_newer(sorted(found, key=lambda entry: entry.changed))
         except UnavailableError:  # it has been logged
-            if found and not corrections.path.exists():
-                return elsewhere
-    return corrections
+            if found and not (folder / FILE).exists():
+                return other_folder
+    return folder

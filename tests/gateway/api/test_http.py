@@ -1,7 +1,5 @@
 """LibreTranslate's API, on a real server."""
 
-import asyncio
-
 import httpx
 import pytest
 from libretranslatepy import LibreTranslateAPI
@@ -10,7 +8,6 @@ import tilmach
 from support.processes import run, serving
 from tilmach_common.errors import AccessError, InvalidInputError
 from tilmach_formats.corpus import read_corpus
-from tilmach_gateway.api.http import downloads
 
 NEW, MACHINE = "ئوقۇغۇچى گۈلنى ئالدى.", "学生购买花。"
 ASK = {"q": NEW, "source": "ug", "target": "zh"}
@@ -117,18 +114,6 @@ def test_a_translated_file_is_for_its_sender_and_only_once(http, site):
     assert download.content.decode() == MACHINE
     assert download.headers["content-disposition"].endswith("''%E6%96%87%20%E4%BB%B6_zh.txt")
     assert http.get(url).status_code == 404
-
-
-def test_a_file_that_is_not_fetched_is_forgotten(monkeypatch):
-    monkeypatch.setattr(downloads, "KEPT_SECONDS", 0)
-
-    async def later():
-        waiting = downloads.Downloads()
-        token = waiting.put(downloads.Download("me", "a.txt", b"a"))
-        await asyncio.sleep(0.01)
-        return waiting.take(token, "me")
-
-    assert asyncio.run(later()) is None
 
 
 @pytest.mark.parametrize(

@@ -110,3 +110,17 @@ def test_predicting_and_evaluating(page):
     )
     expect(page.locator("progress")).to_have_attribute("value", "1")
     assert 1 < float(page.locator("#evaluation .bars span").nth(3).inner_text()) < 5
+
+
+def test_a_correction_stays_in_the_memory_that_is_named(page):
+    output, memory = page.get_by_role("status", name="Translation"), page.locator("#memory")
+    memory.fill("acme")
+    page.get_by_role("button", name=NEW).click()
+    expect(output).to_have_text(MACHINE)
+    page.get_by_text("Correct this translation").click()
+    page.locator("#correction").fill("学员买了花。")
+    page.locator("#save").click()
+    expect(output).to_have_text("学员买了花。")
+    memory.clear()
+    memory.blur()
+    expect(output).to_have_text(MACHINE)

@@ -1,35 +1,24 @@
-"""Corrections: how they are stored, found, replaced, withdrawn and migrated."""
+"""Corrections: how they are stored, found, replaced and withdrawn, in either database."""
 
-import contextlib
 import json
-import shutil
-import sqlite3
 
 import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-import tilmach
+from support.corrections import FIRST, SECOND, THIRD, stored, verdict
 from support.memories import pair, with_memory
 from support.processes import run
-from tilmach_common.errors import InvalidInputError, NotFoundError, UnavailableError
+from tilmach_common.errors import InvalidInputError, NotFoundError
 from tilmach_formats.corpus import read_corpus
-from tilmach_gateway.memory.corrections import Corrections
-from tilmach_gateway.memory.state import open_corrections
-
-FIRST, SECOND, THIRD = "دوست ناننى كۆردى.", "ئوقۇغۇچى گۈلنى ئالدى.", "دوختۇر كىتابنى كۆردى."
 
 
-def verdict(translator, text, context=""):
-    [reply] = translator.translate_batch([text], contexts=[context])
-    return reply.text, reply.approved
+@pytest.fixture
+def memory_state(any_state):
+    return any_state
 
 
-def stored(translator):
-    return sorted((each.source, each.target) for each in translator.corrections())
-
-
-def test_a_correction_wins_until_it_is_replaced_or_withdrawn(memory, tmp_path):
+def test_a_correction_wins_until_it_is_replaced_or_withdrawn(memory):
     translator = memory(pair(FIRST, "旧译。"), pair(FIRST, "另一个旧译。"))
     [correction] = translator.add_correction(FIRST, "甲。")
     assert verdict(translator, FIRST) == ("甲。", True)
@@ -38,7 +27,6 @@ def test_a_correction_wins_until_it_is_replaced_or_withdrawn(memory, tmp_path):
     assert [each.target for each in translator.corrections()] == ["机密。"]
     assert translator.withdraw_correction(correction.id).target == "机密。"
     assert verdict(translator, FIRST) == ("另一个旧译。", False)
-    assert "机密".encode() not in (tmp_path / "state" / "corrections.sqlite").read_bytes()
     with pytest.raises(NotFoundError):
         translator.withdraw_correction(correction.id)
 
@@ -154,96 +142,22 @@ def test_pages_list_each_correction_once_and_search_finds_either_side(memory):
     assert list(translator.corrections(search="%")) == []
 
 
-def test_an_exported_correction_wins_in_the_next_model_until_it_is_withdrawn(memory, tmp_path):
+def test_an_exported_correction_wins_in_the_next_model_until_it_is_withdrawn(
+    memory, fixed_model, any_state, tmp_path
+):
     old = [pair(FIRST, "旧译。")] * 2
     [correction] = memory(*old).add_correction(FIRST, "按<Enter>键。")
-    (tmp_path / "export.tmx").write_text(run("corrections", "--state", tmp_path / "state")[0])
-    retrained = memory(*read_corpus(tmp_path / "export.tmx", "ug", "zh").pairs, *old)
-    (tmp_path / "state").rename(tmp_path / "aside")
-    assert verdict(retrained, FIRST) == ("按<Enter>键。", True)
-    (tmp_path / "aside").rename(tmp_path / "state")
+    (tmp_path / "export.tmx").write_text(run("corrections", "--state", any_state)[0])
+    pairs = *read_corpus(tmp_path / "export.tmx", "ug", "zh").pairs, *old
+    with with_memory(fixed_model, pairs) as without_state:
+        assert verdict(without_state, FIRST) == ("按<Enter>键。", True)
+    retrained = memory(*pairs)
     retrained.withdraw_correction(correction.id)
     assert verdict(retrained, FIRST) == ("旧译。", True)
 
 
-def write_released_file(state, *rows):
-    """As version 0.3.0 wrote it."""
-    state.mkdir()
-    with contextlib.closing(sqlite3.connect(state / "corrections.sqlite")) as database, database:
-        database.execute(
-            "CREATE TABLE corrections (source_language TEXT, target_language TEXT, key TEXT, "
-            "source TEXT, target TEXT, made TEXT, "
-            "PRIMARY KEY (source_language, target_language, key))"
-        )
-        for language, target_language, source, target in rows:
-            row = language, target_language, source, source, target, "20261130T093000Z"
-            database.execute("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)", row)
-
-
-@pytest.mark.parametrize("is_writable", [True, False])
-def test_a_released_file_is_migrated_whole(memory, tmp_path, monkeypatch, is_writable):
-    rows = [
-        ("ug", "zh", FIRST, "按<Enter>键。"),
-        ("ug", "zh", f"{SECOND} {THIRD}", "学员买花。大夫见书。"),
-        ("ug", "zh", "%(name)s نان", "馕"),
-        ("ug", "zh-Hant", FIRST, "台北的群組。"),
-        ("mn", "zh", "ном", "图书"),
-    ]
-    write_released_file(tmp_path / "state", *rows)
-    before = (tmp_path / "state" / "corrections.sqlite").read_bytes()
-    monkeypatch.setattr("os.access", lambda *_: is_writable)  # root could write in any case
-    translator, store = memory(), Corrections(tmp_path / "state")
-    assert verdict(translator, FIRST) == ("按<Enter>键。", True)
-    assert verdict(translator, rows[1][2]) == (rows[1][3], True)
-    assert verdict(translator, rows[2][2])[1] is False
-    assert verdict(memory(target="zh-TW"), FIRST) == ("台北的群組。", True)
-    entries = [e for scope in store.scopes() for e in store.newest([scope])]
-    assert {(e.source_language, e.target_language, e.source, e.target) for e in entries} == set(
-        rows
-    )
-    assert {entry.changed[:19] for entry in entries} == {"2026-11-30T09:30:00"}
-    assert (store.path.read_bytes() != before) == is_writable
-
-
-def test_a_file_from_a_newer_release_is_left_alone(memory, tmp_path):
-    translator = memory()
-    translator.add_correction(FIRST, "甲。")
-    with contextlib.closing(sqlite3.connect(tmp_path / "state" / "corrections.sqlite")) as database:
-        database.execute("PRAGMA user_version = 99")
-    assert translator.translate_batch([FIRST])[0].missing_services == ["corrections"]
-    with pytest.raises(UnavailableError, match="newer"):
-        translator.add_correction(FIRST, "乙。")
-
-
-def test_corrections_follow_a_link_to_the_next_version(fixed_model, tmp_path):
-    for version in ("v1", "v2"):
-        shutil.copytree(fixed_model, tmp_path / version)
-    write_released_file(
-        tmp_path / "v1.state", ("ug", "zh", FIRST, "甲。"), ("ug", "zh", "نان", "馕")
-    )
-    (current := tmp_path / "current").symlink_to("v1")
-    with tilmach.load(current) as translator:
-        translator.add_correction(SECOND, "乙。")
-        translator.withdraw_correction(next(translator.corrections(search="馕")).id)
-    for version in ("v1", "v2"):
-        current.unlink()
-        current.symlink_to(version)
-        with tilmach.load(current) as translator:
-            assert stored(translator) == sorted([(FIRST, "甲。"), (SECOND, "乙。")])
-
-
-def test_a_second_model_takes_its_corrections_from_the_first_ones_folder(fixed_model, tmp_path):
-    first, second = tmp_path / "first", shutil.copytree(fixed_model, tmp_path / "second")
-    write_released_file(
-        tmp_path / "first.state", ("ug", "zh", FIRST, "甲。"), ("mn", "zh", "ном", "书")
-    )
-    open_corrections(second, served_with=[first, second])
-    listed = run("corrections", "list", "--model", second)[0].splitlines()
-    assert [json.loads(line)["target"] for line in listed] == ["甲。"]
-
-
-def test_the_command_adds_replaces_and_withdraws(fixed_model, tmp_path):
-    place = ("--model", fixed_model, "--state", tmp_path / "state")
+def test_the_command_adds_replaces_and_withdraws(fixed_model, any_state):
+    place = ("--model", fixed_model, "--state", any_state)
     added = json.loads(run("corrections", "add", "نان", "馕", "--context", "food", *place)[0])
     assert (added["source_language"], added["context"]) == ("ug", "food")
     replaced = run("corrections", "replace", added["id"], "烤馕", *place[2:])[0]

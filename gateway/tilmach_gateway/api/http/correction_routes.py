@@ -1,7 +1,6 @@
 """The routes that add, list, replace, withdraw and export corrections."""
 
 import asyncio
-from typing import TypeVar
 
 from fastapi import APIRouter, Request, Response
 
@@ -11,11 +10,9 @@ from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.api.correction_export import corrections_as_tmx
 from tilmach_gateway.api.http import parameters, replies
-from tilmach_gateway.api.http.parameters import documented, documented_query, read
+from tilmach_gateway.api.http.parameters import P, documented, documented_query, read
 from tilmach_gateway.api.http.routing import choose_pair
 from tilmach_gateway.api.http.site import Site
-
-P = TypeVar("P", bound=parameters.Keyed)
 
 _FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 _TIMEOUT = limits.DEFAULT_TIMEOUT_SECONDS
@@ -32,11 +29,16 @@ class CorrectionRoutes:
         router.post("/corrections", openapi_extra=documented(parameters.Suggest))(self.add)
         router.get("/corrections", openapi_extra=documented_query(parameters.Listing))(self.page)
         router.put(one, openapi_extra=documented(parameters.Replace))(self.replace)
-        router.delete(one)(self.withdraw)
-        router.get("/corrections.tmx", response_class=Response)(self.export)
+        in_memory = documented_query(parameters.InMemory)
+        router.delete(one, openapi_extra=in_memory)(self.withdraw)
+        router.get("/corrections.tmx", response_class=Response, openapi_extra=in_memory)(
+            self.export
+        )
+        router.post("/learn", openapi_extra=documented(parameters.Learn))(self.learn)
+        router.get("/memories", openapi_extra=documented_query(parameters.Languages))(self.memories)
 
     async def suggest(self, request: Request) -> replies.Success:
-        """Makes `s` the translation of `q` from now on, for everyone."""
+        """Makes `s` the translation of `q` from now on, for all who use the memory."""
         await self.add(request)
         return replies.Success()
 
@@ -50,9 +52,34 @@ class CorrectionRoutes:
             target=asked.s,
             context=asked.context,
             original=asked.original,
+            memory=asked.memory,
         )
         reply = await self._service.add_correction(call, _TIMEOUT)
         return replies.Corrections.of(reply.corrections)
+
+    async def learn(self, request: Request) -> replies.Learnt:
+        """Stores a batch of pairs as corrections. One that cannot be used is only counted."""
+        asked = await self._read(request, parameters.Learn)
+        pair, target, _ = choose_pair(self._site, asked, "\n".join(each.q for each in asked.pairs))
+        call = api.LearnRequest(
+            model=ModelRef(source_language=pair.source.tag, target_language=target),
+            pairs=(
+                api.TranslatedPair(source=each.q, target=each.s, context=each.context)
+                for each in asked.pairs
+            ),
+            memory=asked.memory,
+        )
+        return replies.Learnt.model_validate(await self._service.learn(call, _TIMEOUT))
+
+    async def memories(self, request: Request) -> list[replies.NamedMemory]:
+        """The memories that have corrections, and that the key may use."""
+        asked = await self._read(request, parameters.Languages)
+        call = api.ListMemoriesRequest(
+            model=ModelRef(source_language=asked.source, target_language=asked.target)
+        )
+        reply = await self._service.list_memories(call, _TIMEOUT)
+        asked.rights.redact(reply)
+        return list(map(replies.NamedMemory.model_validate, reply.memories))
 
     async def page(self, request: Request) -> replies.Corrections:
         """Lists corrections, the newest first."""
@@ -62,6 +89,7 @@ class CorrectionRoutes:
             search=asked.search,
             page_size=asked.page_size,
             page_token=asked.page_token,
+            memory=asked.memory,
         )
         reply = await self._service.list_corrections(call, _TIMEOUT)
         return replies.Corrections.of(reply.corrections, reply.next_page_token)
@@ -69,21 +97,21 @@ class CorrectionRoutes:
     async def replace(self, request: Request, correction_id: str) -> replies.Correction:
         """Gives a correction another translation."""
         asked = await self._read(request, parameters.Replace)
-        call = api.ReplaceCorrectionRequest(id=correction_id, target=asked.s)
+        call = api.ReplaceCorrectionRequest(id=correction_id, target=asked.s, memory=asked.memory)
         reply = await self._service.replace_correction(call, _TIMEOUT)
         return replies.Correction.model_validate(reply.correction)
 
     async def withdraw(self, request: Request, correction_id: str) -> replies.Correction:
         """Deletes a correction, and returns it as it was."""
-        await self._read(request, parameters.Keyed)
-        call = api.WithdrawCorrectionRequest(id=correction_id)
+        asked = await self._read(request, parameters.InMemory)
+        call = api.WithdrawCorrectionRequest(id=correction_id, memory=asked.memory)
         reply = await self._service.withdraw_correction(call, _TIMEOUT)
         return replies.Correction.model_validate(reply.correction)
 
     async def export(self, request: Request) -> Response:
-        """Every correction, as TMX for the next training."""
-        await self._read(request, parameters.Keyed)
-        call = api.ListCorrectionsRequest(page_size=limits.MAX_BATCH_SIZE)
+        """Every correction of one memory, as TMX for the next training."""
+        asked = await self._read(request, parameters.InMemory)
+        call = api.ListCorrectionsRequest(page_size=limits.MAX_BATCH_SIZE, memory=asked.memory)
         corrections: list[api.Correction] = []
         while True:
             reply = await self._service.list_corrections(call, _TIMEOUT)
@@ -96,6 +124,7 @@ class CorrectionRoutes:
 
     async def _read(self, request: Request, kind: type[P]) -> P:
         asked = await read(request, kind, self._site.keys)
+        asked.rights.check_not_translate_only()
         proxied = any(name in request.headers for name in _FORWARDING_HEADERS)
         if proxied and not self._site.keys:
             raise AccessError("Corrections need a server with API keys, or one that is only local")

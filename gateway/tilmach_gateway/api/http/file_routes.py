@@ -12,7 +12,7 @@ from tilmach_formats.document import Upload
 from tilmach_formats.registry import NAME_THEIR_LOCALE, open_document
 from tilmach_formats.summary import Summary
 from tilmach_gateway.api.http import parameters, replies
-from tilmach_gateway.api.http.downloads import Download, Downloads
+from tilmach_gateway.api.http.downloads import Download
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
@@ -22,7 +22,7 @@ class FileRoutes:
     """Uploads, and the downloads of their translations."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._downloads = site, Downloads()
+        self._site, self._downloads = site, site.downloads
         self.router = APIRouter()
         self.router.post(
             "/translate_file",
@@ -51,13 +51,14 @@ class FileRoutes:
             format=document.format,
             glossary=asked.terms(),
             require_all_services=asked.require_all_services,
+            memory=asked.memory,
         )
         translations = await translate_all(
             self._site, pair, target, document.segments, options, document.contexts
         )
         translated = f"{name.stem}_{upload.target}{name.suffix}"
         data = await asyncio.to_thread(document.write, translations, asked.min_quality)
-        token = self._downloads.put(Download(_sender(request), translated, data))
+        token = await self._downloads.put(Download(_sender(request), translated, data))
         path = f"download_file/{token}/{quote(translated, safe='')}"
         return replies.TranslatedFile(
             translated_file_url=f"{request.base_url}{path}",
@@ -71,7 +72,7 @@ class FileRoutes:
 
     async def download(self, request: Request, token: str, name: str) -> Response:
         """Gives a translated file to its sender, and forgets it."""
-        found = self._downloads.take(token, _sender(request))
+        found = await self._downloads.take(token, _sender(request))
         if not found:
             raise HTTPException(404, "There is no such file; it may have been fetched already")
         saved_as = f"attachment; filename*=UTF-8''{quote(found.name, safe='')}"

@@ -61,7 +61,9 @@ class LibreTranslate:
             glossary=asked.terms(),
             include_near_matches=asked.near_matches,
             require_all_services=asked.require_all_services,
+            memory=asked.memory,
         )
+        asked.rights.narrow(options)
         routes = await asyncio.to_thread(
             lambda: [choose_pair(self._site, asked, text, is_html) for text in texts]
         )
@@ -74,6 +76,7 @@ class LibreTranslate:
                 await translate_all(self._site, pair, target, own, options, own_contexts)
             )
         done = [next(results[route[0]]) for route in routes]
+        asked.rights.hide_matches(done)
         fields: dict[str, Sequence[object]] = {
             "translated_text": [each.text for each in done],
             "details": list(map(replies.Details.of, done)),

@@ -8,7 +8,8 @@ from tilmach_common.rpc.observability.calls import OK, REQUEST_ID_HEADER, observ
 # HTTP's statuses by gRPC's, under whose names both sides' calls are counted.
 STATUSES = {
     "INVALID_ARGUMENT": 400,
-    "UNAUTHENTICATED": 403,
+    "PERMISSION_DENIED": 403,
+    "UNAUTHENTICATED": 403,  # the last one names the status in metrics
     "NOT_FOUND": 404,
     "RESOURCE_EXHAUSTED": 429,
     "INTERNAL": 500,

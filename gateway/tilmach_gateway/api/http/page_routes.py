@@ -18,7 +18,7 @@ from tilmach_common.v1.translator_pb2 import TranslateOptions
 from tilmach_formats.document import Upload
 from tilmach_gateway.api.detection import detect
 from tilmach_gateway.api.http import parameters
-from tilmach_gateway.api.http.parameters import read
+from tilmach_gateway.api.http.parameters import P, read
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.backends.remote import RemoteLm
@@ -37,8 +37,14 @@ class PageRoutes:
     def __init__(self, site: Site) -> None:
         self._site = site
         self.router = APIRouter(prefix="/page", include_in_schema=False)
-        for route in (self.examples, self.explain, self.models, self.predict, self.evaluate):
+        routes = self.rights, self.examples, self.explain, self.models, self.predict, self.evaluate
+        for route in routes:
             self.router.post(f"/{route.__name__}")(route)
+
+    async def rights(self, request: Request) -> Json:
+        """So that the page offers only what the key allows."""
+        rights = (await read(request, parameters.Keyed, self._site.keys)).rights
+        return {"memories": sorted(rights.memories), "translateOnly": rights.translate_only}
 
     async def examples(self, request: Request) -> list[Json]:
         await read(request, parameters.Keyed, self._site.keys)
@@ -58,17 +64,20 @@ class PageRoutes:
             include_tokens=short,
             include_network=short,
             include_views=short,
+            memory=asked.memory,
         )
+        asked.rights.narrow(options)
         [translation] = await translate_all(self._site, pair, target, [text], options)
+        asked.rights.hide_matches([translation])
         return _as_json(translation) | {"source": pair.source.tag, "target": target}
 
     async def models(self, request: Request) -> Json:
-        await read(request, parameters.Keyed, self._site.keys)
+        await self._read_for_lm(request, parameters.Keyed)
         lm = self._site.services.lm
         return _as_json(await lm.list_models(_LM_SECONDS) if lm else lm_pb2.ListModelsResponse())
 
     async def predict(self, request: Request) -> Json:
-        asked = await read(request, parameters.Predict, self._site.keys)
+        asked = await self._read_for_lm(request, parameters.Predict)
         question = lm_pb2.PredictRequest(
             name=asked.model,
             prefix=asked.prefix,
@@ -79,7 +88,7 @@ class PageRoutes:
 
     async def evaluate(self, request: Request) -> StreamingResponse:
         """A line of JSON for each part of the text."""
-        asked = await read(request, parameters.Evaluate, self._site.keys)
+        asked = await self._read_for_lm(request, parameters.Evaluate)
         text = Upload(asked.file.filename or "the file", await asked.file.read(), "", "").text()
         await asked.file.close()
         limits.check_limit("characters", len(text), limits.MAX_FILE_CHARACTERS)
@@ -87,6 +96,12 @@ class PageRoutes:
         if not lines:
             raise InvalidInputError("the file has no text")
         return StreamingResponse(_progress(self._lm(), asked.model, lines), media_type="text/plain")
+
+    async def _read_for_lm(self, request: Request, kind: type[P]) -> P:
+        """A language model can recite the text that it was trained on."""
+        asked = await read(request, kind, self._site.keys)
+        asked.rights.check_not_translate_only()
+        return asked
 
     def _lm(self) -> RemoteLm:
         if not self._site.services.lm:

@@ -15,6 +15,7 @@ from tilmach_common.text.context import Context
 from tilmach_common.v1.translator_pb2 import Term
 from tilmach_gateway.api.http.intake import TICKET, Ticket
 from tilmach_gateway.api.keys import ApiKeys
+from tilmach_gateway.api.rights import Rights
 
 AUTO = "auto"
 
@@ -42,9 +43,21 @@ class Keyed(BaseModel):
     """What every request may have."""
 
     api_key: Text = Field("", description="Needed if the server has keys.")
+    _rights: Rights
+
+    @property
+    def rights(self) -> Rights:
+        """Those of its key."""
+        return self._rights
 
 
-class Pair(Keyed):
+class InMemory(Keyed):
+    """A request that uses or changes one memory's corrections."""
+
+    memory: Text = Field("", description="Its name. If empty, the key's only one, or the default.")
+
+
+class Pair(InMemory):
     """A request for one language pair."""
 
     source: Text = Field(min_length=1, description='A code from /languages, or "auto".')
@@ -106,17 +119,40 @@ class Suggest(Pair):
     original: Text = Field("", description="What was edited. Only changed sentences are stored.")
 
 
-class Listing(Keyed):
-    """A request for a page of corrections."""
+class TranslatedPair(BaseModel):
+    """A text with a person's translation of it."""
+
+    q: Text
+    s: Text
+    context: Text = ""
+
+
+class Learn(Pair):
+    """A batch of pairs to store as corrections."""
+
+    pairs: Annotated[
+        list[TranslatedPair],
+        BeforeValidator(_parsed),
+        WithJsonSchema({"type": "array", "items": TranslatedPair.model_json_schema()}),
+    ] = Field(max_length=limits.MAX_BATCH_SIZE, description="In a form, the same list as JSON.")
+
+
+class Languages(Keyed):
+    """A request about the corrections of some language pairs."""
 
     source: Text = Field("", description="Only those from this language.")
     target: Text = Field("", description="Only those into this language.")
+
+
+class Listing(Languages, InMemory):
+    """A request for a page of corrections."""
+
     search: Text = Field("", description="Only those that have this text.")
     page_size: int = Field(0, ge=0, le=limits.MAX_BATCH_SIZE, description="100 unless given.")
     page_token: Text = Field("", description="The nextPageToken of the previous page.")
 
 
-class Replace(Keyed):
+class Replace(InMemory):
     """Another translation for a correction."""
 
     s: Text
@@ -141,19 +177,24 @@ P = TypeVar("P", bound=Keyed)
 
 
 async def read(request: Request, kind: type[P], keys: ApiKeys) -> P:
-    """Also checks the API key, and waits if the key has reached its rate."""
+    """Also checks the API key and its right to the memory, and waits if it has reached its rate."""
     fields = _collected(request.query_params.multi_items()) | await _body(request)
     fields = {name: value for name, value in fields.items() if value is not None}
     bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-    await _check_key(str(fields.get("api_key") or bearer), keys, request.scope[TICKET])
+    rights = await _check_key(str(fields.get("api_key") or bearer), keys, request.scope[TICKET])
     try:
-        return kind.model_validate(fields)
+        asked = kind.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        name = first["loc"][0]
+        name = ".".join(map(str, first["loc"])) if first["type"] == "missing" else first["loc"][0]
         if first["type"] == "missing":
             raise InvalidInputError(f"Invalid request: missing {name} parameter") from None
         raise InvalidInputError(f"Invalid request: {name}: {first['msg']}") from None
+    asked._rights = rights
+    if isinstance(asked, InMemory):
+        limits.check_memory_name(asked.memory)
+        asked.memory = rights.memory(asked.memory)
+    return asked
 
 
 def documented(kind: type[Keyed]) -> dict[str, Any]:
@@ -170,15 +211,13 @@ def documented_query(kind: type[Keyed]) -> dict[str, Any]:
     return {"parameters": [{"name": name, "in": "query", "schema": own} for name, own in fields]}
 
 
-async def _check_key(key: str, keys: ApiKeys, ticket: Ticket) -> None:
+async def _check_key(key: str, keys: ApiKeys, ticket: Ticket) -> Rights:
     while True:
         try:
-            keys.check(key)
+            return keys.check(key)
         except OverloadedError:
             if not await ticket.wait(_RATE_PAUSE_SECONDS):
                 raise
-        else:
-            return
 
 
 def _collected(items: Iterable[tuple[str, object]]) -> dict[str, object]:

@@ -77,6 +77,21 @@ class Corrections(Reply):
         return cls(corrections=corrections, next_page_token=next_page_token)
 
 
+class Learnt(Reply):
+    """What became of a batch of pairs."""
+
+    learnt: int
+    unusable: int = Field(description="With an empty or too long side, or other placeholders.")
+    outdated: int = Field(description="Older than the last decision on their sentence.")
+
+
+class NamedMemory(Reply):
+    """A set of corrections that is kept apart from all others."""
+
+    name: str = Field(description="Empty for the default one.")
+    corrections: int
+
+
 class Warning(Reply):
     """A reason to look at part of a translation."""
 

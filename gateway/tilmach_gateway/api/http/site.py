@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tilmach_common.errors import UnavailableError
 from tilmach_common.rpc.server import Server
+from tilmach_gateway.api.http.downloads import Downloads
 from tilmach_gateway.api.http.intake import STARTING
 from tilmach_gateway.api.keys import ApiKeys
 from tilmach_gateway.api.switch import ModelSwitch
@@ -19,6 +20,7 @@ class Site:
     keys: ApiKeys  # a server without any listens only on loopback
     examples: Sequence[str]
     server: Server
+    downloads: Downloads
 
     @property
     def services(self) -> RemoteServices:

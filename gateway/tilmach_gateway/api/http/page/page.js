@@ -1,8 +1,8 @@
-// Starts the page: its tabs, its interface language and its API key.
+// Starts the page: its tabs, its interface language, its API key and its memory.
 
-import { byId } from "./dom.js";
+import { byId, html, show } from "./dom.js";
 import { startLanguageModels } from "./language-models.js";
-import { latest } from "./server.js";
+import { ask, latest } from "./server.js";
 import { interfaceLanguage, switchInterface, text } from "./texts.js";
 import { startTranslation } from "./translation.js";
 
@@ -43,10 +43,15 @@ writeInterface();
 const [settings, languages] = await Promise.all(
   ["frontend/settings", "languages"].map(async (path) => (await fetch(path)).json()),
 );
-const parts = [startTranslation(settings, languages), startLanguageModels()];
+const [refreshTranslation, refreshLanguageModels] = [startTranslation(settings, languages), startLanguageModels()];
 const refresh = latest(async (signal) => {
   if (settings.keyRequired && !byId("key").value) return;
-  await Promise.all(parts.map((part) => part(signal)));
+  const { memories, translateOnly } = await ask("page/rights", {}, signal);
+  show(byId("memories"), memories.filter(Boolean).map((value) => html("option", { value })));
+  if (memories.length === 1) byId("memory").value = memories[0];
+  document.body.classList.toggle("translate-only", translateOnly);
+  if (translateOnly && byId("texts").hidden) select(tabs[0]);
+  await Promise.all([refreshTranslation(signal), translateOnly || refreshLanguageModels(signal)]);
 });
 
 byId("key-field").hidden = !settings.keyRequired;

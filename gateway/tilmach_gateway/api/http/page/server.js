@@ -7,7 +7,7 @@ const TYPING_PAUSE_MS = 250;
 
 export async function send(path, fields = {}, signal = undefined) {
   const body = new FormData();
-  const all = { ...fields, api_key: byId("key").value };
+  const all = { ...fields, api_key: byId("key").value, memory: byId("memory").value.trim() };
   for (const [name, value] of Object.entries(all)) body.append(name, value);
   // A form turns each line break into two characters, which would shift offsets.
   const request = fields.file

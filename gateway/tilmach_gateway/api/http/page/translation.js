@@ -117,7 +117,7 @@ export function startTranslation(settings, languages) {
   });
 
   whenTyped(input, translate);
-  byId("glossary").addEventListener("change", translate);
+  for (const field of ["glossary", "memory"]) byId(field).addEventListener("change", translate);
   source.addEventListener("change", showLanguages);
   for (const select of [source, target]) select.addEventListener("change", translate);
   byId("file").accept = settings.supportedFilesFormat.join(",");

@@ -1,0 +1,70 @@
+"""What the store needs of a database. Its SQL is written once, with `?` for each value."""
+
+import contextlib
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Protocol
+
+from tilmach_common.errors import UnavailableError
+
+Values = Sequence[object]  # a list among them is for `= ANY(?)`
+
+logger = logging.getLogger(__name__)
+
+
+class Transaction(Protocol):
+    """Statements that take effect together, or not at all."""
+
+    def execute(self, statement: str, values: Values = ()) -> list[Any]:
+        """Returns its rows, if it has any."""
+
+    def execute_many(self, statement: str, rows: Iterable[Values]) -> None: ...
+
+
+class Database(ABC):
+    """Threads may share it. It makes its tables when it is first used.
+
+    Every failure is an UnavailableError, and the next call tries again.
+    """
+
+    is_shared: bool  # whether gateways on other machines can use it
+
+    def __init__(self, name: str, remedy: str) -> None:
+        self._name, self._remedy = name, remedy
+        self._failing = False
+
+    @abstractmethod
+    def select(self, query: str, values: Values = ()) -> list[Any]: ...
+
+    @abstractmethod
+    def transaction(self) -> contextlib.AbstractContextManager[Transaction]:
+        """When it ends without an error, its changes are on the disk."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raises if the database cannot be read."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Lets go of any connections. A later call makes new ones."""
+
+    @abstractmethod
+    def _reason(self, error: Exception) -> str | None:
+        """Without a password or a user's text. None if the database is not at fault."""
+
+    @contextlib.contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        """Logs the first failure of an outage, and not each one."""
+        try:
+            yield
+        except Exception as error:
+            if (reason := self._reason(error)) is None:
+                raise
+            if not self._failing:
+                logger.warning("%s cannot be used: %s", self._name, reason)
+            self._failing = True
+            raise UnavailableError(
+                f"the corrections cannot be used ({reason}); {self._remedy}"
+            ) from None
+        self._failing = False
