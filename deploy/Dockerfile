@@ -90,6 +90,7 @@ COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "seq2seq", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
+# It holds psycopg, which is under the LGPL: unchanged, and as a package that can be replaced.
 FROM service AS gateway
 COPY --from=gateway-packages /opt/tilmach /opt/tilmach
 COPY --from=tilmach /opt/tilmach /opt/tilmach
@@ -100,9 +101,10 @@ USER 10001
 VOLUME /state
 # A large upload waits in a file with no name.
 ENV TMPDIR=/state
+ENV TILMACH_STATE=/state
 EXPOSE 5000
 ENTRYPOINT ["tilmach", "serve", "gateway", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
-CMD ["--model=/model", "--state=/state", "--services={service}:50051"]
+CMD ["--model=/model", "--services={service}:50051"]
 
 # It holds the word aligner, which is under the GPL.
 FROM python AS train

@@ -33,9 +33,10 @@ services:
   gateway:
     <<: *service
     build: { <<: *build, target: gateway }
-    command: [--model=/model, --state=/state, "--services={service}:50051"]
+    command: [--model=/model, "--services={service}:50051"]
     environment:
       TILMACH_API_KEY: ${TILMACH_API_KEY:?run make up, or set a long random key}
+      TILMACH_STATE: ${TILMACH_STATE:-/state}
     # If it had to wait for the cores, it could not even refuse calls.
     cpu_shares: 8192
     group_add: ["10001"]

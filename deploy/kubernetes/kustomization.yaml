@@ -1,2 +1,3 @@
-# It needs the secret tilmach-key and a volume with the model; see docs/operations.md.
+# It needs the secrets tilmach-key and tilmach-state, and a volume with the model;
+# see docs/operations.md.
 resources: [shared, blue]

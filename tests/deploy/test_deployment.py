@@ -115,6 +115,10 @@ def test_kubernetes_objects_fit_each_other(colour, tmp_path):
     assert selected(specs["Service", "tilmach"]["selector"]) == [f"tilmach-gateway-{colour}"]
     gateway = pods[f"tilmach-gateway-{colour}"]["spec"]["containers"][0]
     assert "--services=tilmach-{service}-$(SET):50051" in gateway["args"]
+    state = {"secretKeyRef": {"name": "tilmach-state", "key": "url"}}
+    assert {"name": "TILMACH_STATE", "valueFrom": state} in gateway["env"]
+    assert not any(argument.startswith("--state") for argument in gateway["args"])
+    assert {"ports": [{"port": 5432}]} in specs["NetworkPolicy", "tilmach-gateway"]["egress"]
     for service in SERVICES:
         name = f"tilmach-{service}-{colour}"
         pod = pods[name]["spec"]
@@ -124,8 +128,7 @@ def test_kubernetes_objects_fit_each_other(colour, tmp_path):
         assert container["image"] == f"tilmach-{service.partition('-')[0]}"
         assert specs["Service", name]["clusterIP"] == "None"
         assert selected(specs["Service", name]["selector"]) == [name]
-        if service != "gateway":
-            assert selected(specs["PodDisruptionBudget", name]["selector"]["matchLabels"]) == [name]
+        assert selected(specs["PodDisruptionBudget", name]["selector"]["matchLabels"]) == [name]
         assert specs["HorizontalPodAutoscaler", name]["scaleTargetRef"]["name"] == name
         volumes = {each["name"]: each for each in pod["volumes"]}
         assert volumes.keys() == {each["name"] for each in container["volumeMounts"]}
@@ -138,15 +141,16 @@ def test_no_disruption_budget_can_hold_up_a_drain_for_ever():
     objects = [each for text in built for each in yaml.safe_load_all(text)]
     budgets = [each["spec"] for each in objects if each["kind"] == "PodDisruptionBudget"]
     pods = [each["spec"]["template"] for each in objects if each["kind"] == "Deployment"]
-    # The replacement for such a pod waits for the node that is being drained.
-    tied = [pod for pod in pods if "podAffinity" in pod["spec"].get("affinity", {})]
-    assert budgets
-    assert tied
+    assert len(budgets) == len(pods) > 0
+    for pod in pods:  # or its replacement would wait for the node that is being drained
+        assert "affinity" not in pod["spec"]
+        claims = filter(
+            None, (each.get("persistentVolumeClaim") for each in pod["spec"]["volumes"])
+        )
+        assert all(claim.get("readOnly") for claim in claims)
     for budget in budgets:
         assert budget["maxUnavailable"] >= 1
         assert budget["unhealthyPodEvictionPolicy"] == "AlwaysAllow"
-        selector = budget["selector"]["matchLabels"].items()
-        assert not any(selector <= pod["metadata"]["labels"].items() for pod in tied)
 
 
 def test_up_makes_a_private_key_once_and_starts_what_the_model_has(fixed_model, tmp_path):

@@ -5,8 +5,6 @@ metadata:
   name: tilmach
 spec:
   selector: { app.kubernetes.io/part-of: tilmach, app.kubernetes.io/component: gateway }
-  # A translated file is fetched from the gateway that made it.
-  sessionAffinity: ClientIP
   ports:
     - { name: grpc, port: 50051, appProtocol: grpc }
     - { name: http, port: 5000 }

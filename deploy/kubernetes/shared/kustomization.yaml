@@ -1,2 +1,2 @@
 # What outlives a change of model.
-resources: [entrance.yaml, state.yaml, network-policy.yaml]
+resources: [entrance.yaml, network-policy.yaml]

@@ -34,3 +34,5 @@ spec:
     - to:
         - podSelector: { matchLabels: { app.kubernetes.io/part-of: tilmach } }
       ports: [{ port: 50051 }]
+    # PostgreSQL. Narrow this with `to`, once you know where yours is.
+    - ports: [{ port: 5432 }]
