@@ -128,7 +128,9 @@ def copy(
     if not old.clock().sequence:
         raise InvalidInputError("there are no corrections in --from")
     copied = Corrections(destination).copy_from(old)
-    say(f"Copied {copied:,} of {sum(old.scopes().values()):,} corrections; any others were there.")
+    say(f"Copied {copied:,} corrections")
+    if left_out := sum(old.scopes().values()) - copied:
+        say(f"  left out {left_out:,}: the state has a decision on the sentence that is no older")
 
 
 def _show(corrections: Iterable[Correction]) -> None:

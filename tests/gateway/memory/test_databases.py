@@ -74,7 +74,8 @@ def test_copying_keeps_every_memory_and_the_later_decision(any_state, tmp_path):
     new.add([correction("both", "new"), correction("withdrawn", year=2020), correction("back")])
     new.withdraw(correction("gone").id)
     command = "corrections", "copy", "--from", tmp_path / "old"
-    assert "1,001 of 1,003" in run(*command, env={"TILMACH_STATE": str(any_state)})[1]
+    report = run(*command, env={"TILMACH_STATE": str(any_state)})[1]
+    assert report.startswith("Copied 1,001 corrections\n  left out 2:")
     assert new.newest([ACME]) == old.newest([ACME])
     assert {e.source: e.target for e in new.newest([SCOPE])} == {"both": "new", "back": "x"}
     clock = new.clock()
