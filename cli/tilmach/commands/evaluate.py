@@ -1,10 +1,12 @@
 import json
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tilmach import client
 from tilmach.commands.options import (
     CORPUS_HELP,
     EmbeddedModel,
@@ -18,6 +20,7 @@ from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.system import SEQ2SEQ
+from tilmach_common.v1.common_pb2 import ModelRef
 
 _SIGNATURE_TITLES = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "word_bleu": "word BLEU"}
 
@@ -35,6 +38,12 @@ def evaluate(
     ] = None,
     ter: Annotated[bool, typer.Option(help="Whether to compute TER, which is slow.")] = True,
     encoding: Encoding = "",
+    post_edit: Annotated[
+        bool,
+        typer.Option(
+            "--post-edit", help="Learn each reference after its sentence. Stores nothing."
+        ),
+    ] = False,
 ) -> None:
     """Score each system and the vote against reference translations."""
     from tilmach_formats.corpus import check_languages, read_corpus
@@ -43,6 +52,17 @@ def evaluate(
     from tilmach_training.evaluation.scores import score
     from tilmach_training.evaluation.trust import assess
 
+    if post_edit:
+        if server or not model or report:
+            raise InvalidInputError("--post-edit needs --model, and takes no --server or --report")
+        _post_edit(
+            test,
+            model,
+            ModelRef(source_language=source, target_language=target),
+            encoding,
+            as_json=as_json,
+        )
+        return
     if report:
         _check_report_path(report)
     with open_translator(model, server, source, target) as translator:
@@ -77,6 +97,27 @@ def evaluate(
         page = render_report(evaluation, outputs, corpus, served, findings)
         report.write_text(page, encoding="utf-8")
         say(f"The report is in {report}")
+
+
+def _post_edit(test: Path, model: Path, wanted: ModelRef, encoding: str, *, as_json: bool) -> None:
+    from tilmach_formats.corpus import check_languages, read_corpus
+    from tilmach_training.evaluation.post_editing import PostEditing
+
+    source, target = wanted.source_language, wanted.target_language
+    with (
+        tempfile.TemporaryDirectory() as state,
+        client.load(model, source=source, target=target, state=state) as translator,
+    ):
+        served = translator.pair().model
+        corpus = read_corpus(test, served.source_language, served.target_language, encoding)
+        check_languages(corpus, served.source_language, served.target_language)
+        with step(f"Translating and learning {len(corpus.pairs):,} sentences") as progress:
+            result = PostEditing.simulate(translator, corpus, progress)
+    if as_json:
+        print(json.dumps(asdict(result), indent=2))
+    else:
+        _print_table(result.table())
+        print(*result.plot(), sep="\n")
 
 
 def _check_report_path(report: Path) -> None:

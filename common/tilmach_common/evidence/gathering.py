@@ -1,25 +1,22 @@
 """Gathers the examples that travel with a sentence to its decoders."""
 
-import os
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
 
 from tilmach_common.evidence.corpus import TrainedExamples
-from tilmach_common.evidence.hashed_views import hashed_views, key_hash
+from tilmach_common.evidence.hashed_views import hashed_views, key_hash, morphs_by_word
 from tilmach_common.evidence.learnt import LearntExamples
 from tilmach_common.model.vocabulary import table_key
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
 from tilmach_common.v1.decoder_pb2 import Evidence
 from tilmach_common.v1.segmenter_pb2 import View
 
-_NEAREST = int(os.environ.get("NEAREST", "4"))  # of the trained examples, and of the learnt ones
-_LEAST_SIMILARITY = float(
-    os.environ.get("LEAST", "0.3")
-)  # of a trained example, whose short phrases the table has in any case
-_PER_WORD = int(os.environ.get("PER", "2"))
-_LEARNT_COUNT = float(
-    os.environ.get("COUNT", "3")
-)  # a learnt pair is of the user's present work, and the training pairs may not be
+_NEAREST = 4  # of the trained examples, and of the learnt ones
+_LEAST_SIMILARITY = 0.3  # of a trained example, whose short phrases the table has in any case
+_PER_WORD = 2  # further learnt examples
+_LEARNT_COUNT = 6.0  # occurrences in training that a fully trusted learnt pair is worth
+_FRESH_TRUST = 0.5
+_LEAST_FIT, _POWER = 0.05, 4
 
 
 def gather_evidence(
@@ -33,19 +30,23 @@ def gather_evidence(
     words = [token for token in views["word"].tokens if token.kind != TOKEN_KIND_SUFFIX]
     own = [token for token in hashed[0] if not token & 1]
     near = trained.examples.search(hashed, own, _NEAREST, 0)
+    trained_fit, trust = _fit(near), 0.0
     near = [(index, similarity) for index, similarity in near if similarity >= _LEAST_SIMILARITY]
     groups = [(trained.examples, own, [index for index, _ in near])]
     weights = [(similarity, 0.0, 0.0) for _, similarity in near]
     if learnt:
-        relatives = [_relative(word, learnt) for word in words]
+        relatives = [
+            _relative(*word, learnt) for word in zip(words, morphs_by_word(views), strict=True)
+        ]
         found = learnt.examples.search(hashed, relatives, _NEAREST, _PER_WORD)
+        trust = _fit(found) / (_fit(found) + trained_fit)
         # The first example of a phrase gives it its links, so the user's come first.
         groups.insert(0, (learnt.examples, relatives, [index for index, _ in found]))
-        weights[:0] = [(s, learnt.recency(index), _LEARNT_COUNT) for index, s in found]
+        weights[:0] = [_weights(s, learnt.recency(index), trust) for index, s in found]
     if not weights:
         return {}
 
-    shared = Evidence(weights=[weight for example in weights for weight in example])
+    shared = Evidence(weights=[weight for example in weights for weight in example], trust=trust)
     targets: list[int] = []
     for examples, _, indexes in groups:
         tokens, offsets = examples.targets(indexes)
@@ -70,8 +71,27 @@ def gather_evidence(
     return result
 
 
-def _relative(word: SourceToken, learnt: LearntExamples) -> int:
-    relative = learnt.new_words.relative(word.text) if word.is_learnt else None
+def _weights(similarity: float, recency: float, trust: float) -> tuple[float, float, float]:
+    """What was corrected a moment ago is trusted, however unlike the sentence it is."""
+    return (
+        similarity,
+        recency * max(trust, _FRESH_TRUST),
+        _LEARNT_COUNT * max(trust, _FRESH_TRUST * recency),
+    )
+
+
+def _fit(matches: list[tuple[int, float]]) -> float:
+    """How well some examples' kind of text suits the sentence."""
+    return (
+        sum(similarity for _, similarity in matches[:_NEAREST]) / _NEAREST + _LEAST_FIT
+    ) ** _POWER
+
+
+def _relative(word: SourceToken, morphs: Sequence[SourceToken], learnt: LearntExamples) -> int:
+    relative = None
+    if word.is_learnt:
+        cuts = list(accumulate(len(morph.text) for morph in morphs))
+        relative = learnt.new_words.relative(word.text, cuts)
     return key_hash(table_key(SourceToken(text=relative) if relative else word))
 
 

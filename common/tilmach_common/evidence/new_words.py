@@ -1,17 +1,20 @@
 """The source words that only learnt pairs have, and their other forms."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple, Self
 
 import regex
 from rapidfuzz.distance import Prefix
 
 from tilmach_common.text.language import Language
+from tilmach_common.v1.common_pb2 import SourceToken
 
 _WORD = regex.compile(r"[\p{L}\p{M}]{2,50}")
 _ROOT = 3  # letters that all forms of a word share
-_LEAST_SHARED = 5  # letters, unless one form is all of the other's start
-_MOST_FORMS = 200  # with one root, that are compared; the newest
+_LONG_BASE = 5  # letters
+_LEAST_BASE = 0.45  # of a word
 
 
 def translated_words(source: str, translation: str, language: Language) -> list[str]:
@@ -20,36 +23,51 @@ def translated_words(source: str, translation: str, language: Language) -> list[
     return [word for word in _words(source, language) if word.casefold() not in copied]
 
 
+class NewWord(NamedTuple):
+    """A folded word, and what is left of it without its suffixes."""
+
+    text: str
+    base: str
+
+    @classmethod
+    def of(cls, morphs: Sequence[SourceToken], text: str) -> Self:
+        """A stem that the model lacks is often cut into pieces, so a short first one is not all."""
+        ends = accumulate(len(morph.text) for morph in morphs)
+        least = max(_ROOT, _LEAST_BASE * len(text))
+        return cls(text, text[: next((end for end in ends if end >= least), len(text))])
+
+
 class NewWords:
-    """Words are folded. Forms of one word are told by their common start."""
+    """Forms of one word are told by their common start."""
 
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._by_root: dict[str, Counter[str]] = defaultdict(Counter)
+        self._by_root: dict[str, Counter[NewWord]] = {}
 
-    def add(self, words: Iterable[str]) -> None:
+    def add(self, words: Iterable[NewWord]) -> None:
         for word in words:
-            self._by_root[word[:_ROOT]][word] += 1
+            self._by_root.setdefault(word.text[:_ROOT], Counter())[word] += 1
 
-    def remove(self, words: Iterable[str]) -> None:
+    def remove(self, words: Iterable[NewWord]) -> None:
         for word in words:
             # A new counter, since a translation may be reading the old one.
-            self._by_root[word[:_ROOT]] = self._by_root[word[:_ROOT]] - Counter([word])
+            self._by_root[word.text[:_ROOT]] = self._by_root[word.text[:_ROOT]] - Counter([word])
 
     def in_text(self, text: str) -> list[str]:
-        """The words of a text that are new words, or forms of them."""
+        """The words of a text that are new words, or may be forms of them."""
         return list(filter(self.relative, _words(text, self._language))) if self._by_root else []
 
-    def relative(self, word: str) -> str | None:
-        """The word itself if it was learnt, or else its closest form that was."""
-        forms = self._by_root.get(word[:_ROOT])
-        if not forms or word in forms:
-            return word if forms else None
+    def relative(self, word: str, cuts: Collection[int] | None = None) -> str | None:
+        """The word itself if it was learnt, or else its closest form that was.
+
+        A short base counts only if it ends at one of the word's `cuts`, if those are known.
+        """
         best, most = None, (0, 0)
-        for form in list(forms)[-_MOST_FORMS:]:
-            shared, shorter = Prefix.similarity(word, form), min(len(word), len(form))
-            is_form = shared >= min(_LEAST_SHARED, shorter) and shared >= 0.6 * shorter
-            if is_form and (score := (shared, -len(form))) > most:
+        for form, base in list(self._by_root.get(word[:_ROOT], ())):
+            shared = Prefix.similarity(word, form)
+            is_long = shared >= max(_LONG_BASE, len(base) - 1)  # a suffix may change a last letter
+            has_base = shared >= len(base) and (cuts is None or len(base) in cuts)
+            if (is_long or has_base or form == word) and (score := (shared, -len(form))) > most:
                 best, most = form, score
         return best
 

@@ -129,6 +129,9 @@ class Evidence(_message.Message):
     LINKS_FIELD_NUMBER: _builtins.int
     LINK_COUNTS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
+    TRUST_FIELD_NUMBER: _builtins.int
+    trust: _builtins.float
+    """How far to follow the examples that the table was not trained on, from 0 to 1."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The distinct target tokens."""
@@ -176,10 +179,11 @@ class Evidence(_message.Message):
         links: _abc.Iterable[_builtins.int] | None = ...,
         link_counts: _abc.Iterable[_builtins.int] | None = ...,
         weights: _abc.Iterable[_builtins.float] | None = ...,
+        trust: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["link_counts", b"link_counts", "links", b"links", "source_lengths", b"source_lengths", "sources", b"sources", "target_lengths", b"target_lengths", "targets", b"targets", "weights", b"weights", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["link_counts", b"link_counts", "links", b"links", "source_lengths", b"source_lengths", "sources", b"sources", "target_lengths", b"target_lengths", "targets", b"targets", "trust", b"trust", "weights", b"weights", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

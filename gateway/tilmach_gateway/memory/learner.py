@@ -99,7 +99,9 @@ class Learner:
         }
         if not new or not self._trained:
             return {}
-        request = SegmentRequest(model=self._manifest.ref, granularities=self._trained.view_names)
+        request = SegmentRequest(
+            model=self._manifest.ref, granularities=[*self._trained.view_names, "morpheme"]
+        )
 
         def fill() -> None:
             for source, target in map(_sides, new.values()):

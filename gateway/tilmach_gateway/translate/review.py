@@ -52,11 +52,8 @@ class Reviewer:
             segment.network = None  # it shows another path
         for name, nbest in segment.lists.items() if include_systems else ():
             segment.by_system[name] = next(review.passing(nbest), None) or review.last_resort(nbest)
-        segment.lists, segment.ranking, segment.evidence = (
-            {},
-            NBestList(),
-            {},
-        )  # they hold on to whole replies
+        # These hold on to whole replies.
+        segment.lists, segment.ranking, segment.evidence = {}, NBestList(), {}
         if not segment.reuse:
             segment.warnings += map(review.warning, findings)
             segment.warnings += _word_warnings(segment, best)

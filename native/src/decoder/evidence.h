@@ -18,6 +18,7 @@ struct Evidence {
   Rows<WordId> sources, targets;
   Rows<Link> links;
   std::vector<ExampleWeights> weights;
+  float trust = 0;                  // how far the learnt examples are to be followed, from 0 to 1
   std::vector<std::uint8_t> flags;  // of the words that follow the table's vocabulary
 
   void check(std::size_t sentence_length) const {

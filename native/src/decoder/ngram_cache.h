@@ -42,7 +42,7 @@ class NgramCache : public NgramTrie {
       scores[(is_long ? kNearLongNgrams : kNearShortNgrams) - kNearShortNgrams] += nearness[node];
       // One correction counts for half as much as many.
       scores[(is_long ? kLearntLongNgrams : kLearntShortNgrams) - kNearShortNgrams] +=
-          learnt[node] / (learnt[node] + 1);
+          evidence.trust * learnt[node] / (learnt[node] + 1);
       for (std::size_t i = 0; i < scores.size(); ++i) {
         weighted_[node] += weights[kNearShortNgrams + i] * scores[i];
       }

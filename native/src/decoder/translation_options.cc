@@ -91,11 +91,12 @@ void TranslationOptions::offer_with_examples(const PhraseTable& table,
                                              std::optional<PhraseTable::Node> node, int length,
                                              const SpanPhrases& found, Offer offer) {
   check_argument(table.score_count == kTableScores, "this table cannot take evidence");
+  const float trust = sentence_.evidence.trust;
   const auto support = [&](const ExamplePhrase& phrase, bool is_new) {
     // One correction of a word counts for half as much as many that agree.
     return SupportScores{length * phrase.similarity * phrase.similarity,
-                         length * phrase.uses / (found.uses + 1), length * phrase.recency,
-                         static_cast<float>(is_new)};
+                         length * trust * phrase.uses / (found.uses + 1),
+                         length * phrase.recency, static_cast<float>(is_new)};
   };
   std::vector<bool> in_table(found.phrases.size());
   float source_total = 1;
@@ -206,7 +207,8 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
     option.score += weights_[kOmission + i] * option.content[i];
   }
   support[kNearWords - kNearPhrase] = -cache_.nearness() * pair.words.size();
-  support[kLearntWords - kNearPhrase] = -cache_.learnt_share() * pair.words.size();
+  support[kLearntWords - kNearPhrase] =
+      -cache_.learnt_share() * sentence_.evidence.trust * pair.words.size();
   option.support = support;
   for (std::size_t i = 0; i < support.size(); ++i) {
     option.score += weights_[kNearPhrase + i] * support[i];

@@ -10,6 +10,7 @@ constexpr float kSmoothing = 0.5F;        // links that a word is taken to have 
 constexpr float kNewWordPull = 3.0F;      // how much more than chance a word with no links attracts
 constexpr float kLoneShare = 0.15F;       // of a new token's uses that are expected to have no link
 constexpr float kLeastPosterior = 0.65F;  // of a link, in the two directions together
+constexpr float kLeastLoosePosterior = 0.12F;
 
 // The word that each token of the aligned view belongs to.
 std::vector<WordId> words_of_tokens(const Views& source) {
@@ -113,10 +114,21 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
   }
   const Matrix forward = posteriors(kFromSource, of_targets, lone_targets);
   const Matrix reverse = posteriors(kFromTarget, of_tokens, lone_tokens);
-  std::vector<Link> links;
+  std::vector<bool> is_token_sure(tokens.size()), is_target_sure(target.size());
+  const auto posterior = [&](auto i, auto j) { return forward[j][i] + reverse[i][j]; };
   for (std::uint32_t i = 0; i < tokens.size(); ++i) {
     for (std::uint32_t j = 0; j < target.size(); ++j) {
-      if (forward[j][i] + reverse[i][j] > kLeastPosterior) links.push_back({i, j});
+      if (posterior(i, j) > kLeastPosterior) is_token_sure[i] = is_target_sure[j] = true;
+    }
+  }
+  // In a run of new words no single link is likely. Their loose links make the run one phrase.
+  std::vector<Link> links;
+  for (std::uint32_t i = 0; i < tokens.size(); ++i) {
+    const bool is_loose = !is_token_sure[i] && count_of(kToken, tokens[i]) < 1;
+    for (std::uint32_t j = 0; j < target.size(); ++j) {
+      const bool is_free = !is_target_sure[j] && lone_targets[j] < 0.5F;
+      const float least = is_loose && is_free ? kLeastLoosePosterior : kLeastPosterior;
+      if (posterior(i, j) > least) links.push_back({i, j});
     }
   }
   return links;

@@ -75,17 +75,18 @@ void bind_inputs(nb::module_& module) {
           "__init__",
           [](Evidence* self, std::vector<WordId> sentence, Indexes sources, Indexes source_offsets,
              Indexes targets, Indexes target_offsets, Records<const Link> links,
-             Indexes link_offsets, Matrix<const float, 3> weights,
+             Indexes link_offsets, Matrix<const float, 3> weights, float trust,
              std::vector<std::uint8_t> flags) {
             new (self) Evidence{std::move(sentence),
                                 to_rows(view(sources), source_offsets),
                                 to_rows(view(targets), target_offsets),
                                 to_rows(view_as<const Link>(links), link_offsets),
                                 to_vector(view_as<const ExampleWeights>(weights)),
+                                trust,
                                 std::move(flags)};
           },
           "sentence"_a, "sources"_a, "source_offsets"_a, "targets"_a, "target_offsets"_a, "links"_a,
-          "link_offsets"_a, "weights"_a, "flags"_a);
+          "link_offsets"_a, "weights"_a, "trust"_a, "flags"_a);
 
   using Zones = std::vector<std::pair<int, int>>;
   nb::class_<SourceSentence>(module, "SourceSentence")

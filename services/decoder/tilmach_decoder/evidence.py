@@ -24,7 +24,7 @@ def native_evidence(
     limits.check_limit("tokens in an example", longest, limits.MAX_SENTENCE_TOKENS)
     try:
         weights = np.array(evidence.weights, np.float32).reshape(-1, 3)
-        if not (np.isfinite(weights).all() and (weights >= 0).all()):
+        if not (np.isfinite(weights).all() and (weights >= 0).all() and 0 <= evidence.trust <= 1):
             raise ValueError
         return native.Evidence(
             token_hashes(sentence.tokens),
@@ -35,6 +35,7 @@ def native_evidence(
             np.array(evidence.links, np.uint32).reshape(-1, 2),
             offsets_of(evidence.link_counts),
             weights,
+            evidence.trust,
             flags,
         )
     except (IndexError, ValueError):

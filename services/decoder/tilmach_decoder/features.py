@@ -28,8 +28,16 @@ DEFAULT_WEIGHTS = {
     "language_model": 0.5,
     **dict.fromkeys(REORDERING, 0.3),
     **dict.fromkeys(CONTENT, 0.3),
-    **dict.fromkeys(EVIDENCE, 0.15),
-    "evidence_new_phrase": 0.0,
+    "evidence_near_short_ngrams": 1.0,
+    "evidence_near_long_ngrams": 1.0,
+    "evidence_near_phrase": 0.5,
+    "evidence_near_words": 1.5,
+    "evidence_learnt_short_ngrams": 0.5,
+    "evidence_learnt_long_ngrams": 0.5,
+    "evidence_learnt_phrase": 0.3,
+    "evidence_learnt_words": 0.7,
+    "evidence_recent_phrase": 1.0,
+    "evidence_new_phrase": -0.5,
     **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
 }
 

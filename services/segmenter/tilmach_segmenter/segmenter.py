@@ -147,7 +147,7 @@ class Segmenter:
                 negation = self._negation.find(analysis.whole[0])
                 first.unknown |= self._may_be_name(words, index)
                 if line.learnt and self._is_learnt(word, line):
-                    first.is_learnt, first.unknown, first.target = True, False, ""
+                    first.is_learnt, first.target = True, ""
             for write, tokens in views:
                 stem, *suffixes = texts = write(analysis)
                 first.text = stem

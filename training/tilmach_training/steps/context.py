@@ -1,6 +1,5 @@
 """What the steps of one training run share."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -159,9 +158,13 @@ class TrainingContext:
 
     @cached_property
     def dev(self) -> DevSet:
-        return self.held_out(
-            [pair.raw for pair in self.inputs.dev], learns=bool(os.environ.get("REPLAY"))
-        )
+        return self.held_out([pair.raw for pair in self.inputs.dev])
+
+    @cached_property
+    def replayed_dev(self) -> DevSet:
+        """In the order of their file, each with what the earlier ones would have taught."""
+        pairs = sorted((pair.raw for pair in self.inputs.dev), key=lambda pair: pair.line)
+        return self.held_out(pairs, learns=True)
 
     def held_out(self, pairs: Sequence[Pair], *, learns: bool = False) -> DevSet:
         """If it `learns`, each pair is learnt after it is translated, as a correction is."""

@@ -1,6 +1,6 @@
 """Translates held-out sentences and tunes the decoders on them, through the code that serves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import tilmach_native as native
@@ -11,7 +11,7 @@ from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import Evidence, SourceSentence
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_decoder.decoder import Decoder
-from tilmach_decoder.features import UNKNOWN_WORD
+from tilmach_decoder.features import EVIDENCE, UNKNOWN_WORD
 from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 # A small dev set can make jumps pay, and then copied words and symbols come out shuffled.
@@ -23,6 +23,10 @@ _FLOORS = {
     "lost_negation": 3.0,
     "added_negation": 0.2,
 }
+# Of their starting weights. Held-out pairs are of the training's own kind, so they may have little
+# to teach each other, while a user's corrections do.
+_EVIDENCE_FLOOR = 0.6
+_EVIDENCE_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +50,28 @@ class DevSet:
         )
 
     def tune_decoder(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
+        """Leaves the evidence's weights as they are."""
+        search, start = self._search(decoder, granularity)
+        fixed = [UNKNOWN_WORD, *EVIDENCE]
+        return self.tuner.tune(search, start, progress, fixed=fixed, floors=_FLOORS)
+
+    def tune_evidence(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
+        """Changes only the evidence's weights."""
+        search, start = self._search(decoder, granularity)
+        floors = {name: _EVIDENCE_FLOOR * start[name] for name in EVIDENCE if start[name] > 0}
+        tuner = replace(self.tuner, rounds=_EVIDENCE_ROUNDS)
+        return tuner.tune(
+            search, start, progress, fixed=[UNKNOWN_WORD], floors=floors, only=EVIDENCE
+        )
+
+    def _search(
+        self, decoder: Decoder, granularity: str
+    ) -> tuple[Callable[[Weights], Iterator[NBestList]], Weights]:
+        """A search with any weights, and the decoder's own."""
+
         def search(weights: Weights) -> Iterator[NBestList]:
             reweighted = replace(decoder, settings=replace(decoder.settings, weights=weights))
             return self.decode(reweighted, granularity, self.tuner.nbest_size)
 
         settings = decoder.settings
-        start = {name: settings.weights[name] for name in settings.feature_names}
-        return self.tuner.tune(search, start, progress, fixed=[UNKNOWN_WORD], floors=_FLOORS)
+        return search, {name: settings.weights[name] for name in settings.feature_names}

@@ -66,17 +66,24 @@ class ExpectedBleu:
 
 
 def maximise_expected_bleu(
-    candidates: Candidates, start: Vector, free: NDArray[np.bool_], caution: float
+    candidates: Candidates,
+    start: Vector,
+    free: NDArray[np.bool_],
+    caution: float,
+    moving: NDArray[np.bool_] | None = None,
 ) -> Vector:
-    """Moves the `free` weights. `caution` is the price of leaving `start`, near which the
-    candidates were found and beyond which they say little."""
+    """Changes the `free` weights. If only some are `moving`, the others may still be scaled.
+
+    `caution` is the price of leaving `start`, near which the candidates were found and beyond which
+    they say little.
+    """
     objective = ExpectedBleu(candidates)
     # If one candidate has nearly all the probability, there is no gradient to follow.
     score_spread = (objective.features @ (start * free).astype(np.float32)).std()
     start = np.where(free, start / max(1, score_spread / _MOST_SCORE_SPREAD), start)
     spreads = objective.features.std(axis=0, dtype=np.float64)
     # A feature that hardly varies must not get a huge weight from a handful of sentences.
-    units = free / np.maximum(spreads, 0.3)
+    units = (free if moving is None else moving) / np.maximum(spreads, 0.3)
 
     def loss(steps: Vector) -> tuple[float, Vector]:
         value, gradient = objective(start + steps * units)

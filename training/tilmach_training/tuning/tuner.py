@@ -54,10 +54,13 @@ class Tuner:
         *,
         fixed: Collection[str] = (),
         floors: Weights | None = None,
+        only: Collection[str] | None = None,
     ) -> Tuned:
         """Returns the round that really scored best.
 
         `search` translates the dev set, and gives feature values in the order of `weights`.
+        `fixed` weights are outside the weights' scale. If `only` some of the others move, the rest
+        set the scale.
         """
         metric = bleu_metric(self.language.tag, self.references)
         pool = CandidatePool(self.references, metric.tokenizer, characters=self.with_chrf)
@@ -67,7 +70,9 @@ class Tuner:
         vector = np.maximum(vector, least)
         weights = dict(zip(weights, vector.tolist(), strict=True))
         # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
-        norm = np.abs(vector[free]).sum()
+        moving = free if only is None else np.array([name in only for name in weights])
+        scaling = free if only is None else free & ~moving
+        norm = np.abs(vector[scaling]).sum()
         best, best_aim, last_gain = Tuned(weights, -1.0), -1.0, 0
         for done in range(1, self.rounds + 1):
             texts, added = [], 0
@@ -89,8 +94,8 @@ class Tuner:
             start = np.where(free, vector * self.sharpness / norm, vector)
             # Early pools hold few bad translations, so a bold step would overshoot into them.
             caution = self.caution * max(1, _FIRST_CAUTION / 2 ** (done - 1))
-            moved = maximise_expected_bleu(pool.candidates(), start, free, caution)
-            vector = np.where(free, moved * norm / np.abs(moved[free]).sum(), vector)
+            moved = maximise_expected_bleu(pool.candidates(), start, free, caution, moving)
+            vector = np.where(free, moved * norm / np.abs(moved[scaling]).sum(), vector)
             vector = np.maximum(vector, least)
             weights = dict(zip(weights, vector.tolist(), strict=True))
         return best
