@@ -57,5 +57,6 @@ def _is_key(match: regex.Match[str], is_word: Callable[[str], bool]) -> bool:
     if not before:
         return after.istitle() or not after.isascii() or (match.start() > 0 and is_word(after))
     if is_word(before + after):
-        return True
+        is_identifier = before.islower() and min(len(before), len(after)) > 2
+        return not (is_identifier and is_word(before) and is_word(after))
     return not (before + after).isascii() and not (is_word(before) and is_word(after))

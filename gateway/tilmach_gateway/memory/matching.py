@@ -71,7 +71,7 @@ def best_match(
     """
     same = [entry for entry in entries if entry.key == query.key]
     others = [entry for entry in entries if entry.key != query.key][-_MOST_WITH_OTHER_VALUES:]
-    fitted = filter(None, (_fit(entry, query, language) for entry in (*others, *same)))
+    fitted = list(filter(None, (_fit(entry, query, language) for entry in (*others, *same))))
 
     def closeness(match: Match) -> tuple[bool, ...]:
         return (
@@ -84,20 +84,33 @@ def best_match(
 
     for _, equals in groupby(sorted(fitted, key=closeness, reverse=True), closeness):
         if usable := list(filter(is_usable, equals)):
-            return _decide(usable, query)
+            match = _decide(usable, query)
+            is_disputed = any(_disputes(other, match) for other in fitted)
+            return match.doubted(Doubt.CONFLICT) if is_disputed and not match.doubts else match
     return None
 
 
 def _decide(matches: Sequence[Match], query: Query) -> Match:
     """A correction settles a conflict. So does an entry for this very place in a file."""
+    placed = [m for m in matches if m.entry.context_key == query.context.key != ""]
     if (newest := _newest(matches)).entry.is_correction:
-        return newest
-    matches = [m for m in matches if m.entry.context_key == query.context.key != ""] or matches
+        # Where the file tells two uses apart, a correction may have been meant for the other.
+        has_rivals = len({m.target for m in matches if not m.entry.is_correction}) > 1
+        is_overruled = has_rivals and placed and all(m.target != newest.target for m in placed)
+        return newest.doubted(Doubt.CONFLICT) if is_overruled else newest
+    matches = placed or matches
     matches = [m for m in matches if m.entry.source_template.parts == query.source.parts] or matches
     newest = _newest(matches)
     if len({match.target.write().strip() for match in matches}) > 1:
         return newest.doubted(Doubt.CONFLICT)
     return newest
+
+
+def _disputes(other: Match, match: Match) -> bool:
+    """A later correction with no context may or may not have been meant for this one."""
+    is_general = other.entry.is_correction and not other.entry.context_name
+    is_later = other.entry.recency > match.entry.recency and other.target != match.target
+    return is_general and is_later and other.doubts == (Doubt.CONTEXT,)
 
 
 def _newest(matches: Sequence[Match]) -> Match:

@@ -1,5 +1,6 @@
 """Cuts a text and its translation into pairs of sentences, where that is safe."""
 
+import re
 from itertools import pairwise
 
 from tilmach_common.text.inline_tags import strip_tags
@@ -9,7 +10,9 @@ from tilmach_common.text.template import Template
 from tilmach_formats.markup.frame import has_frame, leading_marker
 from tilmach_formats.markup.layout import plain_layout
 
-_MOST_UNEVEN = 2.0  # the ratio of a sentence's share of its text to its translation's share
+_LONGEST_TITLE = 4  # letters
+_MOST_UNEVEN = 1.7  # the ratio of a sentence's share of its text to its translation's share
+_QUESTION = re.compile(r"[?؟？]\W*$")
 _SMOOTHING = 0.1  # added to both shares, since a short sentence's length says little
 
 
@@ -18,10 +21,12 @@ def lines_of(text: str) -> list[str]:
 
 
 def sentences_of(line: str, language: Language) -> list[str]:
-    """The 1. that begins a list item is not a sentence."""
+    """The 1. that begins a list item is not a sentence, and the Dr. before a name ends none."""
     words, starts = language.words(line), [0]
     for end in sentence_ends(words):
-        if any(map(str.isalpha, line[starts[-1] : words[end].end])):
+        before = words[end - 1].surface
+        is_title = words[end].surface == "." and before.istitle() and len(before) <= _LONGEST_TITLE
+        if not is_title and any(map(str.isalpha, line[starts[-1] : words[end].end])):
             starts.append(words[end + 1].start)
     return [line[start:end].strip() for start, end in pairwise([*starts, len(line)])]
 
@@ -43,7 +48,8 @@ def sentence_pairs(
     for sentence, translation in pairs:
         shares = len(sentence) / len(source), len(translation) / len(target)
         is_uneven = max(shares) + _SMOOTHING > _MOST_UNEVEN * (min(shares) + _SMOOTHING)
-        if is_uneven or copied & (_slots(sentence) ^ _slots(translation)):
+        asks = _QUESTION.search(sentence), _QUESTION.search(translation)
+        if is_uneven or any(asks) != all(asks) or copied & (_slots(sentence) ^ _slots(translation)):
             return [(source, target)]
     cuts_a_pair_of_tags = sum(map(_paired_tags, sources)) != _paired_tags(source)
     return [(source, target)] if cuts_a_pair_of_tags else pairs

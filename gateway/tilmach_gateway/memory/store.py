@@ -81,11 +81,17 @@ class Memory:
         for entry in found:
             if entry.is_correction:
                 corrected[self._id(entry)] = max(corrected[self._id(entry)], entry.recency)
+        # A paragraph that was replaced must not come back when its replacement gives way.
         for entry in entries:
+            if entry.is_correction and sentences[entry]:
+                corrected[self._id(entry)] = max(corrected[self._id(entry)], entry.recency)
+        for entry in entries:
+            if sentences[entry] and corrected[self._id(entry)] > entry.recency:
+                continue
             ids = (
                 self._id(replace(entry, source=each, is_html=False)) for each in sentences[entry]
             )
-            if corrected and any(corrected[id_] > entry.recency for id_ in ids):
+            if any(corrected[id_] > entry.recency for id_ in ids):
                 yield from self._split(entry)
             else:
                 yield entry

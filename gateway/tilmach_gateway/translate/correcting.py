@@ -6,6 +6,7 @@ from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.languages import get_language
+from tilmach_formats.xml_files import has_control
 from tilmach_gateway.memory.new_correction import new_correction
 from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs
 from tilmach_gateway.translate.checker import breaks_a_program, check_human_translation
@@ -21,10 +22,10 @@ def sentence_corrections(
     for text in (source, target, original):
         limits.check_text(text)
     limits.check_context(context_name)
-    if not source.strip() or len(lines_of(source)) != len(lines_of(target)):
-        raise InvalidInputError(
-            "a correction must have as many lines as its source text, and at least one"
-        )
+    if not (source.strip() and target.strip()):
+        raise InvalidInputError("a correction needs a source text and its translation")
+    if len(lines_of(source)) != len(lines_of(target)):
+        raise InvalidInputError("a correction must have as many lines as its source text")
     pairs = list(_pairs(source, target, languages))
     if len(lines_of(original)) == len(lines_of(source)):
         unchanged = set(_pairs(source, original, languages))
@@ -42,6 +43,8 @@ def sentence_corrections(
 def checked(correction: Entry) -> Entry:
     if not correction.key:
         raise InvalidInputError("a line of the source text has nothing but tags")
+    if has_control(correction.target):
+        raise InvalidInputError("the correction has a control character, which files cannot hold")
     faults = check_human_translation(correction.source, correction.target, correction.context_name)
     if breaks_a_program(faults):
         raise InvalidInputError(

@@ -13,6 +13,7 @@ import tilmach
 from support.memories import pair, with_memory
 from support.processes import run
 from tilmach_common.errors import InvalidInputError, NotFoundError, UnavailableError
+from tilmach_common.text.context import Context
 from tilmach_formats.corpus import read_corpus
 from tilmach_gateway.memory.corrections import Corrections
 from tilmach_gateway.memory.state import open_corrections
@@ -83,7 +84,8 @@ def test_a_traditional_correction_is_only_for_traditional_chinese(memory):
         (f"{FIRST}\n{SECOND}", "一行", "as many lines"),
         (f"{FIRST}\n{FIRST}", "甲\n乙", "occurs twice"),
         (f"{FIRST}\n{{n}} نان", "甲\n乙", "missing"),
-        (" ", " ", "at least one"),
+        ("نان", "馕\x01", "control"),
+        (" ", " ", "needs a source"),
     ],
 )
 def test_a_broken_correction_is_refused_whole(memory, source, target, reason):
@@ -112,6 +114,8 @@ def test_only_the_sentences_that_were_edited_are_stored(memory):
         (f"1. {FIRST} {SECOND}", "1. 友人见馕。学员买花。", 2),
         (f"{FIRST} {SECOND}", "友人见馕，学员买花。", 1),
         (f"{FIRST} {SECOND}", "是。友人瞧见了那个馕，而学员去买了许多的花。", 1),
+        (f"{FIRST} {SECOND}", "友人见馕？学员买花。", 1),
+        (f"{FIRST} Dr. Li. {SECOND}", "友人见馕。李博士。他在。学员买花。", 1),
         (f"{FIRST} 7 {SECOND}", "7名学员买花。友人见馕。", 1),
         (f"<b>{FIRST} {SECOND}</b>", "<b>友人见馕。学员买花。</b>", 1),
         (f"{FIRST} {SECOND}\tنان", "友人见馕。学员买花。\t馕", 1),
@@ -132,6 +136,24 @@ def test_a_later_correction_of_a_sentence_reaches_the_paragraphs_that_hold_it(me
     assert verdict(translator, merged) == ("学徒买花。医生看见书。", False)
     translator.withdraw_correction(fix.id)
     assert verdict(translator, merged) == ("学员买花，大夫见书。", True)
+
+
+def test_a_paragraph_that_was_replaced_does_not_come_back(memory):
+    paragraph = f"{FIRST} {SECOND}"
+    translator = memory(pair(paragraph, "旧的甲句。旧的乙句。"))
+    translator.add_correction(paragraph, "合为一句。")
+    translator.add_correction(SECOND, "学徒买花。")
+    assert verdict(translator, paragraph) == ("朋友看见面包。学徒买花。", False)
+
+
+def test_a_correction_that_may_be_meant_for_another_use_needs_review(memory):
+    uses = pair("گۈل", "花朵", key="1"), pair("گۈل", "古丽", key="2"), pair("نان", "馕", "food")
+    translator = memory(*uses, pair(FIRST, "未来。", changed="2999-01-01T00:00:00Z"))
+    translator.add_correction(f"گۈل\nنان\n{FIRST}", "鲜花\n烤馕\n现在。")
+    assert verdict(translator, "گۈل") == ("鲜花", True)
+    assert verdict(translator, "گۈل", Context(key="2")) == ("鲜花", False)
+    assert verdict(translator, "نان", "food") == ("馕", False)
+    assert verdict(translator, FIRST) == ("现在。", True)
 
 
 def test_a_correction_is_filled_in_offered_and_kept_to_its_context(memory):

@@ -1,6 +1,7 @@
 """Turns the pairs of the user's files into the entries of a model's memory."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import PurePath
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from tilmach_formats.corpus import Corpus
 
 def memory_entries(corpora: Iterable[Corpus], language: Language) -> list[Entry]:
     """In the files' order. A pair that is repeated stands once, where it was last, with a count."""
+    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")  # a later date could never be corrected
     entries: dict[object, Entry] = {}
     for corpus in corpora:
         # Only the name, since callers of the server see it.
@@ -30,7 +32,7 @@ def memory_entries(corpora: Iterable[Corpus], language: Language) -> list[Entry]
                 context_name=pair.context.name,
                 context_key=pair.context.key,
                 origin=origin,
-                changed=pair.changed,
+                changed=pair.changed if pair.changed <= now else "",
                 is_correction=pair.is_correction,
                 is_aligned=pair.is_aligned,
             )
