@@ -6,7 +6,7 @@ from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.languages import get_language
-from tilmach_formats.xml_files import has_control
+from tilmach_formats.xml_files import xml_text
 from tilmach_gateway.memory.new_correction import new_correction
 from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs
 from tilmach_gateway.translate.checker import breaks_a_program, check_human_translation
@@ -43,7 +43,7 @@ def sentence_corrections(
 def checked(correction: Entry) -> Entry:
     if not correction.key:
         raise InvalidInputError("a line of the source text has nothing but tags")
-    if has_control(correction.target):
+    if xml_text(correction.target) != correction.target:
         raise InvalidInputError("the correction has a control character, which files cannot hold")
     faults = check_human_translation(correction.source, correction.target, correction.context_name)
     if breaks_a_program(faults):
