@@ -46,5 +46,5 @@ class TermSelector:
     def _bases(self, word: str) -> Iterator[str]:
         yield from (word[:end] for end in range(1, min(len(word), MAX_TERM_CHARACTERS) + 1))
         if self._grammar and len(word) <= MAX_TERM_CHARACTERS:
-            for reading in self._grammar.readings(word):
+            for reading in (*self._grammar.readings(word), *self._grammar.imperatives(word)):
                 yield from (reading.base, self._grammar.root(reading.base) or reading.base)

@@ -37,7 +37,8 @@ class SourceWord(NamedTuple):
 def source_words(views: Mapping[str, View], lemmatiser: Lemmatiser) -> Iterator[SourceWord]:
     language = lemmatiser.language
     wholes, cuts = tokens_by_word(views["word"]), tokens_by_word(views["morpheme"])
-    for tokens, morphs in zip(wholes, cuts, strict=True):
+    ends_clause = [later[0].kind == TOKEN_KIND_PUNCTUATION for later in wholes[1:]] + [True]
+    for place, (tokens, morphs) in enumerate(zip(wholes, cuts, strict=True)):
         first, stops = tokens[0], tokens[-1].ends_sentence
         if first.kind == TOKEN_KIND_PROTECTED:
             *others, last = _atom_words(tokens, lemmatiser)
@@ -46,6 +47,10 @@ def source_words(views: Mapping[str, View], lemmatiser: Lemmatiser) -> Iterator[
         text = "".join(token.text for token in tokens)
         certain = _spelt(text, first.surface, language)
         possible = [] if first.kind == TOKEN_KIND_PUNCTUATION else lemmatiser.readings(text)
+        if possible and ends_clause[place]:  # these languages put the verb last
+            possible = [*possible, *lemmatiser.grammar.imperatives(text)]
+        if certain[-1].ending:
+            possible = _nouns(possible)
         if not lemmatiser.has_grammar:
             possible = list(_cuts(text, [token.text for token in morphs]))
         yield SourceWord(
@@ -71,19 +76,21 @@ def _atom_words(tokens: Sequence[SourceToken], lemmatiser: Lemmatiser) -> Iterat
     for word in words:
         text = word_key(word, language)
         certain = _spelt(text, word.surface, language)
+        usual = respelt(word.surface, language) if word.surface.istitle() else None
+        possible = lemmatiser.readings(usual or text)
         if word is words[-1] and tokens[1:]:
             suffixes = tuple(token.text for token in tokens[1:])
             ending = "".join(suffixes)
             # The atom has lost the apostrophe that a term such as McDonald's has.
             certain = [Reading(text + mark + ending) for mark in ("", "'", "’")]
-            certain.append(Reading(text, suffixes, ending=ending))
-        elif word.surface.istitle() and (usual := respelt(word.surface, language)):
-            text = usual
+            certain += (Reading(base, suffixes, ending=ending) for base in (text, usual) if base)
+            possible = _nouns(possible)
+        elif usual:
             certain.append(Reading(usual))
         yield SourceWord(
-            text,
+            usual or text,
             certain,
-            lemmatiser.readings(text),
+            possible,
             atom.word_index,
             range(word.start, word.end),
             is_first=word is words[0],
@@ -91,6 +98,11 @@ def _atom_words(tokens: Sequence[SourceToken], lemmatiser: Lemmatiser) -> Iterat
             is_capitalised=word.surface.istitle(),
             is_name=atom.atom_class == ATOM_CLASS_NAME and not word.surface.islower(),
         )
+
+
+def _nouns(readings: Sequence[Reading]) -> list[Reading]:
+    """A verb's ending is never set apart by a hyphen or an apostrophe, as a name's is."""
+    return [reading for reading in readings if not reading.is_verb]
 
 
 def _spelt(text: str, surface: str, language: Language) -> list[Reading]:

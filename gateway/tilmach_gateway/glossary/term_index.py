@@ -34,7 +34,7 @@ class TermIndex:
             return " ".join(typed), " ".join(a or b for a, b in zip(usual, typed, strict=True))
 
         targets: dict[str, str] = {}
-        in_usual_script: dict[str, str] = {}
+        respellings: dict[str, str] = {}
         names = set()
         for term in terms:
             source, target = term.source, term.target.strip()
@@ -43,10 +43,13 @@ class TermIndex:
             typed, usual = (
                 " ".join(filter(None, side)) for side in zip(*map(keys, parts), strict=True)
             )
-            targets[typed] = in_usual_script[usual] = target
+            targets[typed] = respellings[usual] = target
             if source.lstrip()[0].isupper():
                 names.add(typed)
-        size, targets = len(targets), in_usual_script | targets
+                if other := _hyphenated_otherwise(typed):
+                    respellings[other] = target
+                    names.add(other)
+        size, targets = len(targets), respellings | targets
         sources = sorted(filter(None, targets))
         capitals = bytes(source in names for source in sources)
         return cls(sources, [targets[source] for source in sources], capitals, size)
@@ -60,6 +63,16 @@ class TermIndex:
         """Whether a longer term starts with these words."""
         place = bisect_left(self.sources, source + " ")
         return place < len(self.sources) and self.sources[place].startswith(source + " ")
+
+
+def _hyphenated_otherwise(name: str) -> str | None:
+    """A name of two parts is written both with a hyphen, which is a word here, and without."""
+    match name.split(" "):
+        case [first, "-", last]:
+            return f"{first} {last}"
+        case [first, last] if first.isalpha() and last.isalpha():
+            return f"{first} - {last}"
+    return None
 
 
 def word_key(word: Word, language: Language) -> str:

@@ -17,13 +17,16 @@ FORMS = {
         "بالا": "بالىسى بالىلىرىمىزغا بالام",
         "شەھىرى": "شەھىرىدە",
         "سىستېمىسى": "سىستېمىلىرىنى",
-        "ساقلىماق": "ساقلىدى ساقلاپ ساقلىيالمايدۇ",
+        "ساقلىماق": "ساقلىدى ساقلاپ ساقلىيالمايدۇ ساقلىغانىدىم ساقلىغانىكەن ساقلايتتى",
+        "رەڭ": "رەڭگى رەڭگىنى",
+        "ئارزۇ": "ئارزۇيۇم ئارزۇيىمىزغا",
+        "قەشقەر": "قەشقەرمىكەن قەشقەركەن قەشقەرلا",
     },
     "mn": {
         "батболд": "батболдод батболдын батболдоос батболдтой",
         "сарантуяа": "сарантуяад сарантуяагийн сарантуяагаас",
-        "дорж": "доржид доржийн доржийнхоо",
-        "дархан": "дарханд дарханы",
+        "дорж": "доржид доржийн доржийнхоо доржийнд",
+        "дархан": "дарханд дарханы дарханынд",
         "ажил": "ажлын ажлаасаа ажлууд",
         "хууль": "хуулийн хуулиар хуульд",
         "мод": "модны модонд модноос модон",
@@ -39,15 +42,39 @@ FORMS = {
         "şehir": "şehrin",
         "ankara": "ankara'da",
         "tabanı": "tabanında tabanları",
-        "başlamak": "başlıyor başladı",
+        "başlamak": "başlıyor başladı başladıkça başlayıverdi başlamaksızın",
+        "gitmek": "gitti gider gidiyor",
+        "demek": "diyor diyecek dedi",
+        "grup": "grubu",
+        "hak": "hakkı",
+        "saat": "saati saatlerde",
     },
     "kk": {"кітап": "кітабы кітаптарға", "орын": "орнында", "алматы": "алматыдан"},
     "en": {"library": "libraries library's", "save": "saved saving", "child": "children"},
 }
 OTHER_WORDS = {
-    "ug": {"ئىم": "ئىمزا ئىمتىھان", "كىتاب": "كىتابخانا كىتابچى كىتابسىز", "بەت": "بەتتەر باتۇر"},
+    "ug": {
+        "ئىم": "ئىمزا ئىمتىھان ئىملا",
+        "كىتاب": "كىتابخانا كىتابچى كىتابسىز",
+        "بەت": "بەتتەر باتۇر",
+        "باش": "باشلا باشقا",
+        "ئۇن": "ئۇنىڭغا ئۇنىڭدىنمۇ",
+        "يېمەك": "يېشى يېتىم يەتتى",
+        "ئوقۇماق": "ئوقۇتتى",
+    },
     "mn": {"ажил": "ажилтан ажилгүй ажиллах", "бат": "батболд батлах", "ном": "номын_сан номлол"},
-    "tr": {"kitap": "kitapçı kitaplık", "göz": "gözlük"},
+    "tr": {
+        "kitap": "kitapçı kitaplık",
+        "göz": "gözlük",
+        "kat": "kadın",
+        "ot": "oda odun",
+        "el": "elli",
+        "seçim": "seçme",
+        "il": "ile",
+        "bitmek": "bitirdi",
+        "inmek": "insan",
+        "bulmak": "bulundum",
+    },
     "kk": {"кітап": "кітапхана"},
     "en": {"print": "printer printable", "hop": "hoping", "the": "thing"},
 }
@@ -88,6 +115,16 @@ def test_a_bare_root_takes_a_verbs_endings_only_if_the_corpus_has_it_as_no_noun(
     verb = ["ئاتتى ئاتقان ئېتىپ ئاتسا ئاتىدۇ ئاتماي ئاتسۇن"] * 3
     assert "ئات" in bases("ئاتقان", "ug", verb)
     assert "ئات" not in bases("ئاتقان", "ug", [*verb, "ئاتلار ئاتنى ئاتنىڭ ئاتقا"])
+
+
+def test_a_noun_is_not_the_bare_root_of_another_verbs_negative():
+    corpus = ["ئالمىدى ئالمىغان ئالمايدۇ ئالمىسا ئالماي ئالمىسۇن ئالدى ئالغان"] * 3
+    assert "ئالما" not in bases("ئالمىدى", "ug", corpus)
+
+
+def test_a_noun_is_found_where_the_corpus_has_it_only_with_a_possessive():
+    corpus = ["ئالدى ئالدىدا ئالدىغا ئالدىدىن ئالدىمدا ئالدىلار ئالدىسى ئالدىلىرى"] * 200
+    assert "ئالد" in bases("ئالدىغا", "ug", corpus)
 
 
 def test_another_languages_endings_are_learnt_from_its_corpus():

@@ -22,6 +22,10 @@ class Grammar(Protocol):
 
     def readings(self, word: str) -> Iterable[Reading]: ...
 
+    def imperatives(self, word: str) -> list[Reading]:
+        """The verbs whose bare stem the word may be. Only its place can make that likely."""
+        ...
+
     def root(self, verb: str) -> str | None:
         """A verb without the suffix of its dictionary form, if a glossary may list it so."""
         ...
@@ -32,6 +36,7 @@ class Paradigm:
 
     `endings` is a regular expression that may look back at the stem, with each suffix in ‹›.
     `bases` takes a stem and its ending, and undoes the changes that the ending may have caused.
+    `doubtful` is a regular expression for those of the endings that other words have by chance.
     """
 
     def __init__(
@@ -40,17 +45,19 @@ class Paradigm:
         bases: Callable[[str, str], Iterable[str]],
         *,
         is_verb: bool = False,
-        is_doubtful: bool = False,
+        doubtful: str = "",
     ) -> None:
         groups = endings.replace("‹", "(?P<suffix>").replace("›", ")")
         self._endings = regex.compile(f"(?=.)(?:{groups})$", regex.VERBOSE)
-        self._bases, self._is_verb, self._is_doubtful = bases, is_verb, is_doubtful
+        self._doubtful = regex.compile(doubtful)
+        self._bases, self._is_verb = bases, is_verb
 
     def readings(self, word: str, shortest_stem: int) -> Iterator[Reading]:
         for match in self._endings.finditer(word, shortest_stem, overlapped=True):
             suffixes, ending = tuple(match.captures("suffix")), match[0]
+            is_doubtful = bool(self._doubtful.fullmatch(word, match.start()))
             for base in self._bases(word[: match.start()], ending):
-                yield Reading(base, suffixes, self._is_verb, ending, self._is_doubtful)
+                yield Reading(base, suffixes, self._is_verb, ending, is_doubtful)
 
 
 @dataclass(frozen=True)
@@ -60,13 +67,23 @@ class WrittenGrammar:
     paradigms: Sequence[Paradigm]
     infinitives: Sequence[str] = ()  # of a verb's dictionary form, if some lists leave them off
     irregular: dict[str, Reading] = field(default_factory=dict)
+    verbs_of_stem: Callable[[str, str], Iterable[str]] | None = None  # as a paradigm's `bases`
+    function_words: frozenset[str] = frozenset()  # that only look like forms of other words
     shortest_stem: int = 2
 
     def readings(self, word: str) -> Iterator[Reading]:
+        if word in self.function_words:
+            return
         if word in self.irregular:
             yield self.irregular[word]
         for paradigm in self.paradigms:
             yield from paradigm.readings(word, self.shortest_stem)
+
+    def imperatives(self, word: str) -> list[Reading]:
+        if not self.verbs_of_stem or len(word) < self.shortest_stem or word in self.function_words:
+            return []
+        verbs = sorted(set(self.verbs_of_stem(word, "")))
+        return [Reading(verb, is_verb=True, is_doubtful=True) for verb in verbs]
 
     def root(self, verb: str) -> str | None:
         return next((verb.removesuffix(s) for s in self.infinitives if verb.endswith(s)), None)
@@ -83,3 +100,7 @@ class Harmony:
             if other.isdisjoint(suffix) and not own.isdisjoint(suffix):
                 return other.isdisjoint(base) or not own.isdisjoint(base)
         return True
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

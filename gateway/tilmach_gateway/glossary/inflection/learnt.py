@@ -56,6 +56,9 @@ class LearntGrammar:
             :1
         ]
 
+    def imperatives(self, word: str) -> list[Reading]:
+        return []
+
     def root(self, verb: str) -> None:
         return None
 

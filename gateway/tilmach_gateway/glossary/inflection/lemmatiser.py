@@ -9,9 +9,10 @@ from itertools import chain, islice
 from tilmach_common.text.language import Language
 from tilmach_gateway.glossary.inflection.english import ENGLISH
 from tilmach_gateway.glossary.inflection.grammar import Grammar, Reading, WrittenGrammar
+from tilmach_gateway.glossary.inflection.kazakh import KAZAKH
 from tilmach_gateway.glossary.inflection.learnt import LearntGrammar
 from tilmach_gateway.glossary.inflection.mongolian import MONGOLIAN
-from tilmach_gateway.glossary.inflection.turkic import KAZAKH, TURKISH
+from tilmach_gateway.glossary.inflection.turkish import TURKISH
 from tilmach_gateway.glossary.inflection.uyghur import UYGHUR
 
 GRAMMARS: dict[str, Grammar] = {
@@ -27,9 +28,10 @@ _LONGEST_WORD = 50
 _SAMPLE = 1_000
 _PRIOR = 1.5  # the evidence that a glossary gives for a base by listing it
 _ODDS = 8.0  # by which a rival reading must be likelier, to rule one out
+_DOUBTFUL_ODDS = 2.0  # the same, for a noun with an ending that may be there by chance
+_IMPERATIVE_RATE = 0.05  # of a bare stem, which the corpus cannot tell from a noun
 _MOST_EXCESS = 10.0  # of a word's count over its base's, if it may end so by chance
 _DAMPING = 0.7  # a power of a form's count, so that many forms say more than one frequent form
-_LEAST_FORMS = 2  # that a rival must have to itself, unless its base is one
 _FORMS_OF_A_PARADIGM = 3  # with so many to itself, a rival also claims those that it shares
 _LEAST_VERB_FORMS = 6
 
@@ -88,6 +90,10 @@ class Lemmatiser:
         root = self.grammar.root(verb)
         if not root or not self._is_attested((verb, True)):
             return None
+        if any(r.is_verb and self._is_attested(_lemma(r)) for r in self.grammar.readings(root)):
+            return (
+                None  # its forms are another verb's, as "alma" (apple) has those of "do not take"
+            )
         as_verb, as_noun = self._forms[verb, True], self._forms.get((root, False), _NONE)
         is_verb = self._weight(as_verb - as_noun) > _ODDS * self._weight(as_noun - as_verb - {root})
         return root if is_verb else None
@@ -96,7 +102,7 @@ class Lemmatiser:
         if reading.base == word:
             return True
         excess = self._counts.get(word, 0) / (self._counts.get(reading.base, 0) + 1)
-        if reading.is_doubtful and excess > _MOST_EXCESS:
+        if reading.is_doubtful and reading.ending and excess > _MOST_EXCESS:
             return False
         if reading.is_verb:  # a bare root is judged as its dictionary form
             verbs = (r for r in self.readings(word) if self.grammar.root(r.base) == reading.base)
@@ -104,7 +110,16 @@ class Lemmatiser:
         # A base may be an inflected form itself, as a compound's last word is.
         akin = {other.base for other in self.readings(reading.base)}
         rivals = (r for r in self.readings(word) if r.base not in akin)
-        return not any(self._rules_out(rival, reading, word) for rival in rivals)
+        return not any(
+            self._rules_out(rival, reading, word)
+            for rival in rivals
+            if rival.base == word or not self._is_noun_form(rival, reading.base)
+        )
+
+    def _is_noun_form(self, rival: Reading, base: str) -> bool:
+        """A corpus may have a noun only with a suffix, and that form then looks like a base."""
+        readings = () if rival.is_verb else self.readings(rival.base)
+        return any(other.base == base and not other.is_doubtful for other in readings[1:])
 
     def _rules_out(self, rival: Reading, reading: Reading, word: str) -> bool:
         """The evidence is the forms that belong to one base and not to the other."""
@@ -112,14 +127,15 @@ class Lemmatiser:
             return False
         own, forms = self._forms.get(_lemma(reading), _NONE), self._forms[_lemma(rival)]
         theirs = forms - own - {word}
-        if len(theirs) < _LEAST_FORMS and rival.base not in theirs:
-            return False
         if len(theirs) >= _FORMS_OF_A_PARADIGM:
-            theirs = forms
+            theirs = forms if reading.ending else forms - {word}  # a bare stem suits both
+        elif rival.base not in theirs:
+            return False
         # That a base is common says nothing of its forms: the commonest words have none.
         mine = own - forms - {word, reading.base}
         for_reading = (self._weight(mine) + _PRIOR) * self._rate(reading)
-        return self._weight(theirs) * self._rate(rival) > _ODDS * for_reading
+        odds = _DOUBTFUL_ODDS if reading.is_doubtful and not reading.is_verb else _ODDS
+        return self._weight(theirs) * self._rate(rival) > odds * for_reading
 
     def _is_attested(self, lemma: _Lemma) -> bool:
         """Running text seldom has a verb's dictionary form, but has many others."""
@@ -137,6 +153,8 @@ class Lemmatiser:
         return math.fsum(self._counts[word] ** _DAMPING for word in words)
 
     def _rate(self, reading: Reading) -> float:
+        if reading.is_verb and not reading.suffixes:
+            return _IMPERATIVE_RATE
         rates, unseen = self._rates[reading.is_verb]
         return rates.get(reading.suffixes, unseen)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from tilmach_gateway.glossary.inflection.grammar import Harmony, Paradigm, WrittenGrammar
+from tilmach_gateway.glossary.inflection.grammar import Harmony, Paradigm, WrittenGrammar, word_set
 
 _VOWELS, _SHORT_VOWELS = "аэиоуөүыяеёюй", "аэоөи"
 _A, _AA, _AI = "[аэоө]", "(?:аа|ээ|оо|өө)", "[аэо]й"
@@ -34,6 +34,7 @@ _REFLEXIVE = _long("")
 _NOUN = f"""
     {_PLURAL}?
     (?:{_GENITIVE}‹х(?:{_A}н|и|н(?=.))?›{_CASE}?{_REFLEXIVE}?
+      |(?:{_G}‹ийн|ын›|(?<=н)‹ы|ий›н|(?<=й)‹н›)‹д›{_REFLEXIVE}?
       |‹т{_AI}›{_CASE}?{_REFLEXIVE}?
       |{_CASE}?{_REFLEXIVE}?)
 """
@@ -60,6 +61,12 @@ _SHORTEST_VERBS = ("гэ", "уу", "уя", "яа", "оё")
 _INVARIABLE = ("гүй", "жээ", "чээ")
 _CLUSTER = regex.compile(f"[{_VOWELS}].*{_CONSONANT}{{2}}$|ь{_CONSONANT}$")
 _FLEETING = regex.compile(f"(?<=[{_VOWELS}].*{_CONSONANT})[{_SHORT_VOWELS}](?={_CONSONANT}$)")
+
+_FUNCTION_WORDS = word_set("""
+    арай байтугай бараг боловч болон бөгөөд гэвч гэхдээ дандаа дараа дараах доод дээд ердөө зөвхөн
+    нэлээд төлөө тулд тухай улмаас харин хаана хаанаас хэдийгээр хэзээ хэрвээ эсвэл яагаад
+    бол уу үү шүү манай миний надад танай танд таны чамд чиний
+""")
 
 
 def _harmonious(bases: Iterator[str], ending: str) -> Iterator[str]:
@@ -123,9 +130,11 @@ def _verbs(stem: str, ending: str) -> Iterator[str]:
 MONGOLIAN = WrittenGrammar(
     [
         Paradigm(_NOUN, _nouns),
-        Paradigm(_ATTRIBUTIVE, _nouns, is_doubtful=True),
+        Paradigm(_ATTRIBUTIVE, _nouns, doubtful=".+"),
         Paradigm(_PLURAL_FOR_N, _nouns_in_n),
         Paradigm(_VERB, _verbs, is_verb=True),
-        Paradigm(_DOUBTFUL_VERB, _verbs, is_verb=True, is_doubtful=True),
-    ]
+        Paradigm(_DOUBTFUL_VERB, _verbs, is_verb=True, doubtful=".+"),
+    ],
+    verbs_of_stem=_verbs,
+    function_words=_FUNCTION_WORDS,
 )
