@@ -13,7 +13,15 @@ from itertools import chain
 from pathlib import Path
 
 from harness import model_options, print_table
-from term_gold import NOUN, VERB, GoldWord, Sentence, read_segmentations, read_treebank
+from term_gold import (
+    INFINITIVES,
+    NOUN,
+    VERB,
+    GoldWord,
+    Sentence,
+    read_segmentations,
+    read_treebank,
+)
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import load_entries
 from tilmach_common.text.languages import get_language
@@ -25,7 +33,6 @@ from tilmach_gateway.glossary.source_words import VIEWS, source_words
 from tilmach_gateway.glossary.term_index import TermIndex
 from tilmach_segmenter.segmenter import Segmenter
 
-INFINITIVES = {"ug": ("ماق", "مەك"), "tr": ("mak", "mek"), "kk": ("у",)}
 NO_APOSTROPHES = str.maketrans("", "", "'’")
 SHORTEST_TERM = 3  # letters
 
@@ -104,13 +111,13 @@ def main() -> None:
     arguments = parser.parse_args()
     tag = Manifest.load(arguments.model).source_language
     if arguments.gold.suffix == ".conllu":
-        sentences = list(read_treebank(arguments.gold, INFINITIVES.get(tag, ())))
+        sentences = list(read_treebank(arguments.gold, tag))
     else:
         sentences = list(read_segmentations(arguments.gold, arguments.data / "morphology" / tag))
     trial = Trial(arguments.model, sentences)
     words = [word for sentence in sentences for word in sentence]
     nouns = trial.terms(word.lemmas[0] for word in words if word.kind == NOUN)
-    forms = (w.lemmas[1:] if tag in INFINITIVES else w.lemmas[:1] for w in words if w.kind == VERB)
+    forms = (w.lemmas if tag in INFINITIVES else w.lemmas[:1] for w in words if w.kind == VERB)
     verbs = trial.terms(chain.from_iterable(forms))
     lists = (arguments.data / "dictionaries" / f"{tag}-zh").glob("*.tsv")
     listed = trial.terms(line.partition("\t")[0] for path in lists for line in read_lines(path))

@@ -7,6 +7,10 @@ from typing import NamedTuple
 from tilmach_common.text.lines import read_lines
 
 NOUN, VERB, OTHER = "nouns and names", "verbs", "other words"
+INFINITIVES = {"ug": ("ماق", "مەك"), "tr": ("mak", "mek"), "kk": ("у",)}
+_UYGHUR_LOW_VOWELS = ("ا", "ە")
+_UYGHUR_I = "ى"  # what they become before a suffix
+_UYGHUR_RAISED_E = "ې"  # or in a word's first syllable
 _VOICES = ("Voice=Pass", "Voice=Cau", "Voice=Rcp", "Voice=Coop", "Voice=Rfl")
 _INFLECTED_ONLY = "100"  # a category of the Mongolian word lists
 # Inflections of the gold sentences that the word lists never have, or spell otherwise.
@@ -17,15 +21,15 @@ class GoldWord(NamedTuple):
     """A word of running text. Without lemmas, it is not judged."""
 
     text: str
-    lemmas: tuple[str, ...] = ()  # the first must be found, and the others may be
+    lemmas: tuple[str, ...] = ()  # a noun's first must be found, and any one of a verb's
     kind: str = OTHER
 
 
 Sentence = list[GoldWord]
 
 
-def read_treebank(path: Path, infinitives: tuple[str, ...]) -> Iterator[Sentence]:
-    """Reads CoNLL-U. Where a verb's lemma is its root, a dictionary adds one of `infinitives`."""
+def read_treebank(path: Path, tag: str) -> Iterator[Sentence]:
+    """Reads CoNLL-U of the language `tag`, with verbs' lemmas as a dictionary lists them."""
     sentence: Sentence = []
     joined_until = 0
     for line in [*read_lines(path), ""]:
@@ -34,7 +38,7 @@ def read_treebank(path: Path, infinitives: tuple[str, ...]) -> Iterator[Sentence
             sentence, joined_until = [], 0
         if not line[:1].isdigit():
             continue
-        number, text, lemma, tag, _, features, *_ = line.split("\t")
+        number, text, lemma, part, _, features, *_ = line.split("\t")
         if "-" in number:  # a word that is annotated in parts
             joined_until = int(number.partition("-")[2])
             sentence.append(GoldWord(text))
@@ -42,13 +46,21 @@ def read_treebank(path: Path, infinitives: tuple[str, ...]) -> Iterator[Sentence
             continue
         elif lemma == "_":
             sentence.append(GoldWord(text))
-        elif tag in ("VERB", "AUX"):
+        elif part in ("VERB", "AUX"):
             # A glossary treats another voice as another verb, so it need not be found.
-            is_plain = tag == "VERB" and not any(voice in features for voice in _VOICES)
-            lemmas = (lemma, *(lemma + suffix for suffix in infinitives))
+            is_plain = part == "VERB" and not any(voice in features for voice in _VOICES)
+            lemmas = _dictionary_forms(lemma, tag)
             sentence.append(GoldWord(text, lemmas, VERB if is_plain else OTHER))
         else:
-            sentence.append(GoldWord(text, (lemma,), NOUN if tag in ("NOUN", "PROPN") else OTHER))
+            sentence.append(GoldWord(text, (lemma,), NOUN if part in ("NOUN", "PROPN") else OTHER))
+
+
+def _dictionary_forms(lemma: str, tag: str) -> tuple[str, ...]:
+    """These treebanks give a verb's root, which is often spelt like a noun: gül, rose or laugh."""
+    roots = [lemma]
+    if tag == "ug" and lemma.endswith(_UYGHUR_LOW_VOWELS):
+        roots.append(lemma[:-1] + (_UYGHUR_I if lemma[2:] else _UYGHUR_RAISED_E))
+    return tuple(root + suffix for root in roots for suffix in INFINITIVES.get(tag, ("",)))
 
 
 def read_segmentations(path: Path, word_lists: Path) -> Iterator[Sentence]:
