@@ -38,6 +38,7 @@ class Corpus:
     pairs: list[Pair]
     left_out: Counter[str] = field(default_factory=Counter)  # units that are no pairs, by reason
     passed_over: Counter[str] = field(default_factory=Counter)  # a folder's files, by reason
+    columns: Sequence[tuple[int, int]] = ()  # a table's source and target, in each sheet
 
     @property
     def summary(self) -> str:
@@ -45,6 +46,10 @@ class Corpus:
         parts = []
         if self.pairs or not self.passed_over:
             parts.append(f"{len(self.pairs):,} pair{'' if len(self.pairs) == 1 else 's'}")
+        parts += (
+            f"source in column {source + 1}, target in column {target + 1}"
+            for source, target in dict.fromkeys(self.columns)
+        )
         if reasons := by_reason(self.left_out):
             parts.append(f"left out: {reasons}")
         if reasons := by_reason(self.passed_over):
@@ -64,6 +69,7 @@ def read_corpus(path: Path, source: str, target: str, encoding: str = "") -> Cor
         [pair for corpus in corpora for pair in corpus.pairs],
         sum((corpus.left_out for corpus in corpora), Counter()),
         sum((corpus.passed_over for corpus in corpora), Counter()),
+        corpora[0].columns if len(corpora) == 1 else (),
     )
 
 
@@ -127,8 +133,15 @@ class _Reader:
         )
 
     def _table(self, path: Path, *, needs_header: bool = False) -> Corpus:
-        pairs = read_table(path, *self._languages, self._encoding, needs_header=needs_header)
-        return Corpus(str(path), list(pairs))
+        columns: list[tuple[int, int]] = []
+        pairs = read_table(
+            path,
+            *self._languages,
+            self._encoding,
+            needs_header=needs_header,
+            on_choice=columns.append,
+        )
+        return Corpus(str(path), list(pairs), columns=columns)
 
     def _prefixed(self, path: Path) -> Corpus:
         return Corpus(str(path), prefixes.prefix_pairs(path, *self._languages, self._encoding))

@@ -5,21 +5,24 @@ import contextlib
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document, Upload, with_edges
-from tilmach_formats.splice import Splice
+from tilmach_formats.splice import LINE_END, Splice
 from tilmach_formats.values import NOT_TEXT, is_text
 
 _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)  # Excel's first line
-_SAMPLE_CHARACTERS, _SAMPLE_ROWS = 100_000, 200
+_SAMPLE_CHARACTERS, _SAMPLE_ROWS, _SAMPLE_CELLS = 100_000, 200, 10_000
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+_KEY_HEADER = re.compile(r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))(?i:id|identifier|key|code|sku|slug)$")
+_KEY = re.compile(r"[!-~]++")
+_CODE = re.compile(r"[A-Z][A-Z\d]{0,2}")  # of a country, a state or a currency
 
 
 class _Dialect(NamedTuple):
@@ -34,6 +37,15 @@ class _Dialect(NamedTuple):
         quoted = rf'(?P<quoted>"(?:{inside})*+")(?= *+(?:[{mark}\r\n]|\Z))'
         cell = rf'(?: *+(?="))?(?P<cell>{quoted}|[^{mark}\r\n]++)'
         return re.compile(cell, re.DOTALL).finditer(text, start)
+
+    def placed_cells(self, text: str, start: int) -> Iterator[tuple[int, int, re.Match[str]]]:
+        """Each cell that is not empty, after the numbers of its row and its column."""
+        row = column = 0
+        for cell in self.cells(text, start):
+            *ended, gap = LINE_END.split(text[start : cell.start()])
+            row, column = row + len(ended), gap.count(self.delimiter) + (0 if ended else column)
+            start = cell.end()
+            yield row, column, cell
 
     def first_broken(self, text: str, start: int) -> re.Match[str] | None:
         """TSV is often written with no quoting, so that a quotation mark there is only text."""
@@ -80,15 +92,36 @@ def open_csv(upload: Upload) -> Document:
         if (new := with_edges(text, translation.text)) != text:
             splice.replace(cell.span("cell"), dialect.write(new, is_quoted=bool(cell["quoted"])))
 
-    for cell in dialect.cells(splice.source, start):
+    sample = islice(dialect.placed_cells(splice.source, start), _SAMPLE_CELLS)
+    header, codes = _code_columns([(r, c, dialect.read(cell).strip()) for r, c, cell in sample])
+    for row, column, cell in dialect.placed_cells(splice.source, start):
         text = dialect.read(cell)
         if text.startswith("="):
             document.kept_texts["a formula"] += 1
+        elif row > header and column in codes and codes[column].fullmatch(text.strip()):
+            document.kept_texts["in a column of keys or codes" if is_text(text) else NOT_TEXT] += 1
         elif is_text(text):
             document.add(text.strip(), partial(write, cell))
         elif text.strip():
             document.kept_texts[NOT_TEXT] += 1
     return document
+
+
+def _code_columns(cells: Sequence[tuple[int, int, str]]) -> tuple[int, dict[int, re.Pattern[str]]]:
+    """The header's row, and the columns that hold only keys or codes, each with their pattern."""
+    widths = Counter(row for row, _, text in cells if text)
+    header = next((row for row in widths if widths[row] > 1), min(widths, default=0))  # not a title
+    names = {column: text for row, column, text in cells if row == header}
+    columns = defaultdict(list)
+    for row, column, text in cells:
+        if row > header and text:
+            columns[column].append(text)
+    codes = {}
+    for column, texts in columns.items():
+        pattern = _KEY if _KEY_HEADER.search(names.get(column, "")) else _CODE
+        if all(map(pattern.fullmatch, texts)):
+            codes[column] = pattern
+    return header, codes
 
 
 def _delimiter(name: str, text: str) -> str:

@@ -1,5 +1,6 @@
 """What every kind of file gives the translator."""
 
+import codecs
 import html
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -57,7 +58,11 @@ class Upload(NamedTuple):
     def text(self, declared: str = "") -> str:
         """`declared` is the charset that the file itself names, if any."""
         encoding = encoding_named(self.encoding) or choose_encoding(self.data, declared)
-        text = self.data.decode(encoding, MARK_DAMAGE).removeprefix("\ufeff")
+        decoder = codecs.getincrementaldecoder(encoding)(MARK_DAMAGE)
+        try:
+            text = decoder.decode(self.data, final=True).removeprefix("\ufeff")
+        except UnicodeError:  # utf-16 was named, and the file has no byte-order mark
+            raise self.error(damage_in("\0", encoding), 1) from None
         if places := [place for mark in (DAMAGE, "\0") if (place := text.find(mark)) >= 0]:
             start = text.rfind("\n", 0, min(places)) + 1
             reason = damage_in(text[start : min(places) + 1], encoding)
@@ -167,7 +172,7 @@ def review_notes(source: str, translation: Translation, *, is_html: bool = False
         words = " ".join((html.unescape(strip_tags(words)) if is_html else words).split())
         about = f" ({words})" if len(words) <= _LONGEST_QUOTED else ""
         notes.append(f"{kind_name(warning)}: {warning.message}{about}")
-    return notes
+    return list(dict.fromkeys(notes))  # each branch of a plural may get the same one
 
 
 def with_edges(source: str, translation: str) -> str:

@@ -111,13 +111,15 @@ def _with_declaration(output: bytes, page: str, upload: Upload) -> bytes:
         return codecs.BOM_UTF8 + output
     if _declared_charset(page) or (not page.isascii() and page.encode() == upload.data):
         return output
-    place = 0
+    place, declaration = 0, b'<meta charset="utf-8">'
     head = output[:_HEAD_BYTES].decode("latin-1")
     for token in html_tokens(head):
         if _BEFORE_CHARSET.match(token.raw):
             place = token.start + len(token.raw)
         elif token.name or token.raw.strip()[:1] not in ("", "<"):
+            if token.name == "body" and not re.search("<head", head[:place], re.IGNORECASE):
+                declaration = b"<head>" + declaration + b"</head>"
             break
     if not place and page.isascii():  # a fragment, which takes the charset of the page it is in
         return output
-    return output[:place] + b'<meta charset="utf-8">' + output[place:]
+    return output[:place] + declaration + output[place:]

@@ -2,8 +2,9 @@
 
 import contextlib
 import csv
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import dropwhile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _DELIMITERS = ("\t", ";", ",", "|", "，")
 _HEADER_WITHIN = 10  # lines; a title and empty rows may come first
 _SAMPLED_ROWS = 100
 _MOST_LINES_IN_ROW = 50
+_NUMBERED_NAMES = re.compile(r"(\w+ ?)(?:1\t(?:\1)2|_a\t\1_b)", re.IGNORECASE)
 
 _NumberedRow = tuple[int, list[str]]
 
@@ -25,10 +27,16 @@ class NoHeaderError(InvalidInputError):
 
 
 def read_table(
-    path: Path, source: str, target: str, encoding: str = "", *, needs_header: bool = False
+    path: Path,
+    source: str,
+    target: str,
+    encoding: str = "",
+    *,
+    needs_header: bool = False,
+    on_choice: Callable[[tuple[int, int]], object] = lambda _: None,
 ) -> Iterator[Pair]:
-    """`source` and `target` are canonical language tags."""
-    columns = Columns(str(path), source, target)
+    """`source` and `target` are canonical language tags. `on_choice` gets their columns."""
+    columns = Columns(str(path), source, target, on_choice)
     if path.suffix.lower() == ".xlsx":
         sheets = _sheets(path)
         named = [pairs for sheet in sheets if (pairs := _sheet_pairs(sheet, columns)) is not None]
@@ -96,7 +104,9 @@ def _is_title(row: _NumberedRow) -> bool:
 
 
 def _is_header(rows: Sequence[_NumberedRow]) -> bool:
-    """Whether the first row has a word above a column of numbers."""
+    """Whether the first row has a word above a column of numbers, or is like text1,text2."""
+    if _NUMBERED_NAMES.fullmatch("\t".join(cell.strip()[:40] for cell in rows[0][1] if cell)):
+        return True
     first, *others = (row[0].strip() for _, row in rows)
     return bool(others) and all(map(str.isdecimal, others)) and not first.isdecimal()
 

@@ -2,6 +2,8 @@
 
 import regex
 
+from tilmach_common.text.codes import is_date_pattern
+
 NOT_TEXT = "not text"  # the reason in a summary
 
 _PLACEHOLDER = regex.compile(
@@ -41,10 +43,10 @@ def has_words(text: str) -> bool:
 
 
 def is_text(value: str, key: str = "") -> bool:
-    """False for numbers, addresses, paths, colours, identifiers and bare placeholders."""
+    """False for numbers, addresses, paths, colours, identifiers, date patterns and placeholders."""
     if not _LETTER.search(value):
         return False
     value = value.strip()
     if _SETTING.fullmatch(value) and _SETTING_KEY.search(key):
         return False
-    return not _DATUM.fullmatch(value) and has_words(value)
+    return not _DATUM.fullmatch(value) and not is_date_pattern(value) and has_words(value)

@@ -147,7 +147,10 @@ def _add(document: Document, segment: Segment, drafts: set[Element]) -> None:
     elif segment.target_text.strip() and not segment.is_copy:
         if segment.why_unfinished():
             drafts.add(segment.unit)
-        document.kept_texts[_DRAFT if segment.why_unfinished() else "already translated"] += 1
+        if segment.needs_translation:
+            document.skipped_texts["needs translation, but has an old target"] += 1
+        else:
+            document.kept_texts[_DRAFT if segment.why_unfinished() else "already translated"] += 1
     elif has_control(segment.source_text):
         document.skipped_texts[CONTROL_REASON] += 1
     elif (text := CodedText(segment.source, keeps_lines=segment.keeps_lines)).has_text:

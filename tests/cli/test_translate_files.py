@@ -94,3 +94,20 @@ def test_a_cut_standard_output_is_an_error(gateway, tmp_path, name):
 def test_min_quality_names_why_there_is_no_score(translate, tmp_path):
     arguments = (tmp_path / "a.po", "--min-quality", 50, "--system", "stem")
     assert "one --system has no quality score" in translate(*arguments, status=1)[1]
+
+
+def test_a_closed_standard_output_is_an_error(gateway):
+    command = ["sh", "-c", 'exec "$@" >&-', "sh", *TILMACH, "translate"]
+    done = subprocess.run(
+        [*command, "--server", gateway["grpc"]],
+        input=NEW.encode(),
+        capture_output=True,
+        check=False,
+    )
+    assert (done.returncode, done.stderr) == (1, b"error: standard output: it is closed\n")
+
+
+def test_an_output_named_for_another_format_gets_a_warning(translate, tmp_path):
+    (tmp_path / "a.md").write_text(KNOWN, encoding="utf-8")
+    assert "not converted" in translate(tmp_path / "a.md", "--out", tmp_path / "a.docx")[1]
+    assert "not converted" not in translate(tmp_path / "a.md", "--out", tmp_path / "b.markdown")[1]

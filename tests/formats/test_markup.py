@@ -35,7 +35,7 @@ def reversed_words(layout, links=None):
         ("<A HREF='x>y'>a <b>b</b></A> c", "c <A HREF='x>y'><b>b</b> a</A>"),
         ("a &lt;b&gt; &amp;lt; c", "c &amp;lt; &lt;b&gt; a"),
         ("<li>\n  a\n  b\n</li><li>c d<br>e f", "<li>\n  b a\n</li><li>d c<br>f e"),
-        ("<b>a</b>b c", "c <b>ab</b>"),
+        ("<b>a</b>b c", "c <b>a</b>b"),
         ("<img src=x> a b <!-- c d -->", "<img src=x>b a<!-- c d -->"),
         ("a <code>x <i>y</i></code> b", "<code>x <i>y</i></code>b a"),
         ("<script>if (a<b) c()</script>a b", "<script>if (a<b) c()</script>b a"),

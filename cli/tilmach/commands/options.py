@@ -15,7 +15,10 @@ from tilmach_common.model.manifest import Manifest
 from tilmach_common.text.tags import canonical_tag, target_tags
 from tilmach_common.v1.common_pb2 import ModelRef
 
-CORPUS_HELP = "the prefix of two aligned text files, or a TSV, CSV, xlsx, TMX, XLIFF or PO file."
+CORPUS_HELP = (
+    "the prefix of two aligned text files; a TSV, CSV, xlsx, TMX, XLIFF or PO file; "
+    "or a folder of them, or of an application's locale files."
+)
 
 Model = Annotated[Path, typer.Option(metavar="FOLDER", help="The model.")]
 EmbeddedModel = Annotated[

@@ -1,5 +1,6 @@
 """Writes results so that a failure is never silent and leaves no partial file."""
 
+import errno
 import os
 import sys
 from pathlib import Path
@@ -20,11 +21,18 @@ def write_file(path: Path, data: bytes) -> None:
         unfinished.unlink(missing_ok=True)
 
 
+def standard_output() -> int:
+    """Its descriptor. If it was closed at the start, another file may have that number by now."""
+    if sys.stdout is None:
+        raise OSError(errno.EBADF, "it is closed", "standard output")
+    return sys.stdout.fileno()
+
+
 def write_standard_output(data: bytes) -> None:
     """Bypasses sys.stdout, which may report a short write only by its result, or only at exit."""
     rest = memoryview(data)
     try:
         while rest:
-            rest = rest[os.write(sys.stdout.fileno(), rest) :]
+            rest = rest[os.write(standard_output(), rest) :]
     except OSError as error:
         raise OSError(error.errno, error.strerror, "standard output") from None

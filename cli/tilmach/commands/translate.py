@@ -1,4 +1,4 @@
-import sys
+import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +15,8 @@ from tilmach.commands.options import (
     resumable,
     served_languages,
 )
+from tilmach.commands.output import standard_output
+from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import COMBINED
 from tilmach_common.text.encodings import encoding_named
@@ -72,6 +74,10 @@ def translate(
     is_document = bool(out) or suffix in FORMATS.keys() - {".txt"}
     _check_output(file, out)
     encoding_named(encoding)
+    if out and not is_folder:
+        text = FORMATS[".txt"]
+        if (named := FORMATS.get(out.suffix.lower())) and named != FORMATS.get(suffix, text):
+            say(f"warning: {out} will have the format of {file}: files are not converted")
     if as_json and is_document:
         raise InvalidInputError("--json is for lines of text, on standard output")
     if min_quality and not is_document:
@@ -120,5 +126,5 @@ def _check_output(file: Path | None, out: Path | None) -> None:
             raise InvalidInputError("--out is for a file or a folder, not for standard input")
         if out.exists() or not out.parent.is_dir():
             raise InvalidInputError("--out must be a new file, in a folder that exists")
-    elif file and file.suffix.lower() in _BINARY_SUFFIXES and sys.stdout.isatty():
+    elif file and file.suffix.lower() in _BINARY_SUFFIXES and os.isatty(standard_output()):
         raise InvalidInputError(f"give --out for a {file.suffix} file")

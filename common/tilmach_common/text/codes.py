@@ -20,9 +20,18 @@ from tilmach_common.v1.common_pb2 import (
 
 # Every repeat is bounded or possessive, so that matching stays linear in the line.
 _PRINTF_FORMAT = r"[-+#'0]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,2}|\*))?(?:[A-Za-z]\w{0,63}+|@)"
+# Jinja's, Handlebars's, ERB's, PHP's and their like. A search ends where the next one starts.
+TEMPLATE_TAG = "|".join(
+    (
+        r"\{\{(?:[^{}<]++|<(?!/)){0,999}+\}\}",
+        r"\{%(?:[^{%<]++|(?!\{%|%\}|</)[{%<]){0,999}+%\}",
+        r"<%(?![a-z]>)(?:[^<%]++|(?!<%|%>)[<%]){0,999}+%>",
+        r"<\?(?:php|=|\s)(?:[^<?]++|(?!<\?|\?>)[<?]){0,9999}+\?>",
+    )
+)
 _PLACEHOLDER = "|".join(
     (
-        r"\{\{[^{}\n]{0,120}\}\}|\{%[^{}\n]{0,200}%\}|<[%?][^<>\n]{0,200}[%?]>",
+        rf"{TEMPLATE_TAG}|<[%?][^<>\n]{{0,200}}[%?]>",
         r"[$#%@]?\{[ -z|~]{0,80}\}|\$\(\w{1,64}\)|%<\w{1,64}>[a-z]?|%[A-Z_]{2,64}%",
         rf"(?a:%(?:\d{{1,2}}\$|\(\w{{1,64}}\))?{_PRINTF_FORMAT})",
         PLACEHOLDER,
@@ -87,6 +96,17 @@ _WORDS_AND_PUNCTUATION = regex.compile(
     r"(?:(?P<part>[\p{L}\p{M}]++|\d++)(?:--?|[/:]|\.\.\.|\.(?=\p{Lu}\p{Ll})|\(e?s\)$|$))++"
 )
 _ABBREVIATION = regex.compile(r"(?:\p{Ll}\.)+\p{Ll}")  # e.g.
+_WORD_BESIDE_PLACEHOLDER = regex.compile(
+    r"(?P<before>(?<=[^%]\p{L} )\p{L}{3,}+)?"
+    rf"(?P<code>(?:%\d\$s|%s(?=\p{{Lu}}\p{{Ll}})|{_PLACEHOLDER})++)(?P<after>\p{{L}}{{3,}}+)?",
+    regex.V1,
+)
+# Such as yyyy-MM-dd'T'HH:mm, h:mm a, MMMM Do [at] H and PHP's d/m/Y.
+_DATE_LETTER = "[aAcdDeEFgGhHijkKlLmMnQsStTvVwxXyYzZ]"
+_DATE_PATTERN = regex.compile(
+    rf"(?:(?:(?:(?P<field>(?P<letter>{_DATE_LETTER})(?P=letter)++)[TZ]?)++|Do"
+    rf"|(?P<field>{_DATE_LETTER}))(?![A-Za-z])|'[^']*+'|\[[^\[\]]*+\]|[-/.,:() 年月日时分秒])++"
+)
 
 
 class Code(NamedTuple):
@@ -99,6 +119,9 @@ class Code(NamedTuple):
 
 def find_codes(line: str, is_word: Callable[[str], bool]) -> Iterator[Code]:
     """`is_word` says whether Latin letters spell a word of the source language."""
+    if is_date_pattern(line):
+        yield Code(len(line) - len(line.lstrip()), len(line.rstrip()), ATOM_CLASS_CODE)
+        return
     for match in _CANDIDATE.finditer(line):
         text = match[0]
         if text.isalpha():
@@ -108,7 +131,7 @@ def find_codes(line: str, is_word: Callable[[str], bool]) -> Iterator[Code]:
         elif _WHOLE_NUMBER.fullmatch(text):
             yield Code(*match.span(), ATOM_CLASS_NUMBER)
         elif _HAS_PLACEHOLDER.search(text) and not _IS_ADDRESS.match(text):
-            yield Code(*match.span(), ATOM_CLASS_PLACEHOLDER)
+            yield Code(*_without_words(match, is_word), ATOM_CLASS_PLACEHOLDER)
         elif match["code"] or not _is_prose(text, is_word):
             yield Code(*match.span(), ATOM_CLASS_CODE)
         else:
@@ -126,12 +149,33 @@ def is_positional(atom: str) -> bool:
     return any(match["positional"] for match in _POSITIONAL.finditer(atom))
 
 
+def is_date_pattern(text: str) -> bool:
+    """Whether all of it tells a program how to write a date or a time."""
+    match = _DATE_PATTERN.fullmatch(text)
+    fields = match.captures("field") if match else []
+    return len(fields) > 2 or (len("".join(fields)) > 2 and not text.startswith(("'", "[")))
+
+
+def _without_words(code: regex.Match[str], is_word: Callable[[str], bool]) -> tuple[int, int]:
+    """A sentence's word is no part of a placeholder, as the x of %dx%d and a lone file%s are."""
+    line, start, end = code.string, *code.span()
+    # The word before it is in sight, for the look behind.
+    context = line[max(0, start - 3) : start]
+    match = _WORD_BESIDE_PLACEHOLDER.fullmatch(context + code[0], len(context))
+    before, after = (match["before"], match["after"]) if match else ("", "")
+    if before and is_word(before):
+        start += len(before)
+    if after and is_word(after) and (after.istitle() or line[end : end + 1] == " "):
+        end -= len(after)
+    return start, end
+
+
 def _is_prose(text: str, is_word: Callable[[str], bool]) -> bool:
     """As are right-click, and/or, 10-year, file(s) and e.g., but not USB-C, km/h or etc/fstab."""
     if _ABBREVIATION.fullmatch(text):
         return any(map(is_word, text.split(".")))
     match = _WORDS_AND_PUNCTUATION.fullmatch(text)
-    if not match or not (text[-1].isalnum() or text.endswith(")")):
+    if not match or is_date_pattern(text) or not (text[-1].isalnum() or text.endswith(")")):
         return False
     words = [part for part in match.captures("part") if not part.isdigit()]
     if len(match.captures("part")) == 1 and not text.endswith(")"):

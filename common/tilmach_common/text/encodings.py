@@ -18,6 +18,8 @@ _BYTE_ORDER_MARKS = {
 _SUPERSETS = {"gb2312": GB18030, "gbk": GB18030, "iso8859-1": "cp1252", "ascii": "cp1252"}
 # The others are only rivals: a text that is more likely one of them is refused, not misread.
 _CANDIDATES = [GB18030, "big5", "cp1251", "cp1252"]
+# Python's codecs for host names, source code and old mail, which can yield what is not text.
+_NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7")
 _MOST_MESS = 0.4  # the library's 0.2 refuses too many short tables that mix two scripts
 
 
@@ -25,7 +27,9 @@ def encoding_named(name: str) -> str:
     """Python's name for an encoding that the user chose. Empty stays empty."""
     try:
         "".encode(name or UTF_8)  # refuses codecs that are not for text, such as zlib
-        return name and codecs.lookup(name).name
+        if (known := name and codecs.lookup(name).name) in _NOT_FOR_FILES:
+            raise LookupError
+        return known
     except (LookupError, ValueError):
         raise InvalidInputError(
             f"{name[:40]!r} is not an encoding. Try utf-8, utf-16, gb18030 or windows-1251."
@@ -56,6 +60,11 @@ def damage_in(line: str, encoding: str) -> str:
     """Why a line that was decoded with MARK_DAMAGE cannot be used. Empty if it can."""
     if "\0" in line:
         reason = "this is not text, or it is UTF-16 with no byte-order mark"
+        if encoding in ("utf-16", "utf-32"):
+            return (
+                f"this is not {encoding.upper()} text with a byte-order mark. "
+                f"If it lacks only the mark, name {encoding}-le or {encoding}-be."
+            )
     elif DAMAGE in line:
         before = line[: line.index(DAMAGE)].encode(encoding, "replace")
         reason = f"byte {len(before) - len(''.encode(encoding)) + 1} is not {encoding.upper()}"

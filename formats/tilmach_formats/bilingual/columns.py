@@ -1,7 +1,7 @@
 """Finds a table's source and target columns, by its header or by what they hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from tilmach_common.errors import InvalidInputError
@@ -49,8 +49,10 @@ _LONGEST_NAME = 60  # characters
 class Columns:
     """Chooses the two columns of one language pair. Errors begin with the table's `name`."""
 
-    def __init__(self, name: str, source: str, target: str) -> None:
-        self._name = name
+    def __init__(
+        self, name: str, source: str, target: str, on_choice: Callable[[tuple[int, int]], object]
+    ) -> None:
+        self._name, self._on_choice = name, on_choice
         self._tags = source, target
         # Names are known in these languages.
         self._names = _language_names((ENGLISH, "zh", "ru", source, target))
@@ -74,7 +76,7 @@ class Columns:
                     f"{self._name}: columns {columns[0] + 1} and {columns[1] + 1} could both be "
                     f"the {tag} text. Rename one of them."
                 )
-        return found[0][0], found[1][0]
+        return self._choose(found[0][0], found[1][0])
 
     def refuse_other_languages(self, header: Row) -> None:
         """For a first row that is not this pair's header, but may be another's."""
@@ -94,15 +96,19 @@ class Columns:
         body = rows[1:] if len(rows) > 2 else rows
         worded = [i for i in used if any(map(_has_letter, _cells(body, i)))]
         if len(worded) == 2:
-            return worded[0], worded[1]
+            return self._choose(worded[0], worded[1])
         sources, targets = self._by_script(rows, 0), self._by_script(rows, 1)
         if len(sources) == len(targets) == 1 and sources != targets:
-            return sources[0], targets[0]
+            return self._choose(sources[0], targets[0])
         count = f"{len(worded)} column{'' if len(worded) == 1 else 's'} of text"
         advice = f"Add a header that names them {self._tags[0]} and {self._tags[1]}."
         if len(worded) < 2:
             advice = "Separate source and target by a tab, a comma, a semicolon or a vertical bar."
         raise InvalidInputError(f"{self._name} has {count}, not 2. {advice}")
+
+    def _choose(self, source: int, target: int) -> tuple[int, int]:
+        self._on_choice((source, target))
+        return source, target
 
     def _by_language(self, header: Row, wanted: str) -> list[int]:
         tags = {i: self._language_in(cell) for i, cell in enumerate(header)}

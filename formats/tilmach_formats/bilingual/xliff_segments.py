@@ -65,6 +65,12 @@ class Segment:
         return not (is_judged and self._is_confirmed)
 
     @property
+    def needs_translation(self) -> bool:
+        """Whether its state asks for one, whatever its target holds."""
+        asks = self._state in ("new", "needs-translation", "initial")
+        return asks and not self._tool_status
+
+    @property
     def changed(self) -> str:
         if self.trados is not None:
             dates = {value.get("key"): value.text for value in self.trados}

@@ -15,7 +15,7 @@ from tilmach_formats.markdown.front_matter import (
     open_toml_settings,
     open_yaml_settings,
 )
-from tilmach_formats.markdown.links import add_title
+from tilmach_formats.markdown.links import add_shortcode, add_title
 from tilmach_formats.markdown.paragraph import Paragraph
 from tilmach_formats.markdown.parser import Parser
 from tilmach_formats.splice import LINE_END, Splice
@@ -23,7 +23,11 @@ from tilmach_formats.splice import LINE_END, Splice
 Span = tuple[int, int]
 
 # Lines that site generators and GitHub read by themselves, though CommonMark joins them.
-_DIRECTIVE = re.compile(r":::.*|\[![A-Za-z]+\].?|\[TOC\]|\{[%:].*\}|\{\{[<%].*\}\}|@{1,3}\S+")
+_DIRECTIVE = re.compile(
+    r":::+ ?[\w-]++(?:[ \t]++(?P<title>[^\s{\[].*)|\[(?P<label>.+)\].*)|:::.*"
+    r"|\[![\w-]++\](?:[-+]?[ \t]++(?P<alert>.+)|.?)"
+    r"|\[TOC\]|\{[%:][^{}]*+\}|\{\{[<%][^{}]*+\}\}|@{1,3}\S+"
+)
 _TASK_BOX = re.compile(r"\[[ xX]\][ \t]+")
 _ATTRIBUTES = re.compile(r"[ \t]\{[#:.][^{}]*+\}\Z")
 _BLOCK_START = re.compile(
@@ -94,12 +98,19 @@ class _Page:
             )
 
     def _runs(self, spans: Sequence[Span]) -> Iterator[tuple[int, int, str, str]]:
-        """Each run of lines between directives: its span, its text, and what joins its lines."""
+        """Each title, and each run between directives: its span, text, and what joins its lines."""
         source = self._splice.source
-        for is_directive, run in groupby(
-            spans, lambda span: bool(_DIRECTIVE.fullmatch(source[slice(*span)].rstrip()))
-        ):
-            if not is_directive:
+
+        def directive_in(span: Span) -> re.Match[str] | None:
+            line = source[slice(*span)].rstrip()
+            return _DIRECTIVE.fullmatch(source, span[0], span[0] + len(line))
+
+        for directive, run in groupby(spans, directive_in):
+            if directive and (title := directive.lastgroup):
+                yield *directive.span(title), directive[title], " "
+            elif directive:
+                add_shortcode(self.document, self._splice, directive.span())
+            else:
                 lines = list(run)
                 text = "\n".join(source[start:end] for start, end in lines)
                 box, kept = _TASK_BOX.match(text), _ATTRIBUTES.search(text.rstrip())

@@ -14,6 +14,7 @@ from tilmach_formats.splice import Splice
 from tilmach_formats.values import is_text
 
 _SHOWN_ATTRIBUTE = re.compile(r"""\s(?:alt|title)=(["'])(?P<value>.*?)\1""", re.DOTALL)
+SHORTCODE_TEXT = re.compile(r'\s(?:alt|caption|title|summary)="(?P<value>[^"{]*+)"')
 _TITLE = re.compile(
     r"""(?<=\s)(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\((?:[^()\\]|\\.)*+\))(?=\s*+\)?\Z)""",
     re.DOTALL,
@@ -75,6 +76,16 @@ class HtmlTag:
 
     def _write(self, span: tuple[int, int], text: str) -> None:
         self._splice.replace(span, html.escape(text))
+
+
+def add_shortcode(document: Document, splice: Splice, span: tuple[int, int]) -> None:
+    """The parameters that people read, such as the caption of Hugo's figure."""
+
+    def write(value: tuple[int, int], text: str) -> None:
+        splice.replace(value, text.replace('"', "'"))  # generators do not agree on an escape
+
+    for parameter in SHORTCODE_TEXT.finditer(splice.source, *span):
+        add_text(document, parameter["value"], partial(write, parameter.span("value")))
 
 
 def add_title(document: Document, source: str, write: Callable[[str], object]) -> None:

@@ -10,10 +10,11 @@ from markdown_it.token import Token
 
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import Document, LostCodeError
-from tilmach_formats.markdown.links import HtmlTag, Link
+from tilmach_formats.markdown.links import SHORTCODE_TEXT, HtmlTag, Link
 from tilmach_formats.markdown.parser import Parser
 from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, LINK, SPAN, Inline
 from tilmach_formats.markup.layout import Kind
+from tilmach_formats.markup.templates import TAG, control_tags, is_control
 from tilmach_formats.stand_ins import StandIns
 from tilmach_formats.values import has_words
 
@@ -27,6 +28,8 @@ _ADDRESS = r"(?:https?://|www\.)[^\s<>\u3000-\uffef]*[^\s<>\u3000-\uffef.,:;!?)'
 _NOT_PROSE = re.compile(
     rf"({_ADDRESS}|\{{\{{.{{0,500}}?\}}\}}|\{{%.{{0,500}}?%\}}|\[\[[^\[\]]+\]\]|(?<!\w):[a-z_+-]+:)"
 )
+# Wikis disagree on which side of the bar is the label, and which is the page.
+_WIKI_LABEL = re.compile(r"\A\[\[[^|]*+\|(?![\dx]++\])")
 _PLAIN_CODE = re.compile(r"`[A-Za-z\d./=-]{1,40}`")  # which the translator keeps as it is
 _SPECIAL = re.compile(r"[\\`*\[\]<~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|!\Z")
 _WRAP_WITHOUT_SPACE = regex.compile(r"(?<=[\p{Han}，。、；：！？])\n(?=\p{Han})")
@@ -108,10 +111,24 @@ class Paragraph:
         self._read_text(text)
 
     def _read_text(self, text: str) -> None:
-        parts = _NOT_PROSE.split(_WRAP_WITHOUT_SPACE.sub("", text).replace("\n", " "))
+        text, done = _WRAP_WITHOUT_SPACE.sub("", text).replace("\n", " "), 0
+        for tag in control_tags(text):
+            self._read_prose(text[done : tag.start()])
+            self._count_hidden_text(tag[0])
+            self._inline.empty(_Markup(tag.group), BREAK)
+            done = tag.end()
+        self._read_prose(text[done:])
+
+    def _count_hidden_text(self, code: str) -> None:
+        if _WIKI_LABEL.match(code) or SHORTCODE_TEXT.search(code):
+            self._document.skipped_texts["in a wiki link or a shortcode"] += 1
+
+    def _read_prose(self, text: str) -> None:
+        parts = _NOT_PROSE.split(text)
         self._has_words = self._has_words or any(map(has_words, parts[::2]))
         for index in range(1, len(parts), 2):
             original, parts[index] = parts[index], self._stand_ins.placeholder(parts[index])
+            self._count_hidden_text(original)
             if re.match(_ADDRESS, original):
                 self._addresses.add(parts[index])
         self._inline.text("".join(parts))
@@ -151,7 +168,8 @@ class Paragraph:
         tag = _HTML_TAG.match(source)
         name, other = tag["name"].lower() if tag else "", pairs.get(index)
         if other is None:
-            kind = BREAK if name == "br" else BETWEEN_WORDS
+            is_break = name == "br" or (TAG.fullmatch(source) and is_control(source))
+            kind = BREAK if is_break else BETWEEN_WORDS
             self._inline.empty(_Markup(self._html_tag(source).text), kind)
         elif other < index:
             self._inline.close()

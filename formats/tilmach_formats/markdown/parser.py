@@ -1,5 +1,6 @@
 """Sets up markdown-it so that its tokens tell how they were written."""
 
+import re
 from collections.abc import Callable
 
 from markdown_it import MarkdownIt, rules_inline
@@ -17,6 +18,7 @@ from tilmach_formats.document import check_count
 _Rule = Callable[[StateInline, bool], bool]
 
 _MOST_CHARACTERS = 2 * limits.MAX_FILE_CHARACTERS
+_TAB = re.compile(r'^([ \t>]*+)===[+!]{0,2}(?= ".*" *$)', re.MULTILINE)
 
 
 class Parser:
@@ -42,6 +44,7 @@ class Parser:
     def blocks(self, text: str) -> list[Token]:
         """`text` has line feeds as its line ends."""
         tokens = _LimitedTokens()
+        text = _TAB.sub(r"\1!!! tab", text)  # MkDocs's tabs are laid out as its notes are
         self._markdown.block.parse(text, self._markdown, self._env, tokens)
         return tokens
 

@@ -1,7 +1,7 @@
 """Takes the frame out of a text: all that must stay where it is, and so never reaches a decoder.
 
-That is indents, list markers, tabs, ICU and Markdown syntax, the signs of access keys, and a
-final ellipsis or value.
+That is indents, list markers, tabs, ICU and Markdown syntax, templates' control tags, the signs
+of access keys, and a final ellipsis or value.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ from dataclasses import replace
 import regex
 
 from tilmach_common.text.codes import starts_with_measure
-from tilmach_formats.markup import access_keys, icu
+from tilmach_formats.markup import access_keys, cells, icu
 from tilmach_formats.markup.icu import Part
 from tilmach_formats.markup.layout import (
     Kind,
@@ -37,11 +37,7 @@ _MARKERS = regex.compile(
     r"{1,4}(?=\S)",
     regex.V1,
 )
-# A tab, spaces that make columns, a table's bar, and a line break that is written as an escape.
-_CELL_BREAK = regex.compile(
-    r"\t[\s|]*+|(?<=\S) {3,}+(?=\S)| \|(?: |$)|^\| |(?<![\\:])\\N"
-    r"|(?<!:|\\\w{0,80})(?:\\n)++(?![\p{Ll}\d])"
-)
+_MOVABLE = r"\[X\d{1,6}X\]|\{\w{1,64}\}|%\d\$s"  # placeholders with a number or a name
 # Pairs that are written without tags: Markdown's, BBCode's, escaped quotation marks, a
 # <name to fill in>, subtitles' styles, placeholders that hug words as tags do, and music.
 _INLINE_PAIR = regex.compile(
@@ -54,8 +50,9 @@ _INLINE_PAIR = regex.compile(
     r"|(?P<open>&(?:quot|[lb]dquo|laquo);).{1,500}?(?P<close>&(?:quot|[rl]dquo|raquo);)"
     r"|(?<![\w<%])(?P<open><)\p{L}++(?: \p{L}++){1,5}(?P<close>>)"
     r"|(?P<open>\{\\(?P<style>[ibus])1\}).{0,500}?(?P<close>\{\\(?P=style)0\})"
-    r"|(?<![\w\]}])(?P<open>\[X\d{1,6}X\]|\{\d\})\p{L}[^\[\]{}]{0,500}+(?<=\p{L})"
-    r"(?P<close>\[X\d{1,6}X\]|\{\d\})(?![\w\[{])"
+    rf"|(?<![\w\]}}{{$%#])(?P<open>{_MOVABLE})\p{{L}}[^\[\]{{}}%]{{0,500}}+(?<=\p{{L}})"
+    rf"(?P<close>{_MOVABLE})(?![\w\[{{])"
+    r"|(?P<open>%s)(?<=^[^%]*%s)\p{Lu}\p{Ll}[^%]{0,500}+(?<=\p{L})(?P<close>%s)(?!\w|[^%]*+%)"
     r"|(?P<open>[♪♫] ?)[^♪♫]{1,500}?(?P<close> ?[♪♫])"
 )
 # Matched from the end: the dots of "Open...", the value of "Size: %d", and a heading's anchor.
@@ -68,8 +65,8 @@ _LONGEST_VALUE = 40  # characters
 _VALUED_TAG = regex.compile(r"<(?P<name>[A-Za-z-]{1,20})=[^<>]{1,200}+>")  # as in game engines
 _STYLE_CODE = regex.compile(r"\{\\[^{}]{1,100}\}")
 _MAY_HAVE_FRAME = regex.compile(
-    r"[\t*_~♪♫|\\<]|\][(\[]|\[/|[\]}]\p{L}|&\w{4,5};|\S   "
-    rf"|{access_keys.SIGN.pattern}|{icu.ARGUMENT.pattern}"
+    r"[*_~♪♫]|\][(\[]|\[/|(?:[\]}]|[$%]s)\p{L}|&\w{4,5};"
+    rf"|{cells.SIGN}|{access_keys.SIGN.pattern}|{icu.ARGUMENT.pattern}"
 )
 _DEEPEST_PAIRS = 3
 
@@ -156,7 +153,7 @@ def _parts(pieces: Sequence[Piece], target: str, is_value: TextTest) -> Iterator
 
 
 def _cells(pieces: Sequence[Piece]) -> Iterator[Part]:
-    breaks = [match.span() for match in _CELL_BREAK.finditer(text_of(pieces))]
+    breaks = cells.cell_breaks(text_of(pieces))
     for index, part in enumerate(split_pieces(pieces, [end for span in breaks for end in span])):
         yield raw_of(part) if index % 2 else part
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import turbohtml
 
+from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.tags import canonical_tag
 from tilmach_formats.markup.html_tokens import Token
 from tilmach_formats.scripts import MIRRORED, script_of
@@ -25,6 +26,8 @@ _READABLE_META = frozenset(
     {"application-name", "description", "keywords", "og:description", "og:image:alt", "og:title"}
     | {"twitter:description", "twitter:image:alt", "twitter:title"}
 )
+# A template's code that escaping would damage, or whose own quotes seem to end the value.
+_CODE = re.compile(r"""<[?%]|\{[{%][^{}"'<>&]*+(?![{}])""")
 _BUTTONS = ("button", "reset", "submit")
 _PAGE = ("html", "body")
 _BLOCKS = frozenset(
@@ -111,7 +114,11 @@ class TagEditor:
             for name in names:
                 self._texts.keep("code, or marked not to be translated", values[name])
             return {}
-        return {name: self._texts.translate(values[name]) for name in names}
+        self._texts.skip("in a frame's srcdoc", strip_tags(values.get("srcdoc", "")))
+        with_code = [name for name in names if _CODE.search(values[name])]
+        for name in with_code:
+            self._texts.skip("in an attribute with a template's code", values[name])
+        return {n: self._texts.translate(values[n]) for n in names if n not in with_code}
 
     def _labels(self, tag: Token, values: dict[str, str]) -> dict[str, str]:
         upload = self._texts.upload

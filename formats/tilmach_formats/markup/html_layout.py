@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from tilmach_common import limits
 from tilmach_formats.document import check_count
+from tilmach_formats.markup import templates
 from tilmach_formats.markup.html_tokens import Token, html_tokens
 from tilmach_formats.markup.layout import Kind, Layout, Line, Piece, with_word_breaks
 
@@ -17,6 +18,7 @@ _INLINE = frozenset(
     | {"wbr"}
 )
 _PART_OF_TEXT = re.compile(r"\s++|&#?\w++;?|[^\s&]++(?: [^\s&]++)*+|&")
+_ESCAPED = re.compile("[<>&]")
 _LONGEST_REFERENCE = 64  # a number of any length may follow &#
 
 
@@ -93,7 +95,21 @@ def _whole(kept: list[Token]) -> Piece:
 
 
 def _text(token: Token) -> Iterator[Piece]:
-    for part in _PART_OF_TEXT.finditer(token.raw):
+    """A template's tag that escaping would damage is a block, or a code if it prints a value."""
+    done = 0
+    tags = list(templates.TAG.finditer(token.raw)) if _ESCAPED.search(token.raw) else []
+    controls = {tag.start() for tag in templates.control_tags(token.raw)} if tags else set()
+    for tag in tags:
+        if _ESCAPED.search(tag[0]):
+            yield from _prose(token, done, tag.start())
+            name = "template" if tag.start() in controls else "code"
+            yield Piece(Kind.EMPTY, token.start + tag.start(), tag[0], " ", name)
+            done = tag.end()
+    yield from _prose(token, done, len(token.raw))
+
+
+def _prose(token: Token, start: int, end: int) -> Iterator[Piece]:
+    for part in _PART_OF_TEXT.finditer(token.raw, start, end):
         text = raw = part[0]
         if raw[0] == "&":
             text = html.unescape(raw[:_LONGEST_REFERENCE]) + raw[_LONGEST_REFERENCE:]

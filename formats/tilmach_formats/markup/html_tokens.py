@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import regex
 import turbohtml
 from turbohtml import TokenType
 
+from tilmach_common.text.codes import TEMPLATE_TAG
 from tilmach_formats.markup.layout import Kind
 
 VOID = frozenset(
@@ -19,6 +21,7 @@ _KEPT = _RAW_TEXT | {"code", "kbd", "math", "pre", "samp", "svg", "var"}
 _FALLBACKS = frozenset(("iframe", "noembed", "noframes", "noscript"))
 _MAY_KEEP = re.compile(f"translate|<(?:{'|'.join(sorted(_KEPT))})", re.IGNORECASE)
 _UNFINISHED_TAG = re.compile("</?[A-Za-z]")
+_TEMPLATE_TAG = regex.compile(TEMPLATE_TAG)
 
 
 class Token(NamedTuple):
@@ -36,6 +39,8 @@ class Token(NamedTuple):
 def html_tokens(source: str) -> Iterator[Token]:
     # With no line breaks, a token's column is its offset.
     line = source.replace("\r", " ").replace("\n", " ")
+    # No browser sees a template's code, so the quotes and angle brackets in it are not markup.
+    line = _TEMPLATE_TAG.sub(lambda tag: "_" * len(tag[0]), line)
     tokens = _tokens(source, line, 0, len(source))
     if not _MAY_KEEP.search(source):
         return tokens
@@ -71,7 +76,7 @@ def _tokens(source: str, line: str, start: int, end: int, depth: int = 0) -> Ite
         else:
             yield Token(Kind.CLOSE if name else Kind.EMPTY, place, raw, name)
         opened = name if sort is TokenType.START_TAG else ""
-    unfinished = None if opened in _RAW_TEXT else _UNFINISHED_TAG.search(source, done, end)
+    unfinished = None if opened in _RAW_TEXT else _UNFINISHED_TAG.search(line, done, end)
     yield from text(unfinished.start() if unfinished else end)
     if unfinished:
         yield Token(Kind.EMPTY, unfinished.start(), source[unfinished.start() : end])

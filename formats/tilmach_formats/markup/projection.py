@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tilmach_formats.markup import icu
@@ -43,6 +44,8 @@ def project(
 
     parts: list[str] = []
     done = 0
+    if line.marks:
+        units = [part for unit in units for part in _cut_at_tags(unit, line, text)]
     tags = _Projection(line.text, text, units).place(
         line.marks, (0, len(line.text)), (0, len(units))
     )
@@ -53,6 +56,19 @@ def project(
     if line.word_codes:
         return STAND_IN.sub(lambda found: line.word_codes.get(found[0], found[0]), result)
     return result
+
+
+def _cut_at_tags(unit: Unit, line: Line, text: str) -> Iterator[Unit]:
+    """A copied token keeps the tags inside it where they were, as in 1<sup>st</sup>."""
+    start, end = min(unit.sources, default=(0, 0))
+    places = line.tag_places
+    cuts = places[bisect_right(places, start) : bisect_left(places, end)]
+    if not cuts or text[slice(*unit.span)] != line.text[start:end]:
+        yield unit
+        return
+    shift = unit.span[0] - start
+    for low, high in pairwise([start, *cuts, end]):
+        yield Unit((low + shift, high + shift), [(low, high)])
 
 
 class _Projection:
@@ -106,6 +122,8 @@ class _Projection:
         if mark.start == mark.end:
             return None
         links = self._links[self._first_link(mark.start) : bisect_left(self._links, (mark.end,))]
+        # The ending of 1<sup>st</sup> has no claim on the number's translation.
+        links = [link for link in links if not self._source[link[0] : mark.start].isdigit()]
         inside = {unit for *_, unit in links if within[0] <= unit < within[1]}
         best, most, total = None, 0, 0
         start = min(inside, default=0)

@@ -7,6 +7,7 @@ from tilmach_formats.document import check_count
 from tilmach_formats.office.elements import name_of
 from tilmach_formats.office.package import Package
 from tilmach_formats.two_pass import TOO_LONG, Texts, has_words
+from tilmach_formats.values import is_text
 from tilmach_formats.xml_files import Element
 
 SHEETS = ("spreadsheetml.worksheet+xml", "spreadsheetml.chartsheet+xml")
@@ -23,6 +24,7 @@ _LITERAL = re.compile(r'"((?:[^"]|"")*+)"')
 _COLUMN = re.compile(r"\[@?((?:'.|[^\[\]'])++)\]")
 _SEARCH = re.compile(r"\b(?:SEARCH|FIND|SUBSTITUTE|LEFT|RIGHT)B?\(")
 _LOOKUP = re.compile(r"(?:LOOKUP|MATCH|IFS|(?:COUNT|SUM|AVERAGE)IF|SUMPRODUCT|FILTER|UNIQUE)\(")
+_REFERENCE_FROM_TEXT = re.compile(r"\b(?:INDIRECT|HYPERLINK)\(", re.IGNORECASE)
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _NEEDS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)|[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _MOST_FRAGMENTS = 1_000
@@ -58,7 +60,8 @@ class CellValues:
         self._lists: set[tuple[str, ...]] = set()
         self._groups: list[list[str]] = []  # whose members must stay different
         self._fixed: dict[str, str] = {}
-        self._has_lookups = False
+        self._has_lookups = self._reads_references = False
+        self._places: set[str] = set()  # the names of sheets, ranges and tables
         self._keys: dict[str, str] = {}  # the translations that are taken, each with its source
         package.read(dict.fromkeys([main, *package.parts(*SHEETS, TABLE, PIVOT_CACHE)], self._note))
         fragments = sorted(self._fragments)
@@ -69,6 +72,8 @@ class CellValues:
     def is_needed(self, value: str) -> bool:
         """Whether a formula would give another result if this text changed."""
         lower = value.lower()
+        if self._reads_references and lower.partition("!")[0].strip("'#") in self._places:
+            return True
         return lower in self._named or self._searched.search(lower) is not None
 
     def is_fixed(self, value: str) -> bool:
@@ -88,10 +93,13 @@ class CellValues:
     def _note(self, root: Element) -> None:
         for formula in root.iter(*_FORMULAS):
             self._has_lookups = self._has_lookups or bool(_LOOKUP.search(formula.text or ""))
+            self._reads_references |= bool(_REFERENCE_FROM_TEXT.search(formula.text or ""))
             if choices := choices_in(formula):
                 self._lists.add(tuple(choices))
             elif '"' in (code := formula.text or "") or "[" in code:
                 self._note_formula(code)
+        places = _values(root.iter("{*}sheet", "{*}definedName", "{*}table"), "name")
+        self._places.update(name.lower() for name in places if name)
         if name_of(root) == "table":
             self._groups.append(_values(root.iter("{*}tableColumn"), "name"))
         for field in root.iter("{*}cacheField"):
@@ -101,7 +109,8 @@ class CellValues:
     def _note_formula(self, code: str) -> None:
         for quoted in _LITERAL.findall(code):
             literal = quoted.replace('""', '"').lower()
-            self._texts.keep("in a formula", literal)
+            if is_text(quoted.lstrip("<>=!#'")):
+                self._texts.skip("in a formula")
             self._named |= {literal, literal.lstrip("<>=")}
             if "*" in literal or "?" in literal or _SEARCH.search(code):
                 fragment = max(re.split(r"[*?]", literal.lstrip("<>=")), key=len)

@@ -84,7 +84,7 @@ class Workbook:
             if len(string) > 1 and child_of(string, "rPh") is not None:
                 self._texts.skip("a phonetic guide, which is removed")
             if self._values.is_needed(value):
-                self._texts.keep("a formula or pivot table refers to it", value)
+                self._texts.skip("a formula or pivot table refers to it", value)
             elif len(content) > 1 and not self._values.is_fixed(value):
                 self._translate_rich_text(string, content)
             elif (translation := self._values.translate(value)) != value:

@@ -6,7 +6,8 @@ from functools import partial
 
 from tilmach_common import limits
 from tilmach_formats.document import Document, Upload, check_count
-from tilmach_formats.resources.tree import String, open_tree
+from tilmach_formats.resources.resource import Resource
+from tilmach_formats.resources.tree import String, add_tree
 from tilmach_formats.splice import Splice
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
@@ -47,7 +48,9 @@ def open_json(upload: Upload) -> Document:
                     path[-1] = value
                     if len(path) == 1:
                         top_keys.append(String((), value, own))
-    return open_tree(upload, strings, top_keys, splice.encode)
+    resource = Resource(splice.encode)
+    add_tree(resource, upload, strings, top_keys)
+    return resource.document
 
 
 def _check(upload: Upload, text: str) -> None:

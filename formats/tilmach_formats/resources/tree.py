@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tilmach_common.text.cldr import find_locale
 from tilmach_common.text.tags import canonical_tag
-from tilmach_formats.document import Document, Upload
+from tilmach_formats.document import Upload
 from tilmach_formats.resources.resource import Resource
 
 KeyPath = tuple[str, ...]  # the keys and indexes that lead to a value
@@ -28,13 +28,9 @@ class String(NamedTuple):
     write: Callable[[str], object]
 
 
-def open_tree(
-    upload: Upload,
-    strings: Sequence[String],
-    top_keys: Sequence[String],
-    serialise: Callable[[], bytes],
-) -> Document:
-    resource = Resource(serialise)
+def add_tree(
+    resource: Resource, upload: Upload, strings: Sequence[String], top_keys: Sequence[String]
+) -> None:
     kept = resource.document.kept_texts
     if root := _locale_root(upload, strings, top_keys):
         own = [s._replace(path=s.path[1:]) for s in strings if s.path[0] == root]
@@ -48,7 +44,10 @@ def open_tree(
             kept[_METADATA] += 1
         else:
             resource.add(".".join(path[:1] if field else path), value, write)
-    return resource.document
+
+
+def are_locales(keys: Sequence[String]) -> bool:
+    return bool(keys) and all(_LOCALE.fullmatch(key.value) for key in keys)
 
 
 def _is_metadata(path: KeyPath) -> bool:
@@ -62,7 +61,7 @@ def _names_source(value: str, upload: Upload) -> bool:
 def _locale_root(upload: Upload, strings: Sequence[String], top_keys: Sequence[String]) -> str:
     """The key under which a file such as Rails's has all its messages. It is renamed."""
     names = list(dict.fromkeys(key.value for key in top_keys))
-    if not names or not all(map(_LOCALE.fullmatch, names)) or any(len(s.path) < 2 for s in strings):
+    if not are_locales(top_keys) or any(len(s.path) < 2 for s in strings):
         return ""
     if root := next((name for name in names if _names_source(name, upload)), ""):
         if upload.target != upload.source and upload.target in names:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,8 @@ import yaml
 
 from tilmach_common import limits
 from tilmach_formats.document import Document, Upload, check_count
-from tilmach_formats.resources.tree import KeyPath, String, open_tree
+from tilmach_formats.resources.resource import Resource
+from tilmach_formats.resources.tree import KeyPath, String, add_tree, are_locales
 from tilmach_formats.splice import LINE_END, Splice
 from tilmach_formats.values import NOT_TEXT
 
@@ -39,16 +41,16 @@ class _Collection:
 
 def open_yaml(upload: Upload, is_wanted: Callable[[KeyPath], bool] = lambda _: True) -> Document:
     splice = Splice(upload.text())
-    strings, top_keys, others = [], [], 0
+    strings, top_keys, others = defaultdict(list), defaultdict(list), 0  # by document
     try:
-        for scalar, path, parents in _scalars(splice.source):
+        for number, scalar, path, parents in _scalars(splice.source):
             is_flow = bool(parents) and parents[-1].is_flow
             string = String(path, scalar.value, partial(_write, splice, scalar, is_flow=is_flow))
             if any(parent.is_at_key for parent in parents):
                 if len(parents) == 1:
-                    top_keys.append(string)
+                    top_keys[number].append(string)
             elif _is_string(scalar) and is_wanted(path):
-                strings.append(string)
+                strings[number].append(string)
             else:
                 others += bool(scalar.value)
     except yaml.MarkedYAMLError as error:
@@ -58,16 +60,22 @@ def open_yaml(upload: Upload, is_wanted: Callable[[KeyPath], bool] = lambda _: T
         control = _NEEDS_ESCAPE.search(splice.source.replace("\r", " "))
         line = splice.line_at(control.start()) if control else None
         raise upload.error("this is not YAML (it has a control character)", line) from None
-    document = open_tree(upload, strings, top_keys, splice.encode)
-    document.kept_texts[NOT_TEXT] += others
-    return document
+    resource = Resource(splice.encode)
+    # Documents under locales are read as one, since they may hold one language each.
+    localised = {number: keys for number, keys in top_keys.items() if are_locales(keys)}
+    roots = [key for keys in localised.values() for key in keys]
+    add_tree(resource, upload, [s for number in localised for s in strings.pop(number, [])], roots)
+    add_tree(resource, upload, [s for rest in strings.values() for s in rest], [])
+    resource.document.kept_texts[NOT_TEXT] += others
+    return resource.document
 
 
-def _scalars(text: str) -> Iterator[tuple[yaml.ScalarEvent, KeyPath, list[_Collection]]]:
-    """Reads events only, so no alias is expanded and no object is built."""
+def _scalars(text: str) -> Iterator[tuple[int, yaml.ScalarEvent, KeyPath, list[_Collection]]]:
+    """Each after its document's number. Only events are read, so no alias is expanded."""
     parents: list[_Collection] = []
-    values = 0
+    values = number = 0
     for event in yaml.parse(text, _LOADER):
+        number += isinstance(event, yaml.DocumentStartEvent)
         if isinstance(event, yaml.CollectionEndEvent):
             parents.pop()
         if not isinstance(event, yaml.NodeEvent):
@@ -82,7 +90,7 @@ def _scalars(text: str) -> Iterator[tuple[yaml.ScalarEvent, KeyPath, list[_Colle
         values += not (parents and parents[-1].is_at_key)
         check_count("values", values, limits.MAX_FILE_ITEMS)
         if isinstance(event, yaml.ScalarEvent):
-            yield event, tuple(parent.key for parent in parents), parents
+            yield number, event, tuple(parent.key for parent in parents), parents
         elif isinstance(event, yaml.CollectionStartEvent):
             is_mapping = isinstance(event, yaml.MappingStartEvent)
             parents.append(_Collection(is_mapping, bool(event.flow_style)))

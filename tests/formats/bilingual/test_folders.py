@@ -123,7 +123,7 @@ def test_a_folder_gives_every_corpus_in_it_and_counts_the_rest(tmp_path):
     corpora = read_corpora([saved(tmp_path, files)], "ug", "zh")
     assert [corpus.summary.replace(str(tmp_path), "") for corpus in corpora] == [
         "/a.tmx: 1 pair",
-        "/c.csv: 1 pair",
+        "/c.csv: 1 pair; source in column 1, target in column 2",
         "/deep/news: 1 pair",
         "/deep/own.po: 1 pair",
         ": files passed over: 1 in other languages, "

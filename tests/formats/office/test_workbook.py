@@ -59,12 +59,12 @@ def test_headers_and_choices_match_their_cells_and_stay_different():
 @pytest.mark.parametrize(
     "formula", ['=COUNTIF(A:A,"PAGE")', '=COUNTIF(A:A,"*ag*")', "=SUM(Table1[page])"]
 )
-def test_a_text_that_a_formula_names_is_kept_and_counted(formula):
+def test_a_text_that_a_formula_names_stays_and_counts_as_skipped(formula):
     document, sheet, _ = translated(
         lambda _, sheet: sheet.write_row("A1", ["page", "file", formula]), "en", "ug"
     )
     assert [cell.value for cell in sheet[1]] == ["page", "ھۆججەت", formula]
-    assert document.kept_texts["a formula or pivot table refers to it"] == 1
+    assert document.skipped_texts["a formula or pivot table refers to it"] == 1
     assert sheet.sheet_view.rightToLeft
 
 
