@@ -19,7 +19,8 @@ SIGN = (
 # A tab, spaces that make columns, a table's bar, and a line break that is rare or is an escape.
 _BREAK = regex.compile(
     rf"(?:{TEMPLATE_TAG})(*SKIP)(*FAIL)"
-    r"|\t[\s|]*+|(?<=\S) {3,}+(?=\S)| \|(?: |$)|^\| |[\f\v\x85\u2028\u2029]|(?<![\\:])\\N"
+    r"|\t[\s|]*+|(?<=\S) {3,}+(?=\S)| \|(?: |$)|^\| |(?<![\\:])\\N"
+    r"|[\f\v\x85\u2028\u2029](?:(?<=\p{STerm} ?[\s\S])|(?= ?\p{Lu}))"  # not inside a sentence
     r"|(?<!:|\\\w{0,80})(?:\\n)++(?![\p{Ll}\d])"
 )
 _PASS_BRACKETS = (
