@@ -32,9 +32,29 @@ class NgramModel:
 
     def score_sentence(self, words: Sequence[int]) -> float: ...
 
+    def score_phrases(self, words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)]) -> list[float]: ...
+
 SKIPPED_WORD: int = 4294967295
 
 def hash_transitions(transitions: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)], contexts: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')], table: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu')]) -> None: ...
+
+class KenlmLevel:
+    def __init__(self, start: int, size: int, record_bits: int, word_bits: int = 0, child_bits: int = 0, probability_bits: int = 0, backoff_bits: int = 0, probability_bins: int = 0, backoff_bins: int = 0, high_bits_start: int = 0, high_bits_count: int = 0) -> None: ...
+
+class KenlmModel:
+    def __init__(self, file: Annotated[NDArray[numpy.uint8], dict(shape=(None,), order='C', device='cpu', writable=False)], levels: Sequence[KenlmLevel], *, is_trie: bool) -> None: ...
+
+class LmMember:
+    @overload
+    def __init__(self, model: NgramModel, words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)]) -> None: ...
+
+    @overload
+    def __init__(self, model: KenlmModel, words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)]) -> None: ...
+
+def combine_models(members: Sequence[tuple[LmMember, float, float]]) -> NgramModel:
+    """
+    Sums members, each with its weight and that of its unknown words. The result is for one thread.
+    """
 
 class PhraseTable:
     def __init__(self, trie: Annotated[NDArray[numpy.uint64], dict(shape=(None,), order='C', device='cpu', writable=False)], first_pair: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], records: Annotated[NDArray[numpy.uint32], dict(shape=(None, 4), order='C', device='cpu', writable=False)], scores: Annotated[NDArray[numpy.float32], dict(shape=(None, None), order='C', device='cpu', writable=False)], words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], links: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], reorderings: Annotated[NDArray[numpy.float32], dict(shape=(None, 6), order='C', device='cpu', writable=False)]) -> None: ...
@@ -62,11 +82,14 @@ class WordFlag(enum.IntEnum):
 class SourceContent:
     def __init__(self, importance: float, fertility: float, negates: bool, banned: int) -> None: ...
 
+class Barrier:
+    def __init__(self, start: int, position: int, end: int) -> None: ...
+
 class SourceSentence:
-    def __init__(self, words: Sequence[int], copies: Sequence[Sequence[int]], forced_spans: Sequence[ForcedSpan], walls: Sequence[int], zones: Sequence[tuple[int, int]] = [], ordered: Sequence[int] = [], content: Sequence[SourceContent] = []) -> None: ...
+    def __init__(self, words: Sequence[int], copies: Sequence[Sequence[int]], forced_spans: Sequence[ForcedSpan], walls: Sequence[int], zones: Sequence[tuple[int, int]] = [], ordered: Sequence[int] = [], content: Sequence[SourceContent] = [], blocks: Sequence[tuple[int, int]] = [], barriers: Sequence[Barrier] = []) -> None: ...
 
 class SearchOptions:
-    def __init__(self, *, pop_limit: int = 1000, stack_size: int = 200, beam_threshold: float = -11.512925148010254, table_limit: int = 20, distortion_limit: int = 6, distinct: bool = True) -> None: ...
+    def __init__(self, *, pop_limit: int = 1000, stack_size: int = 200, beam_threshold: float = -11.512925148010254, table_limit: int = 20, distortion_limit: int = 6, distinct: bool = True, final_jump: bool = False) -> None: ...
 
     @property
     def pop_limit(self) -> int: ...
@@ -79,6 +102,9 @@ class SearchOptions:
 
     @property
     def distortion_limit(self) -> int: ...
+
+    @property
+    def final_jump(self) -> bool: ...
 
 class Origin(enum.IntEnum):
     TRANSLATED = 0

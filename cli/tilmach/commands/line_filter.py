@@ -56,7 +56,9 @@ def filter_lines(
         results = dict(zip(texts, work(texts), strict=True))
         if show:
             shown = (results[n].text if n in results else unreadable for n, _ in batch)
-            write_standard_output("".join(f"{text}\n" for text in shown).encode())
+            write_standard_output(
+                "".join(f"{text}\n" for text in shown).encode(errors="surrogateescape")
+            )
         for number, result in results.items():
             for warning in result.warnings:
                 say(f"warning: {name}, line {number}: {warning}")

@@ -13,7 +13,7 @@ from tilmach_common.model.storage import map_arrays, write_arrays
 from tilmach_common.model.vocabulary import Ids, Vocabulary
 from tilmach_common.ngram.trie import ROOT
 
-_VOCABULARY = "vocabulary.json"
+VOCABULARY_FILE = "vocabulary.json"
 _ARRAYS = ("unigrams", "contexts", "table")
 _BUCKETS_PER_NGRAM = 1.5  # fuller tables make linear probing slow
 
@@ -37,13 +37,13 @@ class BackoffModel:
     log_backoffs: NDArray[np.float64]
 
     def save(self, folder: Path, vocabulary: Vocabulary) -> None:
-        write_arrays(folder, self._automaton())
-        vocabulary.save(folder / _VOCABULARY)
+        write_arrays(folder, self.arrays())
+        vocabulary.save(folder / VOCABULARY_FILE)
 
     def open(self) -> native.NgramModel:
-        return native.NgramModel(**self._automaton())
+        return native.NgramModel(**self.arrays())
 
-    def _automaton(self) -> dict[str, Ids]:
+    def arrays(self) -> dict[str, Ids]:
         """The arrays that native/src/common/ngram_model.h describes."""
         is_state = self.log_backoffs != 0
         is_state[self.parents] = True
@@ -76,7 +76,7 @@ class LanguageModel:
     def load(cls, folder: Path) -> "LanguageModel":
         arrays = map_arrays(folder, _ARRAYS)
         try:
-            return cls(Vocabulary.load(folder / _VOCABULARY), native.NgramModel(**arrays))
+            return cls(Vocabulary.load(folder / VOCABULARY_FILE), native.NgramModel(**arrays))
         except (TypeError, ValueError, native.DamagedModel):
             raise ModelError(f"{folder} does not hold a language model") from None
 

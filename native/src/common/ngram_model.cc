@@ -16,6 +16,13 @@ float NgramModel::score_sentence(Words words) const {
   return total + advance(state, kSentenceEnd);
 }
 
+float NgramModel::score_phrase(Words words) const {
+  LmState state = kNoContext;
+  float total = 0;
+  for (WordId word : words) total += advance(state, word);
+  return total;
+}
+
 void hash_transitions(std::span<const NgramTransition> transitions,
                       std::span<NgramContext> contexts, std::span<NgramTransition> table) {
   check_argument(transitions.size() < table.size(), "the table needs a spare bucket");

@@ -4,6 +4,7 @@
 // integer whatever the order. The structs and both hash functions are part of the file format.
 #pragma once
 
+#include <memory>
 #include <utility>
 
 #include "common/types.h"
@@ -26,6 +27,18 @@ struct NgramContext {
   std::uint64_t successors;  // a Bloom filter of the words seen after it, to skip most misses
 };
 
+// A language model in another form. Its state 0 is the empty context.
+class LmAutomaton {
+ public:
+  struct Step {
+    float score;
+    LmState next;
+  };
+
+  virtual ~LmAutomaton() = default;
+  virtual Step step(LmState state, WordId word) = 0;
+};
+
 class NgramModel {
  public:
   static constexpr WordId kUnknown = 0, kSentenceStart = 1, kSentenceEnd = 2;
@@ -36,12 +49,24 @@ class NgramModel {
   NgramModel(std::span<const NgramTransition> unigrams, std::span<const NgramContext> contexts,
              std::span<const NgramTransition> table);
 
-  LmState sentence_start() const { return unigrams_[kSentenceStart].next; }
+  // Has no arrays, so every word takes the path of unknown words, and is passed on from there. The
+  // searches thus take any model, and pay nothing for that with the usual one.
+  explicit NgramModel(std::shared_ptr<LmAutomaton> delegate) : delegate_(std::move(delegate)) {}
+
+  LmState sentence_start() const {
+    if (delegate_) return delegate_->step(kNoContext, kSentenceStart).next;
+    return unigrams_[kSentenceStart].next;
+  }
 
   // Returns ln p(word | state) and moves the state on. Ids past the vocabulary are unknown words.
   float advance(LmState& state, WordId word) const {
     if (word >= unigrams_.size()) [[unlikely]] {
       if (word == kSkipped) return 0;
+      if (delegate_) {
+        const LmAutomaton::Step step = delegate_->step(state, word);
+        state = step.next;
+        return step.score;
+      }
       word = kUnknown;
     }
     check_model(state < contexts_.size(), "n-gram state out of range");
@@ -81,6 +106,9 @@ class NgramModel {
   // ln p of a whole sentence, with its start and end.
   float score_sentence(Words words) const;
 
+  // ln p of words with no context.
+  float score_phrase(Words words) const;
+
   static std::uint64_t successor_bit(WordId word) { return 1ULL << (word * 0x9E3779B1U >> 26); }
 
   static std::size_t home_bucket(LmState context, WordId word, std::size_t buckets) {
@@ -102,6 +130,7 @@ class NgramModel {
   std::span<const NgramTransition> unigrams_;
   std::span<const NgramContext> contexts_;
   std::span<const NgramTransition> table_;
+  std::shared_ptr<LmAutomaton> delegate_;
 };
 
 // Fills the zeroed, larger `table` by linear probing, and each context's successor filter.

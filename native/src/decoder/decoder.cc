@@ -14,8 +14,8 @@ constexpr std::size_t kNarrowWindow = 64;  // one machine word, enough for usual
 class NBestBuilder {
  public:
   NBestBuilder(const TranslationOptions& options, const NgramModel& lm,
-               std::span<const float> weights)
-      : options_(options), lm_(lm), weights_(weights) {}
+               std::span<const float> weights, bool final_jump)
+      : options_(options), lm_(lm), weights_(weights), final_jump_(final_jump) {}
 
   void add(const Path& path) {
     Translation& translation = list_.translations.emplace_back();
@@ -60,6 +60,7 @@ class NBestBuilder {
       }
       previous = &option;
     }
+    if (final_jump_) values[kDistortion] -= jump(previous->span, options_.sentence_length());
     values[kLanguageModel] += lm_.advance(state, NgramModel::kSentenceEnd);
     return values;
   }
@@ -86,6 +87,7 @@ class NBestBuilder {
   const TranslationOptions& options_;
   const NgramModel& lm_;
   std::span<const float> weights_;
+  bool final_jump_;
   NBestList list_;
   IndexMap token_indexes_;
 };
@@ -105,7 +107,7 @@ NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const
 
   SearchGraph graph;
   const auto search = [&]<std::size_t Window>() {
-    const SearchSpace<Window> space(sentence, options, lm, weights, limit);
+    const SearchSpace<Window> space(sentence, options, lm, weights, limit, settings.final_jump);
     return StackSearch<Window>(space, options, settings, deadline).run(graph, nbest_size > 1);
   };
   const NodeId goal = limit <= static_cast<int>(kNarrowWindow)
@@ -115,7 +117,7 @@ NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const
   std::vector<Words> yields;
   yields.reserve(options.all().size());
   for (const TranslationOption& option : options.all()) yields.push_back(option.pair.words);
-  NBestBuilder builder(options, lm, weights);
+  NBestBuilder builder(options, lm, weights, settings.final_jump);
   for (const Path& path :
        kbest_paths(graph, goal, yields, nbest_size, settings.distinct, deadline)) {
     builder.add(path);

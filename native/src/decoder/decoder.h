@@ -23,6 +23,8 @@ struct SearchOptions {
   int distortion_limit = 6;
   // Whether an n-best list holds each string only once.
   bool distinct = true;
+  // Whether distortion includes the jump from the last phrase to the end of the sentence.
+  bool final_jump = false;
 };
 
 struct TargetToken {

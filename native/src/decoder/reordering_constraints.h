@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "decoder/coverage.h"
-#include "decoder/source_sentence.h"
+#include "decoder/span_constraints.h"
 
 namespace tilmach {
 
 class ReorderingConstraints {
  public:
-  explicit ReorderingConstraints(const SourceSentence& sentence) {
-    if (sentence.zones.empty() && sentence.ordered.empty()) return;
+  explicit ReorderingConstraints(const SourceSentence& sentence) : spans_(sentence) {
+    if (sentence.zones.empty() && sentence.ordered.empty() && spans_.empty()) return;
     const int length = static_cast<int>(sentence.words.size());
     positions_.resize(length + 1);
     for (const auto& [opening, closing] : sentence.zones) {
@@ -60,7 +60,7 @@ class ReorderingConstraints {
       const int awaited = positions_[i].awaits;
       if (awaited != kNone && !coverage.covers(awaited)) return false;
     }
-    return true;
+    return spans_.empty() || spans_.allow(coverage, next, last_end);
   }
 
  private:
@@ -73,6 +73,7 @@ class ReorderingConstraints {
   };
 
   std::vector<Position> positions_;
+  SpanConstraints spans_;
 };
 
 }  // namespace tilmach

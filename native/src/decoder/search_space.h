@@ -38,11 +38,13 @@ class SearchSpace {
   };
 
   SearchSpace(const SourceSentence& sentence, const TranslationOptions& options,
-              const NgramModel& lm, std::span<const float> weights, int distortion_limit)
+              const NgramModel& lm, std::span<const float> weights, int distortion_limit,
+              bool final_jump)
       : options_(options),
         lm_(lm),
         weights_(weights),
         distortion_limit_(distortion_limit),
+        final_jump_(final_jump),
         future_cost_(options),
         constraints_(sentence),
         next_wall_(sentence.words.size() + 1, options.sentence_length()) {
@@ -67,7 +69,7 @@ class SearchSpace {
     const int last_end = std::min(gap + distortion_limit_, next_wall_[gap]);
     for (int start = gap; start == gap || start + length <= last_end; ++start) {
       const Span span{start, start + length};
-      const int distance = jump(state.last->span, start);
+      int distance = jump(state.last->span, start);
       if (distance > distortion_limit_) continue;
       const auto options = options_.of(span);
       if (options.empty() || overlaps(state.coverage, span)) continue;
@@ -77,6 +79,7 @@ class SearchSpace {
       }
       const auto coverage = state.coverage.with(span);
       const bool complete = coverage.first_gap() == options_.sentence_length();
+      if (complete && final_jump_) distance += jump(span, options_.sentence_length());
       const float future_cost = complete ? 0
                                          : future_cost_.of(coverage) -
                                                weights_[kDistortion] * future_jumps(coverage, span);
@@ -135,6 +138,7 @@ class SearchSpace {
   const NgramModel& lm_;
   std::span<const float> weights_;
   int distortion_limit_;
+  bool final_jump_;
   FutureCost future_cost_;
   ReorderingConstraints constraints_;
   std::vector<int> next_wall_;  // at or after each position; the sentence's end if none

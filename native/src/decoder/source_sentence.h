@@ -36,6 +36,11 @@ struct SourceContent {
   std::uint8_t banned = 0;  // a phrase may not write a word with a flag that all its words ban
 };
 
+// Within the span from `start` to `end`, the words before `position` are translated first.
+struct Barrier {
+  int start, position, end;
+};
+
 struct SourceSentence {
   std::vector<WordId> words;
   std::vector<std::vector<WordId>> copies;  // for each word, what to write if it is unknown
@@ -45,6 +50,9 @@ struct SourceSentence {
   std::vector<std::pair<int, int>> zones;
   std::vector<int> ordered;            // positions that must be translated in this, rising, order
   std::vector<SourceContent> content;  // for each word, or empty
+  // The start and end of spans that, once begun, must be finished.
+  std::vector<std::pair<int, int>> blocks;
+  std::vector<Barrier> barriers;
 };
 
 }  // namespace tilmach

@@ -64,23 +64,30 @@ void bind_inputs(nb::module_& module) {
       .def(nb::init<float, float, bool, std::uint8_t>(), "importance"_a, "fertility"_a, "negates"_a,
            "banned"_a);
 
+  nb::class_<Barrier>(module, "Barrier")
+      .def(nb::init<int, int, int>(), "start"_a, "position"_a, "end"_a);
+
   using Zones = std::vector<std::pair<int, int>>;
   nb::class_<SourceSentence>(module, "SourceSentence")
       .def(nb::init<std::vector<WordId>, std::vector<std::vector<WordId>>, std::vector<ForcedSpan>,
-                    std::vector<int>, Zones, std::vector<int>, std::vector<SourceContent>>(),
+                    std::vector<int>, Zones, std::vector<int>, std::vector<SourceContent>, Zones,
+                    std::vector<Barrier>>(),
            "words"_a, "copies"_a, "forced_spans"_a, "walls"_a, "zones"_a = Zones(),
-           "ordered"_a = std::vector<int>(), "content"_a = std::vector<SourceContent>());
+           "ordered"_a = std::vector<int>(), "content"_a = std::vector<SourceContent>(),
+           "blocks"_a = Zones(), "barriers"_a = std::vector<Barrier>());
 
   const SearchOptions defaults;
   nb::class_<SearchOptions>(module, "SearchOptions")
-      .def(nb::init<std::size_t, std::size_t, float, std::size_t, int, bool>(), nb::kw_only(),
+      .def(nb::init<std::size_t, std::size_t, float, std::size_t, int, bool, bool>(), nb::kw_only(),
            "pop_limit"_a = defaults.pop_limit, "stack_size"_a = defaults.stack_size,
            "beam_threshold"_a = defaults.beam_threshold, "table_limit"_a = defaults.table_limit,
-           "distortion_limit"_a = defaults.distortion_limit, "distinct"_a = defaults.distinct)
+           "distortion_limit"_a = defaults.distortion_limit, "distinct"_a = defaults.distinct,
+           "final_jump"_a = defaults.final_jump)
       .def_ro("pop_limit", &SearchOptions::pop_limit)
       .def_ro("stack_size", &SearchOptions::stack_size)
       .def_ro("table_limit", &SearchOptions::table_limit)
-      .def_ro("distortion_limit", &SearchOptions::distortion_limit);
+      .def_ro("distortion_limit", &SearchOptions::distortion_limit)
+      .def_ro("final_jump", &SearchOptions::final_jump);
 }
 
 void bind_results(nb::module_& module) {

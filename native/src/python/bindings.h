@@ -55,6 +55,7 @@ Records<Record> to_records(std::vector<Record> records) {
           owner};
 }
 
+void bind_language_models(nb::module_& module);
 void bind_decoder(nb::module_& module);
 void bind_combiner(nb::module_& module);
 void bind_training(nb::module_& module);

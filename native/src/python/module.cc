@@ -37,7 +37,17 @@ NB_MODULE(tilmach_native, module) {
           [](const NgramModel& self, const std::vector<WordId>& words) {
             return self.score_sentence(words);
           },
-          "words"_a);
+          "words"_a)
+      .def(
+          "score_phrases",
+          [](const NgramModel& self, Indexes words, Indexes offsets) {
+            const Ragged<WordId> phrases{view(words), view(offsets)};
+            std::vector<float> scores(phrases.size());
+            for (std::size_t i = 0; i < scores.size(); ++i)
+              scores[i] = self.score_phrase(phrases[i]);
+            return scores;
+          },
+          "words"_a, "offsets"_a, ReleaseGil());
 
   module.attr("SKIPPED_WORD") = NgramModel::kSkipped;
 
@@ -50,6 +60,7 @@ NB_MODULE(tilmach_native, module) {
       },
       "transitions"_a, "contexts"_a.noconvert(), "table"_a.noconvert(), ReleaseGil());
 
+  bind_language_models(module);
   bind_decoder(module);
   bind_combiner(module);
   bind_training(module);

@@ -22,6 +22,7 @@ from tilmach_common.text.negation import Negation
 from tilmach_common.v1.common_pb2 import ORIGIN_FORCED, NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_decoder import features
+from tilmach_decoder.lm_combination import LmCombination, load_language_models, weighted_model
 from tilmach_decoder.phrase_table import PhraseTable
 from tilmach_decoder.terms import NAME, StandIns, put_terms_back
 from tilmach_decoder.word_flags import Flags, flag_words, source_content
@@ -60,6 +61,7 @@ class SearchSettings(TypedDict, total=False):
     table_limit: int
     distortion_limit: int
     distinct: bool
+    final_jump: bool
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,12 @@ class DecoderSettings(StoredSettings):
     search: SearchSettings
 
     @cached_property
-    def feature_names(self) -> list[str]:
+    def native_feature_names(self) -> list[str]:
         return features.in_native_order(self.weights)
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return [*self.native_feature_names, *features.further_lm_names(self.weights)]
 
     def search_options(self) -> native.SearchOptions:
         return native.SearchOptions(**self.search)
@@ -84,7 +90,7 @@ class Decoder:
     system: str
     source_vocabulary: Vocabulary
     table: native.PhraseTable
-    lm: LanguageModel
+    lm: LanguageModel | LmCombination
     settings: DecoderSettings
     flags: Flags = field(default_factory=lambda: np.zeros(0, np.uint8))  # of each target word
 
@@ -95,13 +101,15 @@ class Decoder:
             system,
             Vocabulary.load(folder / "source_vocabulary.json"),
             PhraseTable.load(folder).open(),
-            LanguageModel.load(model / LANGUAGE_MODEL_FOLDER),
+            load_language_models(model / LANGUAGE_MODEL_FOLDER),
             settings or DecoderSettings.load(model / settings_folder(system)),
         )
 
+    def with_search(self, changes: SearchSettings) -> "Decoder":
+        return replace(self, settings=replace(self.settings, search=self.settings.search | changes))
+
     def keeping_repeats(self) -> "Decoder":
-        search = self.settings.search | {"distinct": False}
-        return replace(self, settings=replace(self.settings, search=search))
+        return self.with_search({"distinct": False})
 
     def for_text(self, language: Language, negation: Negation) -> "Decoder":
         """Enables the content features, and the bans on inventing atoms."""
@@ -142,8 +150,11 @@ class Decoder:
                     source_words=sorted({word_indexes[i] for i in positions}),
                     origin=origin,
                 )
-        for each in found.translations:
-            nbest.hypotheses.add(tokens=each.tokens, features=each.features, score=each.score)
+        translations = found.translations
+        for each, values in zip(
+            translations, self.feature_values(found, translations), strict=True
+        ):
+            nbest.hypotheses.add(tokens=each.tokens, features=values, score=each.score)
         if terms:
             stand_ins = {
                 index: terms[token.source_positions[0]]
@@ -189,13 +200,15 @@ class Decoder:
     def search(
         self, source: native.SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> native.NBestList:
-        weights = [self.settings.weights.get(name, 0) for name in self.settings.feature_names]
+        automaton, lm_weight = weighted_model(self.lm, self.settings.weights)
+        by_name = self.settings.weights | {features.LANGUAGE_MODEL: lm_weight}
+        weights = [by_name.get(name, 0) for name in self.settings.native_feature_names]
         options = self.settings.search_options()
         try:
             return native.decode(
                 source,
                 self.table,
-                self.lm.automaton,
+                automaton,
                 self.flags,
                 weights,
                 options,
@@ -204,6 +217,24 @@ class Decoder:
             )
         except native.DamagedModel as error:
             raise ModelError(f"the {self.system} system is damaged: {error}") from None
+
+    def feature_values(
+        self, found: native.NBestList, translations: Sequence[native.Translation]
+    ) -> list[list[float]]:
+        """For each of these translations from the list, a value for each of `feature_names`."""
+        rows = [each.features for each in translations]
+        if not isinstance(self.lm, LmCombination):
+            return rows
+        # The search saw only the weighted sum of the language models.
+        words = [token.word for token in found.tokens]
+        parts = self.lm.feature_values([[words[i] for i in each.tokens] for each in translations])
+        return [
+            [
+                parts[name][rank] if name in parts else row[column]
+                for column, name in enumerate(self.settings.feature_names)
+            ]
+            for rank, row in enumerate(rows)
+        ]
 
 
 class Spelling:

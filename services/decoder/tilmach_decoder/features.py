@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import tilmach_native as native
 
-UNKNOWN_WORD, RARITY = "unknown_word", "rarity"
+UNKNOWN_WORD, LANGUAGE_MODEL, RARITY = "unknown_word", "language_model", "rarity"
 
 _BUILT_IN = native.decoder_feature_names()
 _USUAL_SCORES = (
@@ -23,7 +23,7 @@ DEFAULT_WEIGHTS = {
     "word_penalty": -1.0,
     "phrase_penalty": 0.2,
     "distortion": 0.3,
-    "language_model": 0.5,
+    LANGUAGE_MODEL: 0.5,
     **dict.fromkeys(REORDERING, 0.3),
     **dict.fromkeys(CONTENT, 0.3),
     **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
@@ -36,11 +36,22 @@ def translation_names(score_count: int, *, rarity: bool = False) -> list[str]:
     return [*known[:score_count], *(f"score_{n + 1}" for n in range(len(known), score_count))]
 
 
+def language_model_names(index: int) -> tuple[str, str]:
+    """A language model's score, and its count of unknown words. Only Moses models have several."""
+    name = f"{LANGUAGE_MODEL}_{index + 1}" if index else LANGUAGE_MODEL
+    return name, f"{name}_unknown"
+
+
+def further_lm_names(features: Collection[str]) -> list[str]:
+    """The language models' features that the native code's vectors have no place for."""
+    return sorted(name for name in features if name.startswith(f"{LANGUAGE_MODEL}_"))
+
+
 def names(score_count: int, *, rarity: bool = False) -> list[str]:
     """All features, in the order of the native code's vectors."""
     return [*_BUILT_IN, *translation_names(score_count, rarity=rarity)]
 
 
 def in_native_order(features: Collection[str]) -> list[str]:
-    score_count = sum(name not in _BUILT_IN for name in features)
+    score_count = sum(name not in _BUILT_IN for name in features) - len(further_lm_names(features))
     return names(score_count, rarity=RARITY in features)

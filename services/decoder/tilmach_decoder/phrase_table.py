@@ -1,7 +1,7 @@
 """The files of a phrase table, which the native code reads in place."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,11 +75,31 @@ class PhraseTable:
             phrases.append((*phrases[parent], word))
         return phrases
 
+    def prefix_nodes(self, words: Iterable[int]) -> Iterator[int]:
+        """The node of the first word, of the first two, and so on while the table has one."""
+        node = ROOT
+        for word in words:
+            key = np.uint64(node << 32 | word)
+            index = int(self.trie.searchsorted(key))
+            if index == len(self.trie) or self.trie[index] != key:
+                return
+            node = index + 1
+            yield node
+
+    def pair(self, index: int) -> PhrasePair:
+        word, length, link, reordering = self.records[index].tolist()
+        target, links = self.words[word : word + length], self.links[link : link + length]
+        return PhrasePair(target.tolist(), links.tolist(), self.scores[index], reordering)
+
     def pairs_of(self, node: int) -> Iterator[PhrasePair]:
-        for i in range(self.first_pair.item(node), self.first_pair.item(node + 1)):
-            word, length, link, reordering = self.records[i].tolist()
-            target, links = self.words[word : word + length], self.links[link : link + length]
-            yield PhrasePair(target.tolist(), links.tolist(), self.scores[i], reordering)
+        return map(self.pair, range(self.first_pair.item(node), self.first_pair.item(node + 1)))
+
+    def up_to(self, source_length: int) -> "PhraseTable":
+        """Leaves out longer source phrases. Nodes are by length, so nothing is copied."""
+        last = ROOT
+        for _ in range(min(source_length, native.MAX_SOURCE_PHRASE_LENGTH)):
+            last = int(self.trie.searchsorted(np.uint64((last + 1) << 32)))
+        return replace(self, trie=self.trie[:last], first_pair=self.first_pair[: last + 2])
 
     def open(self) -> native.PhraseTable:
         try:

@@ -10,25 +10,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.model.vocabulary import RESERVED, Sentences, Vocabulary, offsets_of
+from tilmach_common.model.vocabulary import RESERVED, UNKNOWN, Sentences, Vocabulary, offsets_of
 from tilmach_common.ngram.language_model import BackoffModel, Ngram
 from tilmach_common.ngram.trie import ROOT, NgramTrie, unpack
-from tilmach_common.text.lines import read_lines
+from tilmach_decoder.moses.byte_text import read_byte_lines
+from tilmach_decoder.moses.config import LmConfig
 from tilmach_decoder.moses.escapes import escape, split_tokens
 
-_MARKS = ("<unk>", "<s>", "</s>")  # in the order of the reserved word numbers
+MARKS = ("<unk>", "<s>", "</s>")  # in the order of the reserved word numbers
 _LN_10 = math.log(10)
 _FLOOR = -100.0  # log10; also what KenLM gives <unk> if the file lacks it
-_BINARY_STARTS = (b"mmap lm ", b"blmt", b"Qblmt", b"SRILM_BINARY")
+_BINARY_STARTS = (b"blmt", b"Qblmt", b"SRILM_BINARY")
 _MAX_ORDER = 20
 
 
-def read_arpa(path: Path, max_order: int | None = None) -> tuple[BackoffModel, Vocabulary]:
+def read_arpa(config: LmConfig) -> tuple[BackoffModel, Vocabulary]:
     """Tokens are kept as the file spells them."""
+    path, max_order = config.path, config.order
     with path.open("rb") as file:
         if file.read(16).startswith(_BINARY_STARTS):
-            raise InvalidInputError(f"{path}: binary language models are not supported; use ARPA")
-    ids = {mark: index for index, mark in enumerate(_MARKS)}
+            raise InvalidInputError(
+                f"{path}: IRSTLM's and SRILM's binary files are not supported; use the ARPA file"
+            )
+    ids = {mark: index for index, mark in enumerate(MARKS)}
     words, orders, values = array("I"), array("I"), array("d")
     for number, order, fields in _entries(path):
         if max_order and order > max_order:
@@ -50,7 +54,11 @@ def read_arpa(path: Path, max_order: int | None = None) -> tuple[BackoffModel, V
         values.extend(pair)
     vocabulary = Vocabulary(list(ids)[RESERVED:])
     ngrams = Sentences(np.array(words, np.uint32), offsets_of(orders))
-    return _build(ngrams, np.array(values).reshape(-1, 2) * _LN_10, len(vocabulary)), vocabulary
+    logs = np.array(values).reshape(-1, 2) * _LN_10
+    if config.possible_words > len(vocabulary):
+        ends_unknown = ngrams.words[ngrams.offsets[1:] - 1] == UNKNOWN
+        logs[ends_unknown, 0] -= math.log(config.possible_words - len(vocabulary))
+    return _build(ngrams, logs, len(vocabulary)), vocabulary
 
 
 def _entries(path: Path) -> Iterator[tuple[int, int, list[str]]]:
@@ -58,7 +66,7 @@ def _entries(path: Path) -> Iterator[tuple[int, int, list[str]]]:
     announced: dict[int, int] = {}
     found: dict[int, int] = {}
     order = number = 0
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_byte_lines(path), 1):
         if line.startswith("\\"):
             if line.strip() == "\\end\\":
                 break
@@ -101,7 +109,7 @@ def _build(ngrams: Sentences, values: NDArray[np.float64], size: int) -> Backoff
 
 
 def arpa_lines(levels: list[list[Ngram]], vocabulary: Vocabulary) -> Iterator[str]:
-    spellings = [*_MARKS, *map(escape, vocabulary.tokens)]
+    spellings = [*MARKS, *map(escape, vocabulary.tokens)]
     yield "\\data\\"
     yield from (f"ngram {order}={len(level)}" for order, level in enumerate(levels, 1))
     for order, level in enumerate(levels, 1):

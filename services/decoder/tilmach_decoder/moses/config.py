@@ -1,13 +1,18 @@
 """The model that a moses.ini describes, in either of its two forms."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
 from tilmach_decoder import features
 from tilmach_decoder.moses import feature_sets as kinds
-from tilmach_decoder.moses.feature_sets import FeatureSet, parse_numbers, parse_weights
+from tilmach_decoder.moses import old_form
+from tilmach_decoder.moses.feature_sets import FeatureSet, parse_weights
 from tilmach_decoder.moses.ini import Parameter, Parameters
+from tilmach_decoder.moses.old_form import FeatureLine
 
 _KINDS = {
     **{kind: kind for kind in (kinds.UNKNOWN, kinds.WORDS, kinds.PHRASES, kinds.DISTORTION)},
@@ -21,18 +26,40 @@ _BINARY_TABLES = (
     "PhraseDictionaryOnDisk",
     "ProbingPT",
 )
+_BINARY_REORDERING_ENDINGS = (".minlexr", ".binlexr.idx")
 _FACTOR_KEYS = ("factor", "input-factor", "output-factor")
-_KEYS = {"name", "path", "num-features", "table-limit", "type", "order", *_FACTOR_KEYS}
-_KEYS |= {"lazyken", "load", "tuneable"}  # these do not change the output
-# The old form's numbers for implementations.
-_OLD_TABLES = {
-    "0": "PhraseDictionaryMemory",
-    "1": _BINARY_TABLES[0],
-    "2": _BINARY_TABLES[2],
-    "12": _BINARY_TABLES[1],
-}
-_OLD_LANGUAGE_MODELS = {"0": "SRILM", "1": "IRSTLM", "8": "KENLM", "9": "KENLM"}
+_KEYS = {"name", "path", "num-features", "table-limit", "type", "order", "oov-feature", "dub"}
+_KEYS |= {*_FACTOR_KEYS, "lazyken", "load", "tuneable", "cache-size"}  # these change no output
 _MOST_SCORES = 100
+_LARGEST = 10**9
+_STEP = r"(?:([0-9]{1,3}) )?T ([0-9]{1,3})(?: |$)"  # perhaps the path, and the table
+
+
+@dataclass
+class TableConfig:
+    """One phrase table."""
+
+    path: Path
+    features: Sequence[str]
+    limit: int  # of translations for each source phrase; 0 for none
+
+
+@dataclass(frozen=True)
+class LmConfig:
+    """One language model."""
+
+    path: Path
+    order: int = 0  # only SRILM and IRSTLM read fewer orders than the file has
+    counts_unknown: bool = False  # as a second feature
+    possible_words: int = 0  # IRSTLM divides p(<unk>) among those of them that the model lacks
+
+
+@dataclass(frozen=True)
+class DecodingPath:
+    """Tables that score a phrase pair together."""
+
+    tables: list[int]
+    backoff: int = 0  # if not 0, the path is only for what earlier paths do not translate
 
 
 @dataclass
@@ -41,121 +68,167 @@ class ModelConfig:
 
     sets: list[FeatureSet] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
-    paths: dict[str, Path] = field(default_factory=dict)  # by kind
-    score_count: int = 0
-    table_limit: int = 20
-    lm_order: int | None = None  # only SRILM and IRSTLM read fewer orders than the file has
+    tables: list[TableConfig] = field(default_factory=list)
+    paths: list[DecodingPath] = field(default_factory=list)
+    reordering: Path | None = None
+    language_models: list[LmConfig] = field(default_factory=list)
+
+    @property
+    def merges_tables(self) -> bool:
+        return len(self.tables) > 1 or len(self.paths) > 1
+
+    @property
+    def score_count(self) -> int:
+        return sum(len(table.features) for table in self.tables)
 
 
 def take_model(parameters: Parameters, ini: Path) -> ModelConfig:
     """Takes the parameters that describe the model out of `parameters`."""
     config = ModelConfig()
-    if "feature" in parameters:
-        section = parameters.pop("feature")
-        for line in section.values:
-            kind, *pairs = line.split()
-            _declare(config, section, kind, dict(pair.partition("=")[::2] for pair in pairs), ini)
+    if section := parameters.pop("feature", None):
+        _declare_all(config, [_parse_feature(section, line) for line in section.values], ini)
         given = parse_weights(parameters.pop("weight", Parameter(str(ini))), config.sets)
     else:
-        given = _take_old_form(config, parameters, ini)
-    if kinds.TRANSLATION not in config.paths or kinds.LANGUAGE_MODEL not in config.paths:
-        raise InvalidInputError(f"{ini}: a phrase table and a language model are both needed")
+        _declare_all(config, old_form.take_features(parameters, str(ini)), ini)
+        given = old_form.take_weights(parameters, config.sets)
+    if not config.tables:
+        raise InvalidInputError(f"{ini}: a phrase table is needed")
     for each in config.sets:
         if each.kind == kinds.UNKNOWN:
             given.setdefault(features.UNKNOWN_WORD, 1.0)
         elif each.members[0] not in given:
             raise InvalidInputError(f"{ini}: {each.name} has no weights")
     names = (name for name in features.names(config.score_count) if name not in features.CONTENT)
-    config.weights = {name: given.get(name, 0.0) for name in names}
+    config.weights = dict.fromkeys(names, 0.0) | given
     config.sets = kinds.in_print_order(config.sets)
+    config.paths = _take_paths(parameters, len(config.tables))
+    _take_table_limits(parameters, config.tables)
     return config
 
 
-def _declare(
-    config: ModelConfig, place: Parameter, feature: str, keys: dict[str, str], ini: Path
-) -> None:
+def _parse_feature(place: Parameter, line: str) -> FeatureLine:
+    feature, *pairs = line.split() or [""]
+    return FeatureLine(place, feature, dict(pair.partition("=")[::2] for pair in pairs))
+
+
+def _declare_all(config: ModelConfig, lines: Sequence[FeatureLine], ini: Path) -> None:
+    unnamed: Counter[str] = Counter()
+    for line in lines:
+        kind = _checked_kind(line)
+        may_repeat = kind in (kinds.TRANSLATION, kinds.LANGUAGE_MODEL)
+        if not may_repeat and any(each.kind == kind for each in config.sets):
+            raise line.place.error(f"more than one {kind} is not supported")
+        if not (name := line.keys.get("name")):
+            name = f"{line.feature}{unnamed[line.feature]}"
+            unnamed[line.feature] += 1
+        if any(each.name == name for each in config.sets):
+            raise line.place.error(f"two features are called {name}")
+        config.sets.append(FeatureSet(kind, name, _declare(config, line, kind, ini)))
+
+
+def _checked_kind(line: FeatureLine) -> str:
+    place, feature, keys = line
     if feature in _BINARY_TABLES:
         raise place.error(f"{feature}: Moses's binary tables are not supported; use the text table")
     if feature not in _KINDS:
         raise place.error(f"the feature {feature} is not supported")
-    kind = _KINDS[feature]
-    if any(each.kind == kind for each in config.sets):
-        raise place.error(f"more than one {kind} is not supported")
     for key, value in keys.items():
         if key not in _KEYS:
             raise place.error(f"{feature}: {key} is not supported")
         if key in _FACTOR_KEYS and value != "0":
             raise place.error(f"{feature} has {key}={value}; factored models are not supported")
+    return _KINDS[feature]
+
+
+def _declare(config: ModelConfig, line: FeatureLine, kind: str, ini: Path) -> Sequence[str]:
+    """Adds the feature's file to the model, and returns our names for its values."""
+    place, feature, keys = line
 
     def integer(key: str, default: int, most: int) -> int:
-        value = keys.get(key, str(default))
-        if not (value.isascii() and value.isdecimal() and len(value) < 12 and int(value) <= most):
-            raise place.error(f"{feature}: {key} must be a whole number up to {most:,}")
-        return int(value)
+        return _whole_number(place, f"{feature}: {key}", keys.get(key, str(default)), most)
 
     if kind == kinds.TRANSLATION:
-        config.score_count = max(1, integer("num-features", 4, _MOST_SCORES))
-        config.table_limit = integer("table-limit", 20, 10**9)
-    elif kind == kinds.REORDERING:
+        before, count = config.score_count, max(1, integer("num-features", 4, _MOST_SCORES))
+        names = features.translation_names(before + count)[before:]
+        limit = integer("table-limit", 20, _LARGEST)
+        config.tables.append(TableConfig(_locate(line, ini), names, limit))
+        return names
+    if kind == kinds.LANGUAGE_MODEL:
+        score, unknown = features.language_model_names(len(config.language_models))
+        model = LmConfig(
+            _locate(line, ini),
+            order=0 if feature == "KENLM" else integer("order", 0, 100),
+            counts_unknown=keys.get("oov-feature", "0").lower() not in ("0", "false", "no"),
+            possible_words=integer("dub", 10**7, _LARGEST) if feature == "IRSTLM" else 0,
+        )
+        config.language_models.append(model)
+        return [score, unknown] if model.counts_unknown else [score]
+    if kind == kinds.REORDERING:
         # Whether orientations were counted by word or by phrase makes no difference to decoding.
         parts = set(keys.get("type", "").split("-")) - {"wbe", "phrase", "allff"}
         if parts != {"msd", "bidirectional", "fe"}:
             raise place.error(
                 f"reordering of type {keys.get('type')} is not supported, only msd-bidirectional-fe"
             )
-    elif feature in ("SRILM", "IRSTLM"):
-        config.lm_order = integer("order", 0, 100) or None
-    if kind in (kinds.TRANSLATION, kinds.REORDERING, kinds.LANGUAGE_MODEL):
-        config.paths[kind] = _locate(place, keys.get("path", ""), ini)
-    config.sets.append(FeatureSet.of(kind, keys.get("name"), config.score_count))
+        config.reordering = _locate(line, ini)
+    return kinds.MEMBERS[kind]
 
 
-def _locate(place: Parameter, name: str, ini: Path) -> Path:
+def _whole_number(place: Parameter, subject: str, value: str, most: int = _LARGEST) -> int:
+    if not (value.isascii() and value.isdecimal() and len(value) < 12 and int(value) <= most):
+        raise place.error(f"{subject} must be a whole number up to {most:,}")
+    return int(value)
+
+
+def _locate(line: FeatureLine, ini: Path) -> Path:
     """Moses looks from the working directory, with or without .gz. We also look beside the file."""
-    for folder in (Path(), ini.parent):
-        for path in (folder / name, folder / f"{name}.gz"):
-            if path.is_file():
-                return path
-    raise place.error(f"cannot find the text or gzipped file {name!r}")
+    name = line.keys.get("path", "")
+
+    def find(*endings: str) -> Path | None:
+        paths = (folder / f"{name}{end}" for folder in (Path(), ini.parent) for end in endings)
+        return next((path for path in paths if path.is_file()), None)
+
+    if path := find("", ".gz"):
+        return path
+    if find(*_BINARY_REORDERING_ENDINGS):
+        raise line.place.error(
+            f"{name}: Moses's binary tables are not supported; use the text table"
+        )
+    raise line.place.error(f"cannot find the file {name!r}")
 
 
-def _take_old_form(config: ModelConfig, parameters: Parameters, ini: Path) -> dict[str, float]:
-    """The form before 2013, with a section for each kind of file and each kind of weight."""
+def _take_numbers(parameters: Parameters, name: str) -> tuple[Parameter, list[int]]:
+    given = parameters.pop(name, Parameter(name))
+    words = " ".join(given.values).split()
+    return given, [_whole_number(given, "each value", word) for word in words]
 
-    def lines(section: str, *lengths: int) -> list[tuple[Parameter, list[str]]]:
-        place = parameters.pop(section, Parameter(section))
-        rows = [line.split() for line in place.values]
-        if any(len(row) not in lengths for row in rows):
-            raise place.error(f"expected {lengths[-1]} fields on each line")
-        return [(place, row) for row in rows]
 
-    for place, (*code, source, target, count, path) in lines("ttable-file", 4, 5):
-        feature = _OLD_TABLES.get(code[0] if code else "0", f"phrase table of type {code}")
-        keys = {"input-factor": source, "output-factor": target, "num-features": count}
-        _declare(config, place, feature, keys | {"path": path}, ini)
-    for place, (factors, kind, _, path) in lines("distortion-file", 4):
-        source, _, target = factors.partition("-")
-        keys = {"input-factor": source, "output-factor": target, "type": kind, "path": path}
-        _declare(config, place, "LexicalReordering", keys, ini)
-    for kind in (kinds.UNKNOWN, kinds.WORDS, kinds.DISTORTION):
-        _declare(config, Parameter(str(ini)), kind, {}, ini)
-    for place, (number, factor, order, path) in lines("lmodel-file", 4):
-        feature = _OLD_LANGUAGE_MODELS.get(number, f"language model of type {number}")
-        _declare(config, place, feature, {"factor": factor, "order": order, "path": path}, ini)
+def _take_paths(parameters: Parameters, table_count: int) -> list[DecodingPath]:
+    given = parameters.pop("mapping", Parameter("mapping"))
+    text = " ".join(" ".join(given.values).split()) or "0 T 0"
+    if "G" in text.split():
+        raise given.error("not supported: the generation steps of factored models")
+    if not re.fullmatch(f"(?:{_STEP})+", text):
+        raise given.error("expected lines such as `0 T 0`: a path, T and a table")
+    paths: list[list[int]] = []
+    for path_text, table_text in re.findall(_STEP, text):
+        path, table = int(path_text or 0), int(table_text)
+        if path == len(paths):
+            paths.append([])
+        if path != len(paths) - 1:
+            raise given.error("paths must be numbered in order, from 0")
+        if table >= table_count or table in paths[-1]:
+            raise given.error(f"table {table} does not exist, or is twice in one path")
+        paths[-1].append(table)
+    _, backoffs = _take_numbers(parameters, "decoding-graph-backoff")
+    backoffs = [0, *backoffs[1:], *[0] * len(paths)]  # the first path is always used
+    return list(map(DecodingPath, paths, backoffs))
 
-    members = {each.kind: list(each.members) for each in config.sets}
-    sections = {
-        "weight-t": members.get(kinds.TRANSLATION, []),
-        "weight-l": members.get(kinds.LANGUAGE_MODEL, []),
-        "weight-d": members[kinds.DISTORTION] + members.get(kinds.REORDERING, []),
-        "weight-w": members[kinds.WORDS],
-        "weight-u": members[kinds.UNKNOWN],
-    }
-    weights: dict[str, float] = {}
-    for section, names in sections.items():
-        if given := parameters.pop(section, None):
-            values = parse_numbers(given, " ".join(given.values).split())
-            if len(values) != len(names):
-                raise given.error(f"expected {len(names)} weights, not {len(values)}")
-            weights.update(zip(names, values, strict=True))
-    return weights
+
+def _take_table_limits(parameters: Parameters, tables: Sequence[TableConfig]) -> None:
+    """One limit is for all tables. Old files may list a spare one."""
+    given, limits = _take_numbers(parameters, "ttable-limit")
+    if 1 < len(limits) < len(tables):
+        raise given.error(f"expected one limit, or one for each of the {len(tables)} tables")
+    for table, limit in zip(tables, limits * len(tables), strict=False):
+        table.limit = limit

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, count, pairwise, takewhile
 
 from tilmach_decoder import features
 from tilmach_decoder.moses.ini import Parameter
@@ -15,12 +16,11 @@ UNKNOWN, WORDS, PHRASES, DISTORTION = (
 )
 TRANSLATION, REORDERING, LANGUAGE_MODEL = "TranslationModel", "LexicalReordering", "LM"
 
-_MEMBERS = {
+MEMBERS: dict[str, tuple[str, ...]] = {
     UNKNOWN: (features.UNKNOWN_WORD,),
     WORDS: ("word_penalty",),
     PHRASES: ("phrase_penalty",),
     DISTORTION: ("distortion",),
-    LANGUAGE_MODEL: ("language_model",),
     REORDERING: features.REORDERING,
 }
 # Moses prints the features that need context first.
@@ -35,17 +35,22 @@ class FeatureSet:
     name: str  # such as LM0
     members: Sequence[str]  # our names
 
-    @classmethod
-    def of(cls, kind: str, name: str | None, score_count: int) -> "FeatureSet":
-        members = _MEMBERS.get(kind) or features.translation_names(score_count)
-        return cls(kind, name or f"{kind}0", members)
 
-
-def all_sets(weights: dict[str, float]) -> list[FeatureSet]:
-    """The sets of a model in our own format."""
-    others = {name for names in _MEMBERS.values() for name in names} | {*features.CONTENT}
-    scores = [name for name in features.in_native_order(weights) if name not in others]
-    return [FeatureSet(kind, f"{kind}0", _MEMBERS.get(kind, scores)) for kind in _PRINT_ORDER]
+def all_sets(weights: dict[str, float], score_counts: Sequence[int] = ()) -> list[FeatureSet]:
+    """The sets of a model in our own format. `score_counts` are of the tables that it merged."""
+    groups = {kind: [names] for kind, names in MEMBERS.items()}
+    lm_names = takewhile(
+        lambda names: names[0] in weights, map(features.language_model_names, count())
+    )
+    groups[LANGUAGE_MODEL] = [tuple(filter(weights.__contains__, names)) for names in lm_names]
+    scores = features.in_native_order(weights)[len(features.names(0)) :]
+    ends = accumulate(score_counts or [len(scores)], initial=0)
+    groups[TRANSLATION] = [tuple(scores[start:end]) for start, end in pairwise(ends)]
+    return [
+        FeatureSet(kind, f"{kind}{index}", names)
+        for kind in _PRINT_ORDER
+        for index, names in enumerate(groups[kind])
+    ]
 
 
 def in_print_order(sets: Sequence[FeatureSet]) -> list[FeatureSet]:
@@ -66,6 +71,8 @@ def parse_numbers(parameter: Parameter, words: Sequence[str]) -> list[float]:
 def parse_weights(parameter: Parameter, sets: Sequence[FeatureSet]) -> dict[str, float]:
     """Reads `LM0= 0.5 TranslationModel0= 0.2 …` into weights under our names."""
     by_name = {each.name: each for each in sets}
+    # The first table and language model also answer to the names that Moses's training gives them.
+    usual_names = {f"{each.kind}0": each for each in reversed(sets)}
     groups: list[list[str]] = []
     for word in " ".join(parameter.values).replace(" =", "=").replace("=", "= ").split():
         if word.endswith("=") or not groups:
@@ -73,7 +80,7 @@ def parse_weights(parameter: Parameter, sets: Sequence[FeatureSet]) -> dict[str,
         groups[-1].append(word)
     weights: dict[str, float] = {}
     for label, *values in groups:
-        found = by_name.get(label.removesuffix("="))
+        found = (usual_names | by_name).get(label.removesuffix("="))
         if found is None:
             raise parameter.error(f"{label} is not one of the features: {', '.join(by_name)}")
         if len(values) != len(found.members):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.text.lines import read_lines
+from tilmach_decoder.moses.byte_text import read_byte_lines
 
 _SHORT_NAMES = {
     "f": "config",
@@ -20,6 +20,13 @@ _SHORT_NAMES = {
     "t": "report-segmentation",
     "v": "verbose",
     "du": "drop-unknown",
+    "mu": "mark-unknown",
+    "mp": "monotone-at-punctuation",
+    "mbr": "minimum-bayes-risk",
+    "edc": "early-distortion-cost",
+    "dpb": "decoding-graph-backoff",
+    "xi": "xml-input",
+    "xb": "xml-brackets",
     "d": "weight-d",
     "lm": "weight-l",
     "tm": "weight-t",
@@ -46,11 +53,12 @@ Parameters = dict[str, Parameter]
 def read_ini(path: Path) -> Parameters:
     parameters: Parameters = {}
     section = None
-    for number, raw in enumerate(read_lines(path), 1):
+    for number, raw in enumerate(read_byte_lines(path), 1):
         line = raw.partition("#")[0].strip()
         if line.startswith("[") and line.endswith("]"):
             name = line[1:-1].strip().lower()
-            section = parameters.setdefault(name, Parameter(f"{path}, line {number}: [{name}]"))
+            place = Parameter(f"{path}, line {number}: [{name}]")
+            section = parameters.setdefault(_SHORT_NAMES.get(name, name), place)
         elif line and section:
             section.values.append(line)
         elif line:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from typing import TypeVar
 
 from tilmach_common.rpc.batches import core_count
@@ -17,13 +18,30 @@ _FIXED = {
     "output-factors": ("factored models", ["0"]),
     "generation-file": ("factored models", []),
     "weight-generation": ("factored models", []),
-    "mapping": ("decoding with several steps or tables", ["0 T 0", "T 0"]),
     "inputtype": ("lattice, confusion-network and tree input", ["0"]),
-    "xml-input": ("XML input", ["pass-through"]),
     "cube-pruning-diversity": ("cube-pruning diversity", ["0"]),
 }
 _SYNTAX = ("non-terminals", "max-chart-span", "rule-limit", "unknown-lhs")
+# These change only how fast Moses is.
+_IGNORED = (
+    "use-persistent-cache",
+    "persistent-cache-size",
+    "minphr-memory",
+    "minlexr-memory",
+    "n-best-factor",
+)
 _LARGEST = 10**9
+_LARGEST_MBR_SIZE = 5000  # its cost is the square of this
+
+
+class XmlMode(Enum):
+    """What becomes of the tags in the input."""
+
+    PASS_THROUGH = "pass-through"  # they are tokens
+    IGNORE = "ignore"  # their translations are left out; zones and walls apply
+    INCLUSIVE = "inclusive"  # their translations compete with the table's
+    EXCLUSIVE = "exclusive"  # no phrase of the table may touch a translated span
+    CONSTRAINT = "constraint"  # one may, if it covers the span and writes its translation
 
 
 @dataclass(frozen=True)
@@ -36,6 +54,13 @@ class RunOptions:
     input_file: str | None
     threads: int
     verbose: int
+    max_phrase_length: int | None
+    xml_mode: XmlMode
+    xml_brackets: tuple[str, str]
+    monotone_at_punctuation: bool
+    mbr_size: int  # 0 for the most probable translation
+    mbr_scale: float
+    unknown_marks: tuple[str, str]  # written before and after an unknown word
     drop_unknown: bool
     score: bool
     segmentation: bool
@@ -44,12 +69,25 @@ class RunOptions:
     nbest_alignment: bool
     show_weights: bool
 
+    def flags_for_each_run(self) -> list[str]:
+        """Those in use that change the translation, and that a stored model does not keep."""
+        in_use = {
+            f"-xml-input {self.xml_mode.value}": self.xml_mode is not XmlMode.PASS_THROUGH,
+            "-mp": self.monotone_at_punctuation,
+            "-mbr": self.mbr_size > 0,
+            "-mark-unknown": any(self.unknown_marks),
+            "-drop-unknown": self.drop_unknown,
+        }
+        return [flag for flag, is_used in in_use.items() if is_used]
+
 
 def check_structure(parameters: Parameters) -> None:
     """Takes out the parameters that describe the kind of model, and refuses other kinds."""
     for name in _SYNTAX:
         if name in parameters:
             raise parameters[name].error("syntax models are not supported")
+    for name in _IGNORED:
+        parameters.pop(name, None)
     for name, (subject, allowed) in _FIXED.items():
         given = parameters.pop(name, None)
         if given and " ".join(" ".join(given.values).split()) not in ("", *allowed):
@@ -68,6 +106,11 @@ def take_options(parameters: Parameters, search: SearchSettings) -> RunOptions:
     source = parameters.pop("input-file", None)
     if source and len(source.values) != 1:
         raise source.error("expected one file")
+    mbr_size = _take_number(parameters, "mbr-size", int, 1, _LARGEST_MBR_SIZE) or 200
+    mbr_scale = _take_number(parameters, "mbr-scale", float, 0)
+    [prefix] = _take_words(parameters, "unknown-word-prefix", "UNK")
+    [suffix] = _take_words(parameters, "unknown-word-suffix", "")
+    opening, closing = _take_words(parameters, "xml-brackets", "<", ">")
     options = RunOptions(
         search=_take_search(parameters, search) | {"distinct": len(words) == 3},
         nbest_file=words[0] if words else None,
@@ -75,6 +118,13 @@ def take_options(parameters: Parameters, search: SearchSettings) -> RunOptions:
         input_file=source.values[0] if source else None,
         threads=_take_number(parameters, "threads", int, 1) or 1,
         verbose=_take_number(parameters, "verbose", int, 0) or 0,
+        max_phrase_length=_take_number(parameters, "max-phrase-length", int, 1),
+        xml_mode=_take_xml_mode(parameters),
+        xml_brackets=(opening, closing),
+        monotone_at_punctuation=_take_switch(parameters, "monotone-at-punctuation"),
+        mbr_size=mbr_size if _take_switch(parameters, "minimum-bayes-risk") else 0,
+        mbr_scale=1.0 if mbr_scale is None else mbr_scale,
+        unknown_marks=(prefix, suffix) if _take_switch(parameters, "mark-unknown") else ("", ""),
         drop_unknown=_take_switch(parameters, "drop-unknown"),
         score=_take_switch(parameters, "output-hypo-score"),
         segmentation=_take_switch(parameters, "report-segmentation"),
@@ -100,6 +150,9 @@ def _take_search(parameters: Parameters, defaults: SearchSettings) -> SearchSett
         search["table_limit"] = _LARGEST
     if (beam := _take_number(parameters, "beam-threshold", float, 0, 1)) is not None:
         search["beam_threshold"] = math.log(beam) if beam else -_LARGEST
+    # Moses pays early for the jumps that are still needed. In all, that adds one to the end.
+    if "early-distortion-cost" in parameters:
+        search["final_jump"] = _take_switch(parameters, "early-distortion-cost")
     algorithm = parameters.pop("search-algorithm", None)
     if algorithm and algorithm.values not in (["0"], ["1"]):
         raise algorithm.error("only 0 (stack search) and 1 (cube pruning) are supported")
@@ -119,15 +172,33 @@ def _take_number(
     parameter = parameters.pop(name, None)
     if parameter is None:
         return None
-    # [ttable-limit] has a value for each table, and old files list a spare 0.
-    values = parameter.values[:1] if name == "ttable-limit" else parameter.values
     try:
-        [value] = map(kind, values)
+        [value] = map(kind, parameter.values)
     except ValueError:
         raise parameter.error("expected one number") from None
     if not least <= value <= most:
         raise parameter.error(f"expected a number from {least:,} to {most:,}")
     return value
+
+
+def _take_words(parameters: Parameters, name: str, *defaults: str) -> list[str]:
+    parameter = parameters.pop(name, None)
+    if parameter is None:
+        return list(defaults)
+    words = " ".join(parameter.values).split() or [""]
+    if len(words) != len(defaults):
+        raise parameter.error("expected one word" if len(defaults) == 1 else "expected two words")
+    return words
+
+
+def _take_xml_mode(parameters: Parameters) -> XmlMode:
+    parameter = parameters.pop("xml-input", None)
+    if parameter is None:
+        return XmlMode.PASS_THROUGH
+    modes = [mode.value for mode in XmlMode]
+    if (name := " ".join(parameter.values)) not in modes:
+        raise parameter.error(f"expected one of {', '.join(modes)}")
+    return XmlMode(name)
 
 
 def _take_switch(parameters: Parameters, name: str) -> bool:

@@ -4,20 +4,21 @@ from array import array
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import tilmach_native as native
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.model.vocabulary import Sentences, Vocabulary, offsets_of
+from tilmach_common.model.vocabulary import Ids, Sentences, Vocabulary, offsets_of
 from tilmach_common.ngram.trie import NgramTrie, pack
-from tilmach_common.text.lines import read_lines
 from tilmach_decoder.features import REORDERING
+from tilmach_decoder.moses.byte_text import read_byte_lines
 from tilmach_decoder.moses.escapes import escape, is_factored, source_to_moses, split_tokens
 from tilmach_decoder.phrase_table import PhraseTable, distinct_rows, index_sources
 
-_LOWEST_SCORE = -100.0  # Moses floors ln 0 here
+LOWEST_SCORE = -100.0  # Moses floors ln 0 here
 
 
 class _Phrases:
@@ -43,54 +44,101 @@ class _Phrases:
         return Sentences(np.array(self._words, np.uint32), offsets_of(self.lengths))
 
 
-def read_tables(
-    path: Path, score_count: int, reordering_path: Path | None, targets: Vocabulary
-) -> tuple[PhraseTable, Vocabulary]:
-    """Returns the table and its source vocabulary. New target words are added to `targets`."""
-    sources = Vocabulary()
-    source_phrases, target_phrases = _Phrases(sources), _Phrases(targets)
-    pairs, links, scores = array("I"), array("I"), array("d")
-    stored_links: dict[tuple[str, int, int], int] = {}
-    for number, fields, values in _rows(path, score_count):
-        try:
-            source, target = source_phrases.add(fields[0]), target_phrases.add(fields[1])
-            lengths = source_phrases.lengths[source], target_phrases.lengths[target]
-            alignment = (fields[3] if len(fields) > 3 else "", *lengths)
-            if alignment not in stored_links:
-                stored_links[alignment] = len(links)
-                links.extend(_links(*alignment))
-        except ValueError as error:
-            raise InvalidInputError(f"{path}, line {number}: {error}") from None
-        pairs.extend((source, target, stored_links[alignment]))
-        scores.extend(values)
-    if not pairs:
-        raise InvalidInputError(f"{path} has no phrase pairs")
-    source_ids, target_ids, first_links = np.array(pairs, np.uint32).reshape(-1, 3).T
-    reorderings = np.zeros((len(source_ids), len(REORDERING)), np.float32)
-    if reordering_path:
-        keys = pack(source_ids, target_ids)
-        _fill_reorderings(reordering_path, source_phrases, target_phrases, keys, reorderings)
+class Pairs(NamedTuple):
+    """The rows of a phrase table, with each phrase as its number."""
 
-    phrases = source_phrases.sentences()
-    trie = NgramTrie.of(phrases, len(sources), int(phrases.lengths.max()))
-    nodes = trie.nodes_of(phrases)[source_ids]
-    order = np.argsort(nodes, kind="stable")
-    text = target_phrases.sentences()
-    examples, reordering_ids = distinct_rows(reorderings.view(np.uint32))
-    records = (text.offsets[target_ids], text.lengths[target_ids], first_links, reordering_ids)
-    table = PhraseTable(
-        *index_sources(trie, nodes[order]),
-        records=np.column_stack(records)[order].astype(np.uint32),
-        scores=_logs(scores, score_count)[order],
-        words=text.words,
-        links=np.array(links, np.uint32),
-        reorderings=reorderings[examples],
-    )
-    return table, sources
+    sources: Ids
+    targets: Ids
+    first_links: Ids
+    scores: NDArray[np.float32]
+
+    def select(self, rows: NDArray[np.intp]) -> "Pairs":
+        return Pairs(
+            self.sources[rows], self.targets[rows], self.first_links[rows], self.scores[rows]
+        )
+
+    def also_in(self, sources: Ids, targets: Ids) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows whose pair another list has too, and their rows in that list."""
+        keys, listed = pack(self.sources, self.targets), pack(sources, targets)
+        order = np.argsort(listed, kind="stable")
+        rows = order[np.minimum(np.searchsorted(listed[order], keys), len(order) - 1)]
+        found = np.flatnonzero(listed[rows] == keys)
+        return found, rows[found]
+
+
+class TableReader:
+    """Reads a model's phrase tables, which share their numbers for words and phrases."""
+
+    def __init__(self, targets: Vocabulary) -> None:
+        """New target words are added to `targets`."""
+        self.sources = Vocabulary()
+        self.source_phrases, self.target_phrases = _Phrases(self.sources), _Phrases(targets)
+        self._links = array("I")
+        self._first_links: dict[tuple[str, int, int], int] = {}
+
+    def read(self, path: Path, score_count: int) -> Pairs:
+        sources, targets, first_links = self.source_phrases, self.target_phrases, self._first_links
+        pairs, scores = array("I"), array("d")
+        for number, fields, values in _rows(path, score_count):
+            if not fields[0]:  # Moses skips such a line too
+                continue
+            try:
+                source, target = sources.add(fields[0]), targets.add(fields[1])
+                lengths = sources.lengths[source], targets.lengths[target]
+                alignment = (fields[3] if len(fields) > 3 else "", *lengths)
+                if alignment not in first_links:
+                    first_links[alignment] = len(self._links)
+                    self._links.extend(_links(*alignment))
+            except ValueError as error:
+                raise InvalidInputError(f"{path}, line {number}: {error}") from None
+            pairs.extend((source, target, first_links[alignment]))
+            scores.extend(values)
+        if not pairs:
+            raise InvalidInputError(f"{path} has no phrase pairs")
+        source_ids, target_ids, links = np.array(pairs, np.uint32).reshape(-1, 3).T
+        return Pairs(source_ids, target_ids, links, _logs(scores, score_count))
+
+    def build(self, pairs: Pairs, reordering_path: Path | None) -> PhraseTable:
+        # A pair that the reordering table lacks keeps scores of 0, as in Moses.
+        reorderings = np.zeros((len(pairs.sources), len(REORDERING)), np.float32)
+        if reordering_path:
+            sources, targets, scores = self._read_reorderings(reordering_path)
+            rows, listed = pairs.also_in(sources, targets)
+            reorderings[rows] = scores[listed]
+
+        phrases = self.source_phrases.sentences()
+        trie = NgramTrie.of(phrases, len(self.sources), int(phrases.lengths.max()))
+        nodes = trie.nodes_of(phrases)[pairs.sources]
+        order = np.argsort(nodes, kind="stable")
+        text = self.target_phrases.sentences()
+        examples, reordering_ids = distinct_rows(reorderings.view(np.uint32))
+        words = text.offsets[pairs.targets], text.lengths[pairs.targets]
+        return PhraseTable(
+            *index_sources(trie, nodes[order]),
+            records=np.column_stack((*words, pairs.first_links, reordering_ids))[order].astype(
+                np.uint32
+            ),
+            scores=pairs.scores[order],
+            words=text.words,
+            links=np.array(self._links, np.uint32),
+            reorderings=reorderings[examples],
+        )
+
+    def _read_reorderings(self, path: Path) -> tuple[Ids, Ids, NDArray[np.float32]]:
+        sources, targets = self.source_phrases.ids, self.target_phrases.ids
+        pairs, scores = array("I"), array("d")
+        for _, fields, values in _rows(path, len(REORDERING)):
+            if fields[0] in sources and fields[1] in targets:
+                pairs.extend((sources[fields[0]], targets[fields[1]]))
+                scores.extend(values)
+        if not pairs:
+            raise InvalidInputError(f"{path} has none of the phrase table's pairs")
+        source_ids, target_ids = np.array(pairs, np.uint32).reshape(-1, 2).T
+        return source_ids, target_ids, _logs(scores, len(REORDERING))
 
 
 def _rows(path: Path, score_count: int) -> Iterator[tuple[int, list[str], list[float]]]:
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(read_byte_lines(path), 1):
         fields = [field.strip(" \t") for field in line.split("|||", 4)]
         if fields == [""]:
             continue
@@ -120,30 +168,8 @@ def _links(alignment: str, source_length: int, target_length: int) -> list[int]:
     return links
 
 
-def _fill_reorderings(
-    path: Path,
-    sources: _Phrases,
-    targets: _Phrases,
-    keys: NDArray[np.uint64],
-    out: NDArray[np.float32],
-) -> None:
-    """A pair that the reordering table lacks keeps scores of 0, as in Moses."""
-    pairs, scores = array("I"), array("d")
-    for _, fields, values in _rows(path, len(REORDERING)):
-        if fields[0] in sources.ids and fields[1] in targets.ids:
-            pairs.extend((sources.ids[fields[0]], targets.ids[fields[1]]))
-            scores.extend(values)
-    if not pairs:
-        raise InvalidInputError(f"{path} has none of the phrase table's pairs")
-    listed = pack(*np.array(pairs, np.uint32).reshape(-1, 2).T)
-    order = np.argsort(listed, kind="stable")
-    rows = order[np.minimum(np.searchsorted(listed[order], keys), len(order) - 1)]
-    found = listed[rows] == keys
-    out[found] = _logs(scores, len(REORDERING))[rows[found]]
-
-
 def _logs(probabilities: "array[float]", columns: int) -> NDArray[np.float32]:
-    floored = np.maximum(np.frombuffer(probabilities), np.exp(_LOWEST_SCORE))
+    floored = np.maximum(np.frombuffer(probabilities), np.exp(LOWEST_SCORE))
     return np.log(floored).astype(np.float32).reshape(-1, columns)
 
 
