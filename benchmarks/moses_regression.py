@@ -1,7 +1,8 @@
 """Runs the phrase-based cases of moses-smt/moses-regression-tests through `tilmach moses`.
 
 A case is compared with its recorded truth. If the cases' shared language model is absent, another
-of theirs stands in, and the comparison is with Moses, run on the same files.
+of theirs stands in, and the comparison is with Moses, run on the same files. The XML cases name a
+binary table but hold its text too. They are run on the text, and counted apart.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from tilmach.serving.launch import TILMACH
 
 SHARED_LM = "lm/europarl.en.srilm.gz"
 STAND_IN_LM = "models/lexicalized-reordering/europarl.lm"
+TEXT_TABLE_CASES = "phrase.xml-markup"
 TOLERANCE = 0.002  # the truths have three decimals
 _NUMBER = re.compile(rb"(?<!\S)-?[0-9][0-9.e+-]*(?!\S)")
 
@@ -65,14 +67,9 @@ def same_line(ours: bytes, theirs: bytes) -> bool:
     return all(a == b or math.isclose(float(a), float(b), abs_tol=TOLERANCE) for a, b in numbers)
 
 
-def same_entries(ours: list[bytes], theirs: list[bytes]) -> int:
-    """Counts the ranks with the same entry, or with another of the same total: ties have no order."""
-
-    def same_entry(a: bytes, b: bytes) -> bool:
-        fields, expected = a.split(b"|||")[:3], b.split(b"|||")[:3]
-        return same_line(fields[2], expected[2]) if expected[2:] else False
-
-    return sum(map(same_entry, ours, theirs))
+def same_total(ours: bytes, theirs: bytes) -> bool:
+    """Of two n-best entries. Their words may differ, since ties have no order."""
+    return same_line(ours.split(b"|||")[2], theirs.split(b"|||")[2])
 
 
 def compare(ours: Output, theirs: Output) -> tuple[bool, str]:
@@ -80,7 +77,7 @@ def compare(ours: Output, theirs: Output) -> tuple[bool, str]:
     counts = {
         "lines": (sum(map(same_line, ours.lines, theirs.lines)), len(theirs.lines)),
         "scores": (sum(abs(a - b) <= TOLERANCE for a, b in scores), len(theirs.scores)),
-        "n-best totals": (same_entries(ours.nbest, theirs.nbest), len(theirs.nbest)),
+        "n-best totals": (sum(map(same_total, ours.nbest, theirs.nbest)), len(theirs.nbest)),
     }
     agrees = len(ours.lines) == len(theirs.lines) and all(a == b for a, b in counts.values())
     return agrees, ", ".join(f"{a} of {b} {name}" for name, (a, b) in counts.items() if b)
@@ -92,6 +89,15 @@ def run_case(case: Path, root: Path, moses: Path | None) -> tuple[str, str]:
     ini = (case / "moses.ini").read_text(encoding="latin-1")
     for name, folder in folders.items():
         ini = ini.replace(f"${{{name}}}", str(folder))
+    if not case.name.startswith(TEXT_TABLE_CASES):
+        return run_config(ini, case, root, moses)
+    ini = ini.replace("PhraseDictionaryBinary", "PhraseDictionaryMemory")
+    ini = re.sub(r"(?m)^1(?= 0 0 \d+ \S+/phrase-table\s*$)", "0", ini)  # the old form
+    outcome, details = run_config(ini, case, root, moses)
+    return f"{outcome}, with its text table", details
+
+
+def run_config(ini: str, case: Path, root: Path, moses: Path | None) -> tuple[str, str]:
     stands_in = str(root / SHARED_LM) in ini and not (root / SHARED_LM).exists()
     if stands_in:
         ini = ini.replace(str(root / SHARED_LM), str(root / STAND_IN_LM))

@@ -1,5 +1,9 @@
 """A Moses model small enough to score by hand."""
 
+from pathlib import Path
+
+KENLM = Path(__file__).parents[1] / "data/kenlm"
+
 PHRASES = """\
 a ||| x ||| 0.5 0.5 0.5 0.5 ||| 0-0 ||| 1 1 1 ||| |||
 a ||| &quot; ||| 0.1 0.1 0.1 0.1 ||| 0-0

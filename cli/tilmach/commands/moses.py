@@ -124,7 +124,7 @@ def import_moses(
     if model.undecodable:
         say(
             f"warning: bytes that are not {encoding.upper()} are written as \\xNN "
- f"(tokens affected: {model.undecodable:,})"
+            f"(tokens affected: {model.undecodable:,})"
         )
     if flags := options.flags_for_each_run():
         say(

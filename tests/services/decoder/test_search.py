@@ -11,6 +11,7 @@ import tilmach_native as native
 from support.oracles import Phrase, derivations, feature_values
 from support.tiny_models import language_model, phrase_table
 from tilmach_common.model.vocabulary import RESERVED
+from tilmach_decoder.moses.markup import MarkedSentence
 
 SOURCE_WORDS = range(RESERVED, RESERVED + 4)
 COPY = 100  # past the language model's vocabulary
@@ -62,7 +63,18 @@ class TinyModel:
             results.append((float(np.dot(features, self.weights)), words, features))
         return sorted(results, reverse=True)
 
-    def decode(self, count, forced=(), walls=(), deadline=None, zones=(), ordered=(), **options):
+    def decode(
+        self,
+        count,
+        forced=(),
+        walls=(),
+        deadline=None,
+        zones=(),
+        ordered=(),
+        blocks=(),
+        barriers=(),
+        **options,
+    ):
         sentence = native.SourceSentence(
             self.sentence,
             [[COPY + i] for i in range(len(self.sentence))],
@@ -70,6 +82,8 @@ class TinyModel:
             list(walls),
             zones=list(zones),
             ordered=list(ordered),
+            blocks=list(blocks),
+            barriers=list(barriers),
         )
         search = native.SearchOptions(**options)
         found = native.decode(
@@ -119,6 +133,48 @@ def test_forced_spans_and_walls(seed, start, length, wall, pop_limit):
     constraints = {"forced": [(start, start + length, (200, 201))], "walls": [wall]}
     found = model.decode(10, distortion_limit=3, pop_limit=pop_limit, **constraints, **NO_PRUNING)
     assert_same_distinct_list(found, model.exhaustive(3, **constraints), 10)
+
+
+def random_zones_and_walls(rng, length):
+    a, b, c, d = sorted(rng.choices(range(length + 1), k=4))
+    zones = rng.choice(([(a, d)], [(a, d), (b, c)], [(a, b), (c, d)], []))
+    walls = set(rng.sample(range(1, length), rng.randint(0, 2)))
+    return MarkedSentence([""] * length, [], {zone for zone in zones if zone[0] < zone[1]}, walls)
+
+
+def respects_markup(derivation, marked):
+    """A zone's phrases follow each other, and the words before a wall precede those after it."""
+    step = {i: n for n, phrase in enumerate(derivation) for i in range(phrase.start, phrase.end)}
+    for start, end in marked.zones:
+        steps = {step[i] for i in range(start, end)}
+        if max(steps) - min(steps) >= len(steps):
+            return False
+    for wall in marked.walls:
+        around = [zone for zone in marked.zones if zone[0] < wall < zone[1]]
+        start, end = min(around, key=lambda zone: zone[1] - zone[0], default=(0, len(step)))
+        if max(step[i] for i in range(start, wall)) > min(step[i] for i in range(wall, end)):
+            return False
+    return True
+
+
+@settings(max_examples=100)
+@given(seeds, algorithms)
+def test_blocks_and_barriers(seed, pop_limit):
+    model, marked = TinyModel(seed, 5), random_zones_and_walls(random.Random(seed), 5)
+    constraints = {"blocks": marked.zones, "barriers": marked.barriers()}
+    found = model.decode(30, distortion_limit=-1, pop_limit=pop_limit, **constraints, **NO_PRUNING)
+    assert_same_distinct_list(
+        found, model.exhaustive(5, accept=lambda d: respects_markup(d, marked)), 30
+    )
+
+
+@settings(max_examples=300)
+@given(seeds, st.integers(0, 6))
+def test_blocks_and_barriers_leave_no_dead_end(seed, limit):
+    model, marked = TinyModel(seed, 10), random_zones_and_walls(random.Random(seed), 10)
+    model.weights[3] = -1  # rewards jumps
+    constraints = {"blocks": marked.zones, "barriers": marked.barriers()}
+    assert model.decode(1, distortion_limit=limit, stack_size=1, **constraints)
 
 
 def random_structure(rng, length):

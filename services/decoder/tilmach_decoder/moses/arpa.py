@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.model.vocabulary import RESERVED, UNKNOWN, Sentences, Vocabulary, offsets_of
+from tilmach_common.model.vocabulary import RESERVED, Sentences, Vocabulary, offsets_of
 from tilmach_common.ngram.language_model import BackoffModel, Ngram
 from tilmach_common.ngram.trie import ROOT, NgramTrie, unpack
 from tilmach_decoder.moses.byte_text import read_byte_lines
@@ -20,6 +20,7 @@ from tilmach_decoder.moses.escapes import escape, split_tokens
 MARKS = ("<unk>", "<s>", "</s>")  # in the order of the reserved word numbers
 _LN_10 = math.log(10)
 _FLOOR = -100.0  # log10; also what KenLM gives <unk> if the file lacks it
+_IRSTLM_UNKNOWN = -7.0  # what Moses with IRSTLM gives an unknown word, whatever the file says
 _BINARY_STARTS = (b"blmt", b"Qblmt", b"SRILM_BINARY")
 _MAX_ORDER = 20
 
@@ -35,7 +36,7 @@ def read_arpa(config: LmConfig) -> tuple[BackoffModel, Vocabulary]:
     ids = {mark: index for index, mark in enumerate(MARKS)}
     words, orders, values = array("I"), array("I"), array("d")
     for number, order, fields in _entries(path):
-        if max_order and order > max_order:
+        if (max_order and order > max_order) or (config.is_irstlm and MARKS[0] in fields):
             continue
         try:
             if not order < len(fields) <= order + 2:
@@ -52,13 +53,14 @@ def read_arpa(config: LmConfig) -> tuple[BackoffModel, Vocabulary]:
         words.extend([ids.setdefault(word, len(ids)) for word in fields[1 : order + 1]])
         orders.append(order)
         values.extend(pair)
+    if not orders:
+        raise InvalidInputError(f"{path} has no words")
     vocabulary = Vocabulary(list(ids)[RESERVED:])
     ngrams = Sentences(np.array(words, np.uint32), offsets_of(orders))
-    logs = np.array(values).reshape(-1, 2) * _LN_10
-    if config.possible_words > len(vocabulary):
-        ends_unknown = ngrams.words[ngrams.offsets[1:] - 1] == UNKNOWN
-        logs[ends_unknown, 0] -= math.log(config.possible_words - len(vocabulary))
-    return _build(ngrams, logs, len(vocabulary)), vocabulary
+    unknown = _IRSTLM_UNKNOWN if config.is_irstlm else _FLOOR
+    return _build(
+        ngrams, np.array(values).reshape(-1, 2) * _LN_10, len(vocabulary), unknown
+    ), vocabulary
 
 
 def _entries(path: Path) -> Iterator[tuple[int, int, list[str]]]:
@@ -91,7 +93,10 @@ def _entries(path: Path) -> Iterator[tuple[int, int, list[str]]]:
         )
 
 
-def _build(ngrams: Sentences, values: NDArray[np.float64], size: int) -> BackoffModel:
+def _build(
+    ngrams: Sentences, values: NDArray[np.float64], size: int, unlisted: float
+) -> BackoffModel:
+    """`unlisted` is the log10 probability of <unk>, if it is not among the n-grams."""
     trie = NgramTrie.of(ngrams, size, int(ngrams.lengths.max()))
     parents, words = unpack(trie.keys)
     suffixes, listed = trie.suffixes(), trie.nodes_of(ngrams)
@@ -100,7 +105,7 @@ def _build(ngrams: Sentences, values: NDArray[np.float64], size: int) -> Backoff
     log_backoffs[trie.levels()[-1]] = 0  # the longest n-grams are never a context
     # A pruned model may list an n-gram without its parts. Those get what backing off gives.
     unknown = log_probabilities[ROOT + 1]
-    log_probabilities[ROOT] = _FLOOR * _LN_10 if np.isnan(unknown) else unknown
+    log_probabilities[ROOT] = unlisted * _LN_10 if np.isnan(unknown) else unknown
     for level in trie.levels():
         backed_off = log_backoffs[parents[level]] + log_probabilities[suffixes[level]]
         own = log_probabilities[level]

@@ -28,8 +28,15 @@ _BINARY_TABLES = (
 )
 _BINARY_REORDERING_ENDINGS = (".minlexr", ".binlexr.idx")
 _FACTOR_KEYS = ("factor", "input-factor", "output-factor")
-_KEYS = {"name", "path", "num-features", "table-limit", "type", "order", "oov-feature", "dub"}
-_KEYS |= {*_FACTOR_KEYS, "lazyken", "load", "tuneable", "cache-size"}  # these change no output
+_KEYS = {"name", "path", "num-features", "table-limit", "type", "order", "oov-feature"}
+_KEYS |= {
+    *_FACTOR_KEYS,
+    "lazyken",
+    "load",
+    "tuneable",
+    "cache-size",
+    "dub",
+}  # these change no output
 _MOST_SCORES = 100
 _LARGEST = 10**9
 _STEP = r"(?:([0-9]{1,3}) )?T ([0-9]{1,3})(?: |$)"  # perhaps the path, and the table
@@ -51,7 +58,7 @@ class LmConfig:
     path: Path
     order: int = 0  # only SRILM and IRSTLM read fewer orders than the file has
     counts_unknown: bool = False  # as a second feature
-    possible_words: int = 0  # IRSTLM divides p(<unk>) among those of them that the model lacks
+    is_irstlm: bool = False  # which has its own probability for unknown words
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class DecodingPath:
     """Tables that score a phrase pair together."""
 
     tables: list[int]
-    backoff: int = 0  # if not 0, the path is only for what earlier paths do not translate
+    is_backoff: bool  # used only for single words that no other path translates
 
 
 @dataclass
@@ -159,7 +166,7 @@ def _declare(config: ModelConfig, line: FeatureLine, kind: str, ini: Path) -> Se
             _locate(line, ini),
             order=0 if feature == "KENLM" else integer("order", 0, 100),
             counts_unknown=keys.get("oov-feature", "0").lower() not in ("0", "false", "no"),
-            possible_words=integer("dub", 10**7, _LARGEST) if feature == "IRSTLM" else 0,
+            is_irstlm=feature == "IRSTLM",
         )
         config.language_models.append(model)
         return [score, unknown] if model.counts_unknown else [score]
@@ -220,9 +227,12 @@ def _take_paths(parameters: Parameters, table_count: int) -> list[DecodingPath]:
         if table >= table_count or table in paths[-1]:
             raise given.error(f"table {table} does not exist, or is twice in one path")
         paths[-1].append(table)
-    _, backoffs = _take_numbers(parameters, "decoding-graph-backoff")
-    backoffs = [0, *backoffs[1:], *[0] * len(paths)]  # the first path is always used
-    return list(map(DecodingPath, paths, backoffs))
+    # Each number is meant as the longest phrase to back off for, but Moses does so only for words.
+    _, lengths = _take_numbers(parameters, "decoding-graph-backoff")
+    backoffs = {index for index, length in enumerate(lengths) if index > 0 and length > 0}
+    return [
+        DecodingPath(tables, is_backoff=index in backoffs) for index, tables in enumerate(paths)
+    ]
 
 
 def _take_table_limits(parameters: Parameters, tables: Sequence[TableConfig]) -> None:

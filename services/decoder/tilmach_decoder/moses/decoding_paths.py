@@ -23,21 +23,17 @@ def merge_tables(
 ) -> Pairs:
     """The last two arguments have an entry for each target phrase and each source phrase."""
     offers = [_follow(path, tables, config, target_scores) for path in config.paths]
-    translated = np.zeros(len(source_lengths), np.bool_)
-    chosen = []
-
-    def choose(pairs: Pairs, wanted: NDArray[np.bool_]) -> None:
-        chosen.append(pairs.select(np.flatnonzero(wanted[pairs.sources])))
-        translated[chosen[-1].sources] = True
-
-    for path, pairs in zip(config.paths, offers, strict=True):
-        if path.backoff:
-            # Moses's manual has this test the other way round. Weights are tuned to its code.
-            choose(pairs, ~translated & (source_lengths > path.backoff))
-        else:
-            choose(pairs, np.ones_like(translated))
-    for pairs in offers:
-        choose(pairs, ~translated & (source_lengths == 1))
+    on_paths = list(zip(config.paths, offers, strict=True))
+    chosen = [pairs for path, pairs in on_paths if not path.is_backoff]
+    untranslated_words = source_lengths == 1
+    for pairs in chosen:
+        untranslated_words[pairs.sources] = False
+    for path, pairs in on_paths:
+        if path.is_backoff:
+            for earlier in tables[: path.tables[0]]:  # even if its path could not use them
+                untranslated_words[earlier.sources] = False
+            chosen.append(pairs.select(np.flatnonzero(untranslated_words[pairs.sources])))
+            untranslated_words[pairs.sources] = False
     return Pairs(*(np.concatenate(column) for column in zip(*chosen, strict=True)))
 
 
@@ -49,18 +45,17 @@ def _follow(
 ) -> Pairs:
     starts = np.cumsum([0, *(len(table.features) for table in config.tables)])
 
-    def best_of(index: int, *, is_first: bool) -> Pairs:
+    def best_of(index: int) -> Pairs:
         table, pairs = config.tables[index], tables[index]
-        scores = pairs.scores @ np.array([config.weights[name] for name in table.features])
-        if is_first:  # Moses ranks a later table by its own scores alone
-            scores += target_scores[pairs.targets]
+        weights = np.array([config.weights[name] for name in table.features])
+        scores = pairs.scores @ weights + target_scores[pairs.targets]
         best = pairs.select(best_rows(pairs.sources, scores, table.limit))
         padding = starts[index], starts[-1] - starts[index + 1]
         return best._replace(scores=np.pad(best.scores, ((0, 0), padding)))
 
-    common = best_of(path.tables[0], is_first=True)
+    common = best_of(path.tables[0])
     for index in path.tables[1:]:
-        other = best_of(index, is_first=False)
+        other = best_of(index)
         rows, other_rows = common.also_in(other.sources, other.targets)
         common = common.select(rows)
         common.scores[:] += other.scores[other_rows]

@@ -74,9 +74,10 @@ def parse_markup(line: str, brackets: tuple[str, str]) -> MarkedSentence:
         raise InvalidInputError(f"<{opened[-1][0][:40]}> is never closed")
     for name, attributes, start, end in elements:
         values = {key: "".join(forms) for key, *forms in _ATTRIBUTE.findall(attributes)}
-        if "span" in values:
-            start, end = _parse_span(values["span"], len(sentence.tokens))
-        _add_element(sentence, name, values, start, end)
+        span = (
+            _parse_span(values["span"], len(sentence.tokens)) if "span" in values else (start, end)
+        )
+        _add_element(sentence, name, values, *span)
     _check_nesting(sentence.zones)
     return sentence
 

@@ -64,7 +64,10 @@ class MosesRunner:
 
     def decode(self, line: str) -> Decoded:
         options, spelling = self._options, Spelling(self._decoder.lm.vocabulary)
-        decoder, sentence = self._prepare(self._parse(line), spelling)
+        marked = self._parse(line)
+        if not marked.tokens:
+            return self._empty_line()
+        decoder, sentence = self._prepare(marked, spelling)
         lines = []
         if options.nbest_size or not options.mbr_size:
             found = decoder.search(sentence, options.nbest_size or 1, native.Deadline())
@@ -82,6 +85,14 @@ class MosesRunner:
         if options.alignment:
             text += f"||| {_alignment(best, targets)}"
         return Decoded(text, best.score, lines)
+
+    def _empty_line(self) -> Decoded:
+        """Moses gives it the score 0, without even the probability of the sentence's end."""
+        options, zeros = self._options, [0] * len(self._decoder.settings.feature_names)
+        text = ("0 " if options.score else "") + ("||| " if options.alignment else "")
+        fields = ["", self._features.format(*zeros), "0"]
+        fields += ["" for wanted in (options.nbest_segmentation, options.nbest_alignment) if wanted]
+        return Decoded(text, 0, [" ||| ".join(fields)] if options.nbest_size else [])
 
     def _parse(self, line: str) -> MarkedSentence:
         if self._options.xml_mode is XmlMode.PASS_THROUGH:

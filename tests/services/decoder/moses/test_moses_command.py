@@ -67,8 +67,13 @@ def test_the_worked_case_of_one_unknown_word(folder):
         ("a b", "-weight-overwrite Distortion0= 9", "x y "),
         ("b &amp;", "", "y &amp; "),
         ("b &amp;", "-du", "y "),
+        ("c3", "-du", "c3 "),
+        ("b c", "-mark-unknown", "y UNKc "),
+        ("b c", "-mu -unknown-word-prefix { -unknown-word-suffix }", "y {c} "),
+        ("a b", "-weight-overwrite TM= -1 -1 -1 -1", "z y "),
+        ("a b", "-weight-overwrite TM= -1 -1 -1 -1 -max-phrase-length 1 -dl 0", "&quot; y "),
         ("", "", ""),
-        ("", "-output-hypo-score", f"{-0.75 * LN_10:g} "),
+        ("", "-output-hypo-score", "0 "),
     ],
 )
 def test_flags(folder, line, flags, expected):
@@ -105,15 +110,24 @@ def test_gzipped_files_are_found_without_their_ending(folder):
     [
         (INI, "[input-factors]\n0", "[input-factors]\n0\n1", "factored models"),
         (INI, "output-factor=0", "output-factor=0,1", "factored models"),
-        (INI, "0 T 0", "0 T 0\n0 G 0", "several steps"),
+        (INI, "0 T 0", "0 T 0\n0 G 0", "generation steps of factored models"),
         (INI, "[mapping]", "[non-terminals]\nX\n[mapping]", "syntax models"),
         (INI, "[mapping]", "[search-algorithm]\n3\n[mapping]", "only 0 .* and 1"),
         (INI, "PhraseDictionaryMemory", "PhraseDictionaryCompact", "binary tables"),
         (INI, "PhraseDictionaryMemory", "ProbingPT", "binary tables"),
         (INI, "Distortion\n", "Distortion\nOpSequenceModel path=x\n", "OpSequenceModel"),
-        (INI, "Distortion\n", "Distortion\nKENLM name=LM1 path=arpa\n", "more than one LM"),
+        (
+            INI,
+            "Distortion\n",
+            "Distortion\nKENLM name=LM0 path=arpa\n",
+            "two features are called LM0",
+        ),
+        (INI, "Distortion\n", "Distortion\nDistortion\n", "more than one Distortion"),
+        (INI, "0 T 0", "0 T 0\n1 T 1", "table 1 does not exist"),
+        (INI, "0 T 0", "1 T 0", "numbered in order"),
+        (INI, "[mapping]", "[inputtype]\n2\n[mapping]", "lattice"),
         (INI, "wbe-msd", "hier-mslr", "hier-mslr"),
-        (INI, "[mapping]", "[mbr]\n[mapping]", r"line 3: \[mbr\].*not supported"),
+        (INI, "[mapping]", "[lmbr]\n[mapping]", r"line 3: \[lmbr\].*not supported"),
         (INI, "TM= 0.2 0.2", "TM= 0.2", "TM needs 4 weights, not 3"),
         (INI, "LM0= 0.5\n", "", "LM0 has no weights"),
         (INI, "LM0= 0.5", "LM0= 0,5", "expected numbers"),
@@ -131,7 +145,7 @@ def test_what_is_not_supported_is_refused_by_name(folder, ini, old, new, message
         decode(folder / "edited.ini", "a")
 
 
-@pytest.mark.parametrize("flags", ["-mbr", "-xml-input exclusive", "-s many", "-n-best-list x"])
+@pytest.mark.parametrize("flags", ["-lmbr", "-xml-input yes", "-s many", "-n-best-list x"])
 def test_a_bad_flag_is_named(folder, flags):
     _, err = run("moses", "-f", folder / "moses.ini", *flags.split(), status=1)
     assert f"error: {flags.split()[0]}: " in err
