@@ -1,8 +1,8 @@
 """Runs the phrase-based cases of moses-smt/moses-regression-tests through `tilmach moses`.
 
-A case is compared with its recorded truth. If the cases' shared language model is absent, another
-of theirs stands in, and the comparison is with Moses, run on the same files. The XML cases name a
-binary table but hold its text too. They are run on the text, and counted apart.
+A case is compared with its recorded truth. If the cases' shared language model is absent, any
+English ARPA file stands in, and the comparison is with Moses, run on the same files. The XML cases
+name a binary table but hold its text too. They are run on the text, and counted apart.
 """
 
 import argparse
@@ -17,7 +17,6 @@ from pathlib import Path
 from tilmach.serving.launch import TILMACH
 
 SHARED_LM = "lm/europarl.en.srilm.gz"
-STAND_IN_LM = "models/lexicalized-reordering/europarl.lm"
 TEXT_TABLE_CASES = "phrase.xml-markup"
 TOLERANCE = 0.002  # the truths have three decimals
 _NUMBER = re.compile(rb"(?<!\S)-?[0-9][0-9.e+-]*(?!\S)")
@@ -28,6 +27,12 @@ class Output:
     lines: list[bytes]  # translations, or weights
     scores: list[float]  # of the best translations
     nbest: list[bytes]  # without the sentences' numbers
+
+
+@dataclass(frozen=True)
+class Peer:
+    moses: Path
+    stand_in: Path
 
 
 class DecoderError(Exception):
@@ -83,37 +88,36 @@ def compare(ours: Output, theirs: Output) -> tuple[bool, str]:
     return agrees, ", ".join(f"{a} of {b} {name}" for name, (a, b) in counts.items() if b)
 
 
-def run_case(case: Path, root: Path, moses: Path | None) -> tuple[str, str]:
+def run_case(case: Path, root: Path, peer: Peer | None) -> tuple[str, str]:
     """The outcome, and its details."""
     folders = {"LM_PATH": root / "lm", "MODEL_PATH": root / "models", "TEST_PATH": case}
     ini = (case / "moses.ini").read_text(encoding="latin-1")
     for name, folder in folders.items():
         ini = ini.replace(f"${{{name}}}", str(folder))
     if not case.name.startswith(TEXT_TABLE_CASES):
-        return run_config(ini, case, root, moses)
+        return run_config(ini, case, root, peer)
     ini = ini.replace("PhraseDictionaryBinary", "PhraseDictionaryMemory")
     ini = re.sub(r"(?m)^1(?= 0 0 \d+ \S+/phrase-table\s*$)", "0", ini)  # the old form
-    outcome, details = run_config(ini, case, root, moses)
+    outcome, details = run_config(ini, case, root, peer)
     return f"{outcome}, with its text table", details
 
 
-def run_config(ini: str, case: Path, root: Path, moses: Path | None) -> tuple[str, str]:
-    stands_in = str(root / SHARED_LM) in ini and not (root / SHARED_LM).exists()
-    if stands_in:
-        ini = ini.replace(str(root / SHARED_LM), str(root / STAND_IN_LM))
+def run_config(ini: str, case: Path, root: Path, peer: Peer | None) -> tuple[str, str]:
+    if str(root / SHARED_LM) not in ini or (root / SHARED_LM).exists():
+        peer = None
+    if peer:
+        ini = ini.replace(str(root / SHARED_LM), str(peer.stand_in))
     source = next(case.glob("to-translate*"))
     try:
         ours = decode([*TILMACH, "moses"], ini, source)
     except DecoderError as error:
         reason = str(error).replace(f"{root}/", "")
         return "files absent" if "cannot find" in reason else "refused", reason
-    if not stands_in:
+    if not peer:
         agrees, details = compare(ours, read_truth(case))
         return "matches its truth" if agrees else "differs from its truth", details
-    if not moses:
-        return "runs, not compared", "give --moses"
     try:
-        agrees, details = compare(ours, decode([str(moses)], ini, source))
+        agrees, details = compare(ours, decode([str(peer.moses)], ini, source))
     except DecoderError as error:
         return "runs, not compared", f"Moses: {error}"
     return "matches Moses" if agrees else "differs from Moses", details
@@ -122,14 +126,17 @@ def run_config(ini: str, case: Path, root: Path, moses: Path | None) -> tuple[st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=Path, help="of moses-regression-tests")
-    parser.add_argument("--moses", type=Path, help="the moses program")
+    parser.add_argument(
+        "--peer", type=Path, nargs=2, metavar=("MOSES", "ARPA"), help="the program, and a stand-in"
+    )
     parser.add_argument("--cases", default="phrase.*", help="a pattern for their names")
     arguments = parser.parse_args()
-    root, moses = arguments.checkout.resolve(), arguments.moses and arguments.moses.resolve()
+    root = arguments.checkout.resolve()
+    peer = Peer(*map(Path.resolve, arguments.peer)) if arguments.peer else None
     outcomes: Counter[str] = Counter()
     print("| case | outcome | details |\n|---|---|---|")
     for case in sorted((root / "tests").glob(arguments.cases)):
-        outcome, details = run_case(case, root, moses)
+        outcome, details = run_case(case, root, peer)
         outcomes[outcome] += 1
         print(f"| {case.name} | {outcome} | {details} |", flush=True)
     print()

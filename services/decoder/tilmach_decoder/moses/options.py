@@ -16,6 +16,8 @@ Number = TypeVar("Number", int, float)
 _FIXED = {
     "input-factors": ("factored models", ["0"]),
     "output-factors": ("factored models", ["0"]),
+    "placeholder-factor": ("placeholders, which need factors", []),
+    "weight-file": ("sparse features", []),
     "generation-file": ("factored models", []),
     "weight-generation": ("factored models", []),
     "inputtype": ("lattice, confusion-network and tree input", ["0"]),

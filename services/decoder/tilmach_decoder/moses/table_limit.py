@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+import tilmach_native as native
+from tilmach_common.errors import ModelError
 from tilmach_common.model.vocabulary import Ids, Sentences
 from tilmach_common.ngram.language_model import LanguageModel
 from tilmach_decoder.lm_combination import LmCombination, weighted_model
@@ -20,11 +22,14 @@ class TargetScorer:
     weights: dict[str, float]
 
     def scores(self, phrases: Sentences) -> NDArray[np.float64]:
-        scores = -self.weights.get("word_penalty", 0.0) * phrases.lengths
+        scores = -self.weights.get("word_penalty", 0.0) * phrases.lengths.astype(np.float64)
         for first in range(0, len(phrases), _BATCH_PHRASES):
             automaton, weight = weighted_model(self.lm, self.weights)
             offsets = phrases.offsets[first : first + _BATCH_PHRASES + 1]
-            batch = automaton.score_phrases(phrases.words, offsets)
+            try:
+                batch = automaton.score_phrases(phrases.words, offsets)
+            except native.DamagedModel as error:
+                raise ModelError(f"a language model is damaged: {error}") from None
             scores[first : first + _BATCH_PHRASES] += weight * np.array(batch)
         return scores
 

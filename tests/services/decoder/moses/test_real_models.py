@@ -3,9 +3,12 @@
 import math
 import re
 import subprocess
+from collections import Counter
 
 import grpc
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support.moses_model import ARPA, KENLM
 from support.processes import run, serving
@@ -13,6 +16,7 @@ from tilmach.serving.launch import TILMACH
 from tilmach_common.v1.decoder_pb2 import DecodeRequest
 from tilmach_common.v1.decoder_pb2_grpc import DecoderStub
 from tilmach_decoder.moses.job import Job
+from tilmach_decoder.moses.mbr import minimum_risk
 
 LN_10 = math.log(10)
 FIRST = "a ||| x ||| 0.5\na ||| y ||| 0.25\na b ||| u ||| 0.5\n"
@@ -197,6 +201,32 @@ def test_minimum_bayes_risk_prefers_what_the_probable_translations_share(write_i
     }
     for flags, best in expected.items():
         assert Job.from_arguments(["-f", str(ini), *flags.split()]).load().decode("a").best == best
+
+
+@given(st.lists(st.lists(st.integers(0, 2), max_size=7), min_size=1, max_size=6))
+def test_the_risk_is_one_minus_smoothed_bleu(candidates):
+    def bleu(words, reference):
+        precisions = []
+        for n in range(1, 5):
+            own, other = (
+                Counter(tuple(x[i : i + n]) for i in range(len(x) - n + 1))
+                for x in (words, reference)
+            )
+            precisions.append(((own & other).total() + (n > 1)) / max(own.total() + (n > 1), 1))
+        return math.prod(precisions) ** 0.25 * math.exp(
+            min(0, 1 - len(reference) / max(len(words), 1))
+        )
+
+    scores = [-0.3 * rank for rank in range(len(candidates))]
+    risks = [
+        sum(
+            math.exp(scores[j]) * (1 - bleu(words, other))
+            for j, other in enumerate(candidates)
+            if j != i
+        )
+        for i, words in enumerate(candidates)
+    ]
+    assert risks[minimum_risk(candidates, scores, 1)] == pytest.approx(min(risks))
 
 
 def test_all_of_it_is_imported_and_served(write_ini):
