@@ -149,6 +149,8 @@ def respects_markup(derivation, marked):
         steps = {step[i] for i in range(start, end)}
         if max(steps) - min(steps) >= len(steps):
             return False
+        if step.get(end) == step[end - 1] != max(steps):  # a phrase leaves the zone unfinished
+            return False
     for wall in marked.walls:
         around = [zone for zone in marked.zones if zone[0] < wall < zone[1]]
         start, end = min(around, key=lambda zone: zone[1] - zone[0], default=(0, len(step)))

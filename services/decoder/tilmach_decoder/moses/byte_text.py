@@ -29,9 +29,9 @@ def read_byte_lines(path: Path) -> Iterator[str]:
             opener = gzip.open if file.read(2) == _GZIP_MAGIC else open
         with opener(path, "rt", encoding="utf-8-sig", errors=KEEP_BYTES, newline="\n") as lines:
             for number, line in enumerate(lines, 1):
-                if number == 1 and "\0" in line:
+                if number <= 2 and "\0" in line:  # a KenLM file starts with a line of text
                     raise InvalidInputError(
-                        f"{path}, line 1: this is binary or UTF-16, which Moses does not read here"
+                        f"{path}, line {number}: expected text, not UTF-16 or a packed binary file"
                     )
                 if number == 1 and not line.endswith("\n"):  # saved with carriage returns only
                     yield from line.split("\r")

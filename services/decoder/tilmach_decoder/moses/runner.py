@@ -102,7 +102,9 @@ class MosesRunner:
         limits.check_limit("tokens in one sentence", len(marked.tokens), limits.MAX_SENTENCE_TOKENS)
         given = (token for each in marked.translations for token in each.tokens)
         if any(map(is_factored, (*marked.tokens, *given))):
-            raise InvalidInputError("factored input is not supported; write a | as &#124;")
+            raise InvalidInputError(
+                "factored input is not supported; write a | as &#124;, or give -xml-input for tags"
+            )
         if self._options.monotone_at_punctuation:
             marked.add_walls_at_punctuation()
         return marked

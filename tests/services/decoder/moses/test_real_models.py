@@ -1,5 +1,6 @@
 """What users' models have: unnamed features, other encodings, and several of each part."""
 
+import gzip
 import math
 import re
 import subprocess
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from support.moses_model import ARPA, KENLM
 from support.processes import run, serving
 from tilmach.serving.launch import TILMACH
+from tilmach_common.errors import InvalidInputError
 from tilmach_common.v1.decoder_pb2 import DecodeRequest
 from tilmach_common.v1.decoder_pb2_grpc import DecoderStub
 from tilmach_decoder.moses.job import Job
@@ -85,6 +87,12 @@ def test_tokens_are_bytes(write_ini, tmp_path):
     )
     assert done.stdout == b"caf\xe9 \xa0x\x85 \xff \n"
     assert (tmp_path / "nbest").read_bytes().startswith(b"0 ||| caf\xe9 \xa0x\x85 \xff  |||")
+
+
+def test_a_gzipped_kenlm_file_is_explained(write_ini, tmp_path):
+    (tmp_path / "lm.gz").write_bytes(gzip.compress((KENLM / "trie.bin").read_bytes()))
+    with pytest.raises(InvalidInputError, match="packed binary file"):
+        nbest(write_ini(f"KENLM path=lm.gz\n{TABLE}", "KENLM0= 1 TranslationModel0= 1"), "a")
 
 
 def test_importing_needs_the_name_of_another_encoding(write_ini, tmp_path):
