@@ -83,15 +83,21 @@ class Memory:
         corrected: dict[str, str] = defaultdict(str)
         for entry in found:
             if entry.is_correction:
-                corrected[self._id(entry, scope)] = max(
-                    corrected[self._id(entry, scope)], entry.recency
-                )
+                id_ = self._id(entry, scope)
+                corrected[id_] = max(corrected[id_], entry.recency)
+        # A paragraph that was replaced must not come back when its replacement gives way.
         for entry in entries:
+            if entry.is_correction and sentences[entry]:
+                id_ = self._id(entry, scope)
+                corrected[id_] = max(corrected[id_], entry.recency)
+        for entry in entries:
+            if sentences[entry] and corrected[self._id(entry, scope)] > entry.recency:
+                continue
             ids = (
                 self._id(replace(entry, source=each, is_html=False), scope)
                 for each in sentences[entry]
             )
-            if corrected and any(corrected[id_] > entry.recency for id_ in ids):
+            if any(corrected[id_] > entry.recency for id_ in ids):
                 yield from self._split(entry)
             else:
                 yield entry
