@@ -1,10 +1,10 @@
 """Gathers the examples that travel with a sentence to its decoders."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from tilmach_common.evidence.corpus import TrainedExamples
-from tilmach_common.evidence.hashed_views import hashed_views, key_hash, morphs_by_word
+from tilmach_common.evidence.hashed_views import hashed_views, key_hash
 from tilmach_common.evidence.learnt import LearntExamples
 from tilmach_common.model.vocabulary import table_key
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
@@ -35,9 +35,7 @@ def gather_evidence(
     groups = [(trained.examples, own, [index for index, _ in near])]
     weights = [(similarity, 0.0, 0.0) for _, similarity in near]
     if learnt:
-        relatives = [
-            _relative(*word, learnt) for word in zip(words, morphs_by_word(views), strict=True)
-        ]
+        relatives = [_relative(word, learnt) for word in words]
         found = learnt.examples.search(hashed, relatives, _NEAREST, _PER_WORD)
         trust = _fit(found) / (_fit(found) + trained_fit)
         # The first example of a phrase gives it its links, so the user's come first.
@@ -87,11 +85,8 @@ def _fit(matches: list[tuple[int, float]]) -> float:
     ) ** _POWER
 
 
-def _relative(word: SourceToken, morphs: Sequence[SourceToken], learnt: LearntExamples) -> int:
-    relative = None
-    if word.is_learnt:
-        cuts = list(accumulate(len(morph.text) for morph in morphs))
-        relative = learnt.new_words.relative(word.text, cuts)
+def _relative(word: SourceToken, learnt: LearntExamples) -> int:
+    relative = learnt.new_words.relative(word.text) if word.is_learnt else None
     return key_hash(table_key(SourceToken(text=relative) if relative else word))
 
 

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby
 
 from tilmach_common.model.vocabulary import table_key
 from tilmach_common.v1.common_pb2 import SourceToken
@@ -33,8 +32,3 @@ def token_hashes(tokens: Iterable[SourceToken]) -> list[int]:
 
 def hashed_views(views: Mapping[str, View], names: Sequence[str]) -> HashedViews:
     return [token_hashes(views[name].tokens) for name in names]
-
-
-def morphs_by_word(views: Mapping[str, View]) -> list[list[SourceToken]]:
-    tokens = views[_FINEST].tokens
-    return [list(word) for _, word in groupby(tokens, lambda token: token.word_index)]

@@ -8,8 +8,8 @@ import msgspec
 
 import tilmach_native as native
 from tilmach_common.evidence.corpus import TrainedExamples
-from tilmach_common.evidence.hashed_views import HashedViews, hashed_views, morphs_by_word
-from tilmach_common.evidence.new_words import NewWord, NewWords
+from tilmach_common.evidence.hashed_views import HashedViews, hashed_views
+from tilmach_common.evidence.new_words import NewWords
 from tilmach_common.model.vocabulary import class_token
 from tilmach_common.text import copied_atoms
 from tilmach_common.text.language import Language
@@ -25,7 +25,7 @@ class AnalysedPair(msgspec.Struct, array_like=True):
     views: HashedViews
     target: list[str]
     links: list[int]  # a position in the aligned view and one in the target, in turn
-    new_words: list[NewWord]  # that the model has not seen
+    new_words: list[str]  # that the model has not seen
 
 
 class LearntExamples:
@@ -35,7 +35,7 @@ class LearntExamples:
         self._trained, self._source, self._target = trained, source, target
         self.examples = native.Examples(len(trained.view_names))
         self.new_words = NewWords(source)
-        self._pairs: dict[Hashable, tuple[int, list[NewWord]]] = {}  # with each one's index
+        self._pairs: dict[Hashable, tuple[int, list[str]]] = {}  # with each one's index
         self._counted = 0  # the aligner has the links of the examples before this one
         self._removed: set[int] = set()  # since then
 
@@ -54,9 +54,7 @@ class LearntExamples:
         if not 0 < len(target) <= _MOST_TOKENS or max(map(len, hashed)) > _MOST_TOKENS:
             return None
         links = self._aligner().align(hashed, self._numbered(target))
-        morphs = morphs_by_word(views)
-        new_words = [NewWord.of(morphs[t.word_index], t.text) for t in tokens if t.is_learnt]
-        return AnalysedPair(hashed, target, links, new_words)
+        return AnalysedPair(hashed, target, links, [t.text for t in tokens if t.is_learnt])
 
     def add(self, name: Hashable, pair: AnalysedPair) -> None:
         """Replaces the pair that had this name."""

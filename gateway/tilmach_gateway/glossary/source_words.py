@@ -12,8 +12,8 @@ from tilmach_common.v1.common_pb2 import (
     SourceToken,
 )
 from tilmach_common.v1.segmenter_pb2 import View
-from tilmach_gateway.glossary.inflection.grammar import Reading
-from tilmach_gateway.glossary.inflection.lemmatiser import Lemmatiser
+from tilmach_common.text.inflection.grammar import Reading
+from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_gateway.glossary.term_index import respelt, word_key
 
 VIEWS = ("word", "stem", "morpheme")  # that every segment has

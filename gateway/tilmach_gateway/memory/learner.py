@@ -99,9 +99,7 @@ class Learner:
         }
         if not new or not self._trained:
             return {}
-        request = SegmentRequest(
-            model=self._manifest.ref, granularities=[*self._trained.view_names, "morpheme"]
-        )
+        request = SegmentRequest(model=self._manifest.ref, granularities=self._trained.view_names)
 
         def fill() -> None:
             for source, target in map(_sides, new.values()):

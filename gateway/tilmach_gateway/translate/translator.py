@@ -182,9 +182,9 @@ class PairTranslator:
         granularities = [system.reads for system in self.manifest.of_engine(PHRASE_BASED)]
         for segment in segments:
             deadline.check()
-            for word in segment.words if learnt else ():
-                if learnt and word.is_learnt and learnt.new_words.relative(word.text) == word.text:
-                    word.unknown = False
+            for word in segment.words:
+                if learnt and word.is_learnt and word.text in learnt.new_words:
+                    word.unknown = False  # but another form's translation is still a guess
             if self._examples:
                 segment.evidence = gather_evidence(
                     segment.views, granularities, self._examples, learnt

@@ -24,6 +24,18 @@ class Translator(Protocol):
     def pair(self) -> LanguagePair: ...
 
 
+def new_segments(sources: Sequence[str], static: Sequence[Translation], language: str) -> list[int]:
+    """The indexes of those whose words neither the training memory nor an earlier segment has."""
+    source_language, new, seen = get_language(language), [], set[str]()
+    for index, (source, translation) in enumerate(zip(sources, static, strict=True)):
+        key = sentence_key(source, source_language)
+        known = (sentence_key(match.source, source_language) for match in translation.matches)
+        if key not in seen and key not in known:
+            new.append(index)
+        seen.add(key)
+    return new
+
+
 @dataclass(frozen=True)
 class Comparison:
     """BLEU on some segments, without learning and with it."""
@@ -35,7 +47,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class PostEditing:
-    """A segment is new if neither the training memory nor an earlier segment has its words."""
+    """What learning gains."""
 
     all: Comparison
     new: Comparison
@@ -45,23 +57,18 @@ class PostEditing:
     def simulate(cls, translator: Translator, corpus: Corpus, progress: StepProgress) -> Self:
         """The translator must have no corrections yet, and keeps those that it is given."""
         model, pairs = translator.pair().model, [p for p in corpus.pairs if p.source.strip()]
-        source = get_language(model.source_language)
         static = translator.translate_batch(pair.source for pair in pairs)
-        learning, new, seen = [], [], set[str]()
-        for index, pair in enumerate(progress.track(pairs)):
+        new = new_segments([pair.source for pair in pairs], static, model.source_language)
+        if not new:
+            raise InvalidInputError(f"{corpus.name} has no sentence that the model's memory lacks")
+        learning = []
+        for pair in progress.track(pairs):
             [translation] = translator.translate_batch([pair.source])
             if translation.status.code:
                 message = translation.status.message
                 raise InvalidInputError(f"{corpus.name}, line {pair.line}: {message}")
             learning.append(translation.text)
             translator.learn([(pair.source, pair.target)])
-            key = sentence_key(pair.source, source)
-            known = (sentence_key(match.source, source) for match in static[index].matches)
-            if key not in seen and key not in known:
-                new.append(index)
-            seen.add(key)
-        if not new:
-            raise InvalidInputError(f"{corpus.name} has no sentence that the model's memory lacks")
 
         def compare(indexes: Sequence[int]) -> Comparison:
             metric = bleu_metric(model.target_language, [pairs[i].target for i in indexes])

@@ -25,7 +25,7 @@ class Replay:
     ) -> None:
         self._segmenter, self._trained, self._source = segmenter, trained, source
         self._learnt = LearntExamples(trained, source, target)
-        self._views = dict.fromkeys((*trained.view_names, "morpheme", *granularities))
+        self._views = dict.fromkeys((*trained.view_names, *granularities))
 
     def prepare(self, source: str) -> tuple[SegmentedSentence, dict[str, Evidence]]:
         learnt_words = self._learnt.new_words.in_text(source)

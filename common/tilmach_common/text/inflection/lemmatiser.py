@@ -7,13 +7,13 @@ from functools import lru_cache
 from itertools import chain, islice
 
 from tilmach_common.text.language import Language
-from tilmach_gateway.glossary.inflection.english import ENGLISH
-from tilmach_gateway.glossary.inflection.grammar import Grammar, Reading, WrittenGrammar
-from tilmach_gateway.glossary.inflection.kazakh import KAZAKH
-from tilmach_gateway.glossary.inflection.learnt import LearntGrammar
-from tilmach_gateway.glossary.inflection.mongolian import MONGOLIAN
-from tilmach_gateway.glossary.inflection.turkish import TURKISH
-from tilmach_gateway.glossary.inflection.uyghur import UYGHUR
+from tilmach_common.text.inflection.english import ENGLISH
+from tilmach_common.text.inflection.grammar import Grammar, Reading, WrittenGrammar
+from tilmach_common.text.inflection.kazakh import KAZAKH
+from tilmach_common.text.inflection.learnt import LearntGrammar
+from tilmach_common.text.inflection.mongolian import MONGOLIAN
+from tilmach_common.text.inflection.turkish import TURKISH
+from tilmach_common.text.inflection.uyghur import UYGHUR
 
 GRAMMARS: dict[str, Grammar] = {
     "en": ENGLISH,

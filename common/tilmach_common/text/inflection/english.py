@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from tilmach_gateway.glossary.inflection.grammar import Paradigm, Reading, WrittenGrammar
+from tilmach_common.text.inflection.grammar import Paradigm, Reading, WrittenGrammar
 
 _ENDINGS = "‹['’]s|(?<![s'’])s|(?<=[sxzoi]|[cs]h|v)es|(?<![aeo])ed|(?<=e)d|ing›"
 # Such a stem would have doubled its consonant, so "hoping" is not from "hop".

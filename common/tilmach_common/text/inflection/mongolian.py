@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from tilmach_gateway.glossary.inflection.grammar import Harmony, Paradigm, WrittenGrammar, word_set
+from tilmach_common.text.inflection.grammar import Harmony, Paradigm, WrittenGrammar, word_set
 
 _VOWELS, _SHORT_VOWELS = "аэиоуөүыяеёюй", "аэоөи"
 _A, _AA, _AI = "[аэоө]", "(?:аа|ээ|оо|өө)", "[аэо]й"

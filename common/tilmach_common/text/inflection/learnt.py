@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from tilmach_gateway.glossary.inflection.grammar import Reading
+from tilmach_common.text.inflection.grammar import Reading
 
 _SHORTEST_STEM, _LONGEST_ENDING = 3, 9
 _SHORTEST_WITNESS = 5  # letters of a stem; shorter words resemble each other by chance

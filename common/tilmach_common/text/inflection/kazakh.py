@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tilmach_gateway.glossary.inflection.grammar import Paradigm, WrittenGrammar
+from tilmach_common.text.inflection.grammar import Paradigm, WrittenGrammar
 
 
 def _kazakh() -> WrittenGrammar:

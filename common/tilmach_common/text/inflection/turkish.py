@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from tilmach_gateway.glossary.inflection.grammar import Harmony, Paradigm, WrittenGrammar, word_set
+from tilmach_common.text.inflection.grammar import Harmony, Paradigm, WrittenGrammar, word_set
 
 _VOWELS, _A, _I = "aeıioöuüâîû", "[ae]", "[ıiuü]"
 _AFTER_VOWEL, _AFTER_CONSONANT = f"(?<=[{_VOWELS}])", f"(?<![{_VOWELS}])"
