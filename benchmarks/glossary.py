@@ -24,10 +24,10 @@ from term_gold import (
 )
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import load_entries
+from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.lines import read_lines
 from tilmach_common.v1.translator_pb2 import Term
-from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_gateway.glossary.matching import Glossary
 from tilmach_gateway.glossary.source_words import VIEWS, source_words
 from tilmach_gateway.glossary.term_index import TermIndex

@@ -59,7 +59,9 @@ def main() -> None:
             translator.learn([(pair.source, pair.target)])
             translating += translated - started
             learning += time.process_time() - translated
-        times = [f"{1000 * seconds / len(test[:ONE_BY_ONE]):.1f}" for seconds in (translating, learning)]
+        times = [
+            f"{1000 * seconds / len(test[:ONE_BY_ONE]):.1f}" for seconds in (translating, learning)
+        ]
         print_table(["ms to translate one sentence", "to learn it"], [times])
 
 

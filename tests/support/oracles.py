@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START
+from tilmach_decoder.features import NOT_IN_MOSES
 
 
 class KneserNey:
@@ -103,7 +104,7 @@ def feature_values(derivation, score_sentence):
         distortion,
         score_sentence(words),
         *reordering,
-        *[0] * 4,  # the content features, which need a description of the source
+        *[0] * len(NOT_IN_MOSES),  # which need a description of the source, or evidence
         *(sum(phrase.scores[i] for phrase in derivation) for i in range(4)),
     ]
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 import msgspec
 
@@ -46,14 +47,15 @@ class LearntExamples:
         """`views` must have been segmented with the pair's `translated_words` as learnt words."""
         tokens = views["word"].tokens
         atoms = [token for token in tokens if token.atom_class]
-        words = (
+        words = [
             word if isinstance(word, str) else class_token(word.atom_class)
             for word in copied_atoms.target_words(translation, atoms, self._target)
-        )
+        ]
         target, hashed = self._target.tokens(words), hashed_views(views, self._trained.view_names)
         if not 0 < len(target) <= _MOST_TOKENS or max(map(len, hashed)) > _MOST_TOKENS:
             return None
         links = self._aligner().align(hashed, self._numbered(target))
+        links = _to_whole_words(links, [len(self._target.word_tokens(word)) for word in words])
         return AnalysedPair(hashed, target, links, [t.text for t in tokens if t.is_learnt])
 
     def add(self, name: Hashable, pair: AnalysedPair) -> None:
@@ -89,3 +91,15 @@ class LearntExamples:
     def _numbered(self, tokens: list[str]) -> list[int]:
         with self._trained.lock:
             return list(map(self._trained.vocabulary.add, tokens))
+
+
+def _to_whole_words(links: list[int], lengths: list[int]) -> list[int]:
+    """A target token with no link takes those of the rest of its word, as a Chinese one has."""
+    sources: list[list[int]] = [[] for _ in range(sum(lengths))]
+    for source, target in zip(links[::2], links[1::2], strict=True):
+        sources[target].append(source)
+    result = []
+    for start, end in pairwise(accumulate(lengths, initial=0)):
+        of_word = {source for each in sources[start:end] for source in each}
+        result += [(source, j) for j in range(start, end) for source in sources[j] or of_word]
+    return [position for link in sorted(result) for position in link]

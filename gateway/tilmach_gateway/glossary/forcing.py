@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from tilmach_common.text.inflection.grammar import Reading
 from tilmach_common.text.language import Language
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
 from tilmach_common.v1.segmenter_pb2 import View
-from tilmach_common.text.inflection.grammar import Reading
 from tilmach_gateway.glossary.matching import FoundTerm, TermUse
 from tilmach_gateway.glossary.source_words import tokens_by_word
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.model.manifest import Manifest
+from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.translator_pb2 import Term
-from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_gateway.glossary.matching import Glossary
 from tilmach_gateway.glossary.term_index import TermIndex
 from tilmach_gateway.glossary.watcher import GlossaryFile, GlossaryWatcher

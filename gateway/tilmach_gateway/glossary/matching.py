@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tilmach_common.text.inflection.grammar import Reading
+from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_common.text.language import Language
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan
 from tilmach_common.v1.segmenter_pb2 import View
-from tilmach_common.text.inflection.grammar import Reading
-from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_gateway.glossary.source_words import SourceWord, source_words
 from tilmach_gateway.glossary.term_index import TermIndex
 

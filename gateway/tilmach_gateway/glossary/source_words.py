@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from tilmach_common.text.inflection.grammar import Reading
+from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_common.text.language import Language
 from tilmach_common.v1.common_pb2 import (
     ATOM_CLASS_NAME,
@@ -12,8 +14,6 @@ from tilmach_common.v1.common_pb2 import (
     SourceToken,
 )
 from tilmach_common.v1.segmenter_pb2 import View
-from tilmach_common.text.inflection.grammar import Reading
-from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_gateway.glossary.term_index import respelt, word_key
 
 VIEWS = ("word", "stem", "morpheme")  # that every segment has

@@ -36,6 +36,7 @@ enum Feature : std::size_t {
   // The words, in a sentence that has such evidence. Its rewards alone would lengthen the output.
   kNearWords,
   kLearntWords,
+  kOverruledChoice,  // minus the firmness of the user's choices that a phrase goes against
   kTranslation,
 };
 
@@ -61,6 +62,7 @@ inline std::vector<std::string> decoder_feature_names() {
   names[kNewPhrase] = "evidence_new_phrase";
   names[kNearWords] = "evidence_near_words";
   names[kLearntWords] = "evidence_learnt_words";
+  names[kOverruledChoice] = "evidence_overruled_choice";
   const std::array<std::string, kOrientations> turns = {"monotone", "swap", "discontinuous"};
   for (std::size_t i = 0; i < kOrientations; ++i) {
     names[kReorderingBackward + i] = "reordering_previous_" + turns[i];

@@ -4,6 +4,11 @@
 #include <cmath>
 
 namespace tilmach {
+namespace {
+
+constexpr float kLeastImportance = 0.4F;  // of a word that is not just grammar
+
+}  // namespace
 
 TranslationOptions::TranslationOptions(const SourceSentence& sentence, const PhraseTable& table,
                                        const NgramModel& lm, std::span<const std::uint8_t> flags,
@@ -16,6 +21,7 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       weights_(weights),
       examples_(sentence.evidence),
       cache_(sentence.evidence, weights),
+      choices_(sentence.words.size()),
       ranges_(sentence.words.size()) {
   check_argument(sentence.copies.size() == sentence.words.size(), "each word needs a copy");
   check_argument(sentence.content.empty() || sentence.content.size() == sentence.words.size(),
@@ -75,7 +81,7 @@ void TranslationOptions::add_table_options(const PhraseTable& table, int start, 
       }
     };
     if (const SpanPhrases* found = examples_.of({start, end})) {
-      offer_with_examples(table, node, end - start, *found, offer);
+      offer_with_examples(table, node, {start, end}, *found, offer);
     } else if (node) {
       for (auto [index, stop] = table.pairs(*node); index < stop; ++index) {
         offer(table.pair(index), {});
@@ -88,21 +94,28 @@ void TranslationOptions::add_table_options(const PhraseTable& table, int start, 
 // Offers the pairs of one source phrase, from the table and from the examples.
 template <class Offer>
 void TranslationOptions::offer_with_examples(const PhraseTable& table,
-                                             std::optional<PhraseTable::Node> node, int length,
+                                             std::optional<PhraseTable::Node> node, Span span,
                                              const SpanPhrases& found, Offer offer) {
   check_argument(table.score_count == kTableScores, "this table cannot take evidence");
   const float trust = sentence_.evidence.trust;
+  const int length = span.end - span.start;
+  const auto [first, stop] = node ? table.pairs(*node) : std::pair(0U, 0U);
+  const float source_total =
+      first < stop ? table_total(table.pair(first).scores, kTargetGivenSource) : 1;
+  // Longer spans come later, so they find the choices of all their words.
+  if (length == 1 && !sentence_.content.empty() &&
+      sentence_.content[span.start].importance >= kLeastImportance) {
+    choices_.set(span.start, found, source_total);
+  }
   const auto support = [&](const ExamplePhrase& phrase, bool is_new) {
     // One correction of a word counts for half as much as many that agree.
     return SupportScores{length * phrase.similarity * phrase.similarity,
-                         length * trust * phrase.uses / (found.uses + 1),
-                         length * phrase.recency, static_cast<float>(is_new)};
+                         length * trust * phrase.uses / (found.uses + 1), length * phrase.recency,
+                         static_cast<float>(is_new)};
   };
   std::vector<bool> in_table(found.phrases.size());
-  float source_total = 1;
-  for (auto [index, stop] = node ? table.pairs(*node) : std::pair(0U, 0U); index < stop; ++index) {
+  for (auto index = first; index < stop; ++index) {
     PhrasePair pair = table.pair(index);
-    source_total = table_total(pair.scores, kTargetGivenSource);
     const auto same = std::ranges::find_if(found.phrases, [&](const ExamplePhrase& phrase) {
       return std::ranges::equal(phrase.words, pair.words);
     });
@@ -209,6 +222,9 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
   support[kNearWords - kNearPhrase] = -cache_.nearness() * pair.words.size();
   support[kLearntWords - kNearPhrase] =
       -cache_.learnt_share() * sentence_.evidence.trust * pair.words.size();
+  if (origin == Origin::kTranslated && support[kLearntPhrase - kNearPhrase] == 0) {
+    support[kOverruledChoice - kNearPhrase] = -choices_.overruled(span, pair.words);
+  }
   option.support = support;
   for (std::size_t i = 0; i < support.size(); ++i) {
     option.score += weights_[kNearPhrase + i] * support[i];

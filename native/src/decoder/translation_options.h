@@ -11,6 +11,7 @@
 #include "decoder/merged_scores.h"
 #include "decoder/ngram_cache.h"
 #include "decoder/source_sentence.h"
+#include "decoder/user_choices.h"
 
 namespace tilmach {
 
@@ -126,7 +127,7 @@ class TranslationOptions {
   void add_table_options(const PhraseTable& table, int start, int limit, std::size_t table_limit);
   template <class Offer>
   void offer_with_examples(const PhraseTable& table, std::optional<PhraseTable::Node> node,
-                           int length, const SpanPhrases& found, Offer offer);
+                           Span span, const SpanPhrases& found, Offer offer);
   std::optional<Inclusion> include(const PhrasePair& pair, int start, const ForcedSpan& span) const;
   bool is_allowed(const PhrasePair& pair, std::uint8_t banned, Inclusion inclusion) const;
   ContentScores content_scores(Span span, const PhrasePair& pair) const;
@@ -142,6 +143,7 @@ class TranslationOptions {
   std::span<const float> weights_;
   ExamplePhrases examples_;
   NgramCache cache_;
+  UserChoices choices_;
   std::deque<TableScores> merged_scores_;  // which options point to
   std::vector<TranslationOption> options_;
   std::vector<Inside> insides_;

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace tilmach {
 namespace {
 
 constexpr float kSmoothing = 0.5F;        // links that a word is taken to have with all others
 constexpr float kNewWordPull = 3.0F;      // how much more than chance a word with no links attracts
+constexpr float kOtherChoice = 0.3F;  // a correction often gives a known word a new translation
 constexpr float kLoneShare = 0.15F;       // of a new token's uses that are expected to have no link
 constexpr float kLeastPosterior = 0.65F;  // of a link, in the two directions together
+constexpr float kMostLoneShare = 0.2F;  // of a token that ought to have a link
 constexpr float kLeastLoosePosterior = 0.12F;
 
 // The word that each token of the aligned view belongs to.
@@ -100,16 +103,15 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const float token = count_of(kToken, tokens[i]), word = count_of(kWord, words[i]);
     lone_tokens.push_back(lone_share(count_of(kLoneToken, tokens[i]), token));
+    const float other_choice = (tokens[i] & 1) ? 0 : kOtherChoice;
     for (std::size_t j = 0; j < target.size(); ++j) {
       const float with_token = count_of(kTokenPair, tokens[i], target[j]);
       const float with_word = count_of(kWordPair, words[i], target[j]);
       const float other = target_counts[j];
-      of_targets[j][i] =
-          (association(with_token, token, other, all) + association(with_word, word, other, all)) /
-          2;
-      of_tokens[i][j] =
-          (association(with_token, other, token, all) + association(with_word, other, word, all)) /
-          2;
+      const float of_target = association(with_token, token, other, all) + association(with_word, word, other, all);
+      const float of_token = association(with_token, other, token, all) + association(with_word, other, word, all);
+      of_targets[j][i] = of_target / 2 + other_choice;
+      of_tokens[i][j] = of_token / 2 + other_choice;
     }
   }
   const Matrix forward = posteriors(kFromSource, of_targets, lone_targets);
@@ -121,15 +123,20 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
       if (posterior(i, j) > kLeastPosterior) is_token_sure[i] = is_target_sure[j] = true;
     }
   }
-  // In a run of new words no single link is likely. Their loose links make the run one phrase.
   std::vector<Link> links;
   for (std::uint32_t i = 0; i < tokens.size(); ++i) {
-    const bool is_loose = !is_token_sure[i] && count_of(kToken, tokens[i]) < 1;
     for (std::uint32_t j = 0; j < target.size(); ++j) {
-      const bool is_free = !is_target_sure[j] && lone_targets[j] < 0.5F;
-      const float least = is_loose && is_free ? kLeastLoosePosterior : kLeastPosterior;
-      if (posterior(i, j) > least) links.push_back({i, j});
+      if (posterior(i, j) > kLeastPosterior) links.push_back({i, j});
     }
+    if (is_token_sure[i] || (tokens[i] & 1) || lone_tokens[i] > kMostLoneShare) continue;
+    // Among several new words no single link is likely, so each takes a whole run of free words.
+    // The runs overlap, which makes the new words one phrase.
+    const auto loose = [&](std::uint32_t j) {
+      return j < target.size() && !is_target_sure[j] ? posterior(i, j) : 0;
+    };
+    std::uint32_t j = std::ranges::max(std::views::iota(0U, static_cast<unsigned>(target.size())), {}, loose);
+    while (loose(j - 1) > kLeastLoosePosterior) --j;
+    for (; loose(j) > kLeastLoosePosterior; ++j) links.push_back({i, j});
   }
   return links;
 }

@@ -2,11 +2,11 @@
 
 import pytest
 
+from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.segmenter_pb2 import View
 from tilmach_common.v1.translator_pb2 import Term
-from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_gateway.glossary.matching import Glossary, find_terms
 from tilmach_gateway.glossary.selection import TermSelector
 from tilmach_gateway.glossary.source_words import VIEWS

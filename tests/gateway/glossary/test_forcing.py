@@ -8,11 +8,11 @@ import tilmach
 from support.toy_corpus import OBJECTS, TEST
 from tilmach.commands.term_batches import with_glossary
 from tilmach_common import limits
+from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD, SourceToken
 from tilmach_common.v1.segmenter_pb2 import View
 from tilmach_common.v1.translator_pb2 import Term
-from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_gateway.glossary.matching import Glossary, find_terms
 from tilmach_gateway.glossary.source_words import VIEWS
 from tilmach_gateway.glossary.term_index import TermIndex

@@ -45,7 +45,7 @@ def test_a_new_word_counts_at_once_in_every_system_and_replica_until_it_is_withd
     assert ask(second, OTHER[0]) == before
 
 
-@pytest.mark.parametrize("form", ["چايلارنى", "چايلىرىنى"])
+@pytest.mark.parametrize("form", ["چايلارنى", "چايلىرىنى", "چايدا"])
 def test_a_word_that_was_learnt_in_one_form_is_translated_in_others(opened, form):
     translator = opened()
     translator.add_correction(*TEA)

@@ -12,6 +12,7 @@ from support.oracles import Phrase, derivations, feature_values
 from support.tiny_models import language_model, phrase_table
 from tilmach_common.model.vocabulary import RESERVED
 from tilmach_decoder.moses.markup import MarkedSentence
+from tilmach_decoder.features import NOT_IN_MOSES
 
 SOURCE_WORDS = range(RESERVED, RESERVED + 4)
 COPY = 100  # past the language model's vocabulary
@@ -36,7 +37,7 @@ class TinyModel:
             for _ in range(12)
         ]
         self.table = phrase_table(self.entries, SOURCE_WORDS.stop).open()
-        self.weights = [1.0, *(rng.uniform(-0.3, 1) for _ in range(18))]
+        self.weights = [1.0, *(rng.uniform(-0.3, 1) for _ in range(14 + len(NOT_IN_MOSES)))]
 
     def phrases(self, forced):
         taken = {i for start, end, _ in forced for i in range(start, end)}

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 
-from tilmach_common.text.language import Language
 from tilmach_common.text.inflection.english import ENGLISH
 from tilmach_common.text.inflection.grammar import Grammar, Reading, WrittenGrammar
 from tilmach_common.text.inflection.kazakh import KAZAKH
@@ -14,6 +13,7 @@ from tilmach_common.text.inflection.learnt import LearntGrammar
 from tilmach_common.text.inflection.mongolian import MONGOLIAN
 from tilmach_common.text.inflection.turkish import TURKISH
 from tilmach_common.text.inflection.uyghur import UYGHUR
+from tilmach_common.text.language import Language
 
 GRAMMARS: dict[str, Grammar] = {
     "en": ENGLISH,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import regex
 
-from tilmach_common.text.languages import get_language
 from tilmach_common.text.inflection.grammar import Harmony, Paradigm, WrittenGrammar, word_set
+from tilmach_common.text.languages import get_language
 
 # Named, because an editor shows a pattern that mixes directions of writing out of order.
 _A, _E, _I, _RAISED_E, _Y = "ا", "ە", "ى", "ې", "ي"
