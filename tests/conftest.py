@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # So that every model that a test trains is the same each time.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent / "support" / "steady_aligner")
+# Or the tests would write to a developer's real corrections.
+os.environ.pop("TILMACH_STATE", None)
 
 MONGOLIAN = {"ном": "书", "талх": "面包", "цэцэг": "花", "ус": "水", "сүү": "牛奶", "цай": "茶"}
 SHARED = Path(__file__).parents[2] / "shared"

@@ -50,7 +50,7 @@ function warning({ kind, start, end }, asked) {
 }
 
 function showReply(reply, asked, settings) {
-  const voted = reply.sentences.length > 0 && !reply.matches.some((each) => each.percent === 100);
+  const voted = reply.sentences.length > 0 && !reply.approved && !reply.matches.some((each) => each.percent === 100);
   const use = (translation) => {
     show(output, translation);
     byId("correction").value = translation;
