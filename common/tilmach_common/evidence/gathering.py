@@ -1,7 +1,9 @@
 """Gathers the examples that travel with a sentence to its decoders."""
 
+import math
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
+from typing import NamedTuple
 
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.hashed_views import hashed_views, key_hash
@@ -15,8 +17,17 @@ _NEAREST = 4  # of the trained examples, and of the learnt ones
 _LEAST_SIMILARITY = 0.3  # of a trained example, whose short phrases the table has in any case
 _PER_WORD = 2  # further learnt examples
 _LEARNT_COUNT = 6.0  # occurrences in training that a fully trusted learnt pair is worth
-_FRESH_TRUST = 0.5
-_LEAST_FIT, _POWER = 0.05, 4
+_FRESH_TRUST = 0.7  # in an edit that was just made, however unlike the sentence it is
+_LEAST_TRUST = 0.1  # for learnt examples to be used, if they have no new word to give
+_LEAST_FIT, _FIT_POWER, _TRAINED_ODDS = 0.05, 8, 2.0
+
+
+class _Weights(NamedTuple):
+    """Of one example, as decoder.proto describes them."""
+
+    similarity: float
+    recency: float = 0.0
+    count: float = 0.0
 
 
 def gather_evidence(
@@ -33,14 +44,17 @@ def gather_evidence(
     trained_fit, trust = _fit(near), 0.0
     near = [(index, similarity) for index, similarity in near if similarity >= _LEAST_SIMILARITY]
     groups = [(trained.examples, own, [index for index, _ in near])]
-    weights = [(similarity, 0.0, 0.0) for _, similarity in near]
+    weights = [_Weights(similarity) for _, similarity in near]
     if learnt:
         relatives = [_relative(word, learnt) for word in words]
         found = learnt.examples.search(hashed, relatives, _NEAREST, _PER_WORD)
-        trust = _fit(found) / (_fit(found) + trained_fit)
+        trust = _fit(found) / (_fit(found) + _TRAINED_ODDS * trained_fit)
+        least = 0 if any(word.is_learnt for word in words) else _LEAST_TRUST
+        used = {i: _weights(s, learnt.recency(i), trust) for i, s in found}
+        used = {i: each for i, each in used.items() if each.count >= least * _LEARNT_COUNT}
         # The first example of a phrase gives it its links, so the user's come first.
-        groups.insert(0, (learnt.examples, relatives, [index for index, _ in found]))
-        weights[:0] = [_weights(s, learnt.recency(index), trust) for index, s in found]
+        groups.insert(0, (learnt.examples, relatives, list(used)))
+        weights[:0] = used.values()
     if not weights:
         return {}
 
@@ -69,20 +83,18 @@ def gather_evidence(
     return result
 
 
-def _weights(similarity: float, recency: float, trust: float) -> tuple[float, float, float]:
-    """What was corrected a moment ago is trusted, however unlike the sentence it is."""
-    return (
-        similarity,
-        recency * max(trust, _FRESH_TRUST),
-        _LEARNT_COUNT * max(trust, _FRESH_TRUST * recency),
-    )
+def _weights(similarity: float, recency: float, trust: float) -> _Weights:
+    trust = max(trust, _FRESH_TRUST * recency)
+    # Without trust, a likeness is mostly that of punctuation and common words.
+    similarity *= math.sqrt(min(1, 2 * trust))
+    return _Weights(similarity, recency * trust, _LEARNT_COUNT * trust)
 
 
 def _fit(matches: list[tuple[int, float]]) -> float:
     """How well some examples' kind of text suits the sentence."""
     return (
         sum(similarity for _, similarity in matches[:_NEAREST]) / _NEAREST + _LEAST_FIT
-    ) ** _POWER
+    ) ** _FIT_POWER
 
 
 def _relative(word: SourceToken, learnt: LearntExamples) -> int:

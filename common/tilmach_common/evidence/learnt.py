@@ -17,7 +17,7 @@ from tilmach_common.text.language import Language
 from tilmach_common.v1.segmenter_pb2 import View
 
 _MOST_TOKENS = 300  # on either side; aligning takes cubic time
-_RECENT_PAIRS = 30.0  # after so many later ones, a pair's recency has fallen to 1/e
+_RECENT_EDITS = 30.0  # after so many later ones, an edit's recency has fallen to 1/e
 
 
 class AnalysedPair(msgspec.Struct, array_like=True):
@@ -37,6 +37,7 @@ class LearntExamples:
         self.examples = native.Examples(len(trained.view_names))
         self.new_words = NewWords(source)
         self._pairs: dict[Hashable, tuple[int, list[str]]] = {}  # with each one's index
+        self._edits: dict[int, int] = {}  # the number of each edit, by its example's index
         self._counted = 0  # the aligner has the links of the examples before this one
         self._removed: set[int] = set()  # since then
 
@@ -58,12 +59,14 @@ class LearntExamples:
         links = _to_whole_words(links, [len(self._target.word_tokens(word)) for word in words])
         return AnalysedPair(hashed, target, links, [t.text for t in tokens if t.is_learnt])
 
-    def add(self, name: Hashable, pair: AnalysedPair) -> None:
-        """Replaces the pair that had this name."""
+    def add(self, name: Hashable, pair: AnalysedPair, *, is_edited: bool) -> None:
+        """Replaces the pair that had this name. One that is not edited came in a batch."""
         self.remove(name)
         index = self.examples.add(pair.views, self._numbered(pair.target), pair.links)
         self._pairs[name] = index, pair.new_words
         self.new_words.add(pair.new_words)
+        if is_edited:
+            self._edits[index] = len(self._edits) + 1
 
     def remove(self, name: Hashable) -> None:
         if name in self._pairs:
@@ -73,7 +76,9 @@ class LearntExamples:
             self._removed.add(index)
 
     def recency(self, index: int) -> float:
-        return math.exp((index + 1 - len(self.examples)) / _RECENT_PAIRS)
+        """From 0 to 1. A pair from a batch has none, since the batch's order says nothing."""
+        number = self._edits.get(index)
+        return math.exp((number - len(self._edits)) / _RECENT_EDITS) if number else 0.0
 
     def _aligner(self) -> native.HmmAligner:
         """It is brought up to date only here, since a gateway that only translates needs none."""

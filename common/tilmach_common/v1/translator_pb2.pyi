@@ -820,7 +820,7 @@ class TranslatedPair(_message.Message):
     format: Global___Format.ValueType
     """How both are written. In HTML, a tag that both have is the same inline code."""
     origin: _builtins.str
-    """The name of its file."""
+    """The name of its file. A pair with none counts as a fresh correction, unless the call has over 100."""
     changed: _builtins.str
     """When it was translated, in RFC 3339. Empty means now."""
     unchecked: _builtins.bool

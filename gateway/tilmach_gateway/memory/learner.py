@@ -126,8 +126,8 @@ class Learner:
                 if len(text.sentences) == 1:  # a very long line is cut into several
                     pair = self.examples.analyse(text.sentences[0].views, _sides(change.entry)[1])
                 analyses[change.sequence] = msgspec.msgpack.encode(pair)
-            if pair:
-                self.examples.add(change.id, pair)
+            if pair and change.entry:
+                self.examples.add(change.id, pair, is_edited=not change.entry.origin)
         # A store that cannot be written is analysed again next time.
         with contextlib.suppress(UnavailableError):
             if analyses:

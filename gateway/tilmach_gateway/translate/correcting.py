@@ -1,7 +1,7 @@
 """Turns a user's correction of a text into checked corrections of its sentences."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from tilmach_common import limits
@@ -13,6 +13,8 @@ from tilmach_formats.xml_files import xml_text
 from tilmach_gateway.memory.new_correction import Scope, new_correction
 from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs
 from tilmach_gateway.translate.checker import breaks_a_program, check_human_translation
+
+_MOST_EDITED_AT_ONCE, _BATCH_ORIGIN = 100, "a batch"
 
 
 def sentence_corrections(
@@ -43,9 +45,9 @@ def sentence_corrections(
     return list(by_id.values())
 
 
-def batch_corrections(pairs: Iterable[api.TranslatedPair], scope: Scope) -> list[Entry]:
+def batch_corrections(pairs: Sequence[api.TranslatedPair], scope: Scope) -> list[Entry]:
     """Of the pairs that can be used. Each stays whole, as its file had it."""
-    corrections = []
+    corrections, origin = [], _BATCH_ORIGIN if len(pairs) > _MOST_EDITED_AT_ONCE else ""
     for pair in pairs:
         limits.check_context(pair.context, pair.origin)
         draft = Entry(
@@ -54,7 +56,7 @@ def batch_corrections(pairs: Iterable[api.TranslatedPair], scope: Scope) -> list
             pair.target,
             is_html=pair.format == api.FORMAT_HTML,
             context_name=pair.context,
-            origin=pair.origin,
+            origin=pair.origin or origin,
             is_aligned=pair.unchecked,
         )
         with contextlib.suppress(InvalidInputError):

@@ -235,10 +235,11 @@ class PairTranslator:
     ) -> None:
         if not texts:
             return
+        example_views = self._examples.view_names if self._examples else []
         request = SegmentRequest(
             model=self.manifest.ref,
             texts=[text.layout.plain for text in texts],
-            granularities=[*VIEWS, *self.manifest.granularities],
+            granularities=[*VIEWS, *self.manifest.granularities, *example_views],
         )
         if learnt:
             found = await asyncio.to_thread(list, map(learnt.new_words.in_text, request.texts))

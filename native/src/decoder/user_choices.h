@@ -18,9 +18,9 @@ class UserChoices {
     if (found.count <= 0) return;
     const auto& usual = std::ranges::max(found.phrases, {}, &ExamplePhrase::count);
     // One correction decides a rare word. A common one takes several that agree.
-    const float corrections = usual.count / kFreshCount, support = corrections * corrections;
+    const float corrections = usual.count / kTrustedCount, support = corrections * corrections;
     const float agreement = std::min(1.F, usual.uses / found.uses);
-    choices_[position] = {&found, usual.count / 2, agreement * support / (support + std::sqrt(table_total) / 2)};
+    choices_[position] = {&found, usual.count / 2, agreement * support / (support + std::sqrt(table_total) / 4)};
     is_empty_ = false;
   }
 
@@ -38,7 +38,7 @@ class UserChoices {
   }
 
  private:
-  static constexpr float kFreshCount = 3;  // of a correction that was just made
+  static constexpr float kTrustedCount = 3;  // of a correction that is trusted as the table is
 
   struct Choice {
     const SpanPhrases* found = nullptr;

@@ -37,7 +37,7 @@ DEFAULT_WEIGHTS = {
     "evidence_learnt_phrase": 0.3,
     "evidence_learnt_words": 0.7,
     "evidence_recent_phrase": 1.0,
-    "evidence_overruled_choice": 8.0,
+    "evidence_overruled_choice": 7.0,
     "evidence_new_phrase": -0.5,
     **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
 }

@@ -37,4 +37,4 @@ class Replay:
         learnt_words = translated_words(source, target, self._source)
         sentence = self._segmenter.segment_line(source, self._views, learnt_words)
         if pair := self._learnt.analyse(sentence.views, target):
-            self._learnt.add(source, pair)
+            self._learnt.add(source, pair, is_edited=True)
