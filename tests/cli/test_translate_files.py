@@ -107,6 +107,12 @@ def test_a_closed_standard_output_is_an_error(gateway):
     assert (done.returncode, done.stderr) == (1, b"error: standard output: it is closed\n")
 
 
+def test_a_closed_standard_input_is_an_error(gateway):
+    command = ["sh", "-c", 'exec "$@" <&-', "sh", *TILMACH, "translate"]
+    done = subprocess.run([*command, "--server", gateway["grpc"]], capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (1, b"error: standard input: it is closed\n")
+
+
 def test_an_output_named_for_another_format_gets_a_warning(translate, tmp_path):
     (tmp_path / "a.md").write_text(KNOWN, encoding="utf-8")
     assert "not converted" in translate(tmp_path / "a.md", "--out", tmp_path / "a.docx")[1]

@@ -1,5 +1,6 @@
 """Runs a command over lines of input: N lines in, N lines out, each as soon as it is ready."""
 
+import errno
 import os
 import queue
 import sys
@@ -42,6 +43,8 @@ def filter_lines(
     path = None if file == Path("-") else file
     name = path or "standard input"
     failed, damaged = False, 0
+    if not path and sys.stdin is None:
+        raise OSError(errno.EBADF, "it is closed", name)
     # Not sys.stdin: a thread that waits on it would make Python abort at exit.
     stream = path.open("rb") if path else os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     lines = LineDecoder(stream, encoding)
