@@ -58,11 +58,12 @@ def xliff_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
     if files and not forward and not backward:
         raise other_languages(upload, _mismatch(files[0], upload))
     for file in files:
+        language = upload.source if file in backward else upload.target
         for segment in segments_of(file):
             if not segment.source_text.strip():
                 continue
             is_wanted = file in forward or file in backward
-            reason = segment.why_unfinished() if is_wanted else OTHER_LANGUAGES
+            reason = segment.why_not_learnt(language) if is_wanted else OTHER_LANGUAGES
             if reason or segment.target is None:
                 left_out[reason] += 1
                 continue

@@ -7,9 +7,11 @@ from functools import cached_property
 from tilmach_common.text.context import Context
 from tilmach_formats.bilingual.codes import segment_text
 from tilmach_formats.bilingual.dates import utc_date
+from tilmach_formats.bilingual.locales import OTHER_LANGUAGES, language_of
 from tilmach_formats.bilingual.plurals import form_name
 from tilmach_formats.xml_files import (
     CONTROL_REASON,
+    XML_LANG,
     XML_SPACE,
     Element,
     has_control,
@@ -25,6 +27,7 @@ _TRADOS_FINISHED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
 _MEMOQ_STATUS = "{MQXliff}status"
 _PENDING = {("translation_status", "pending"), ("confirmed", "0")}  # WorldServer's and Phrase's
 _CATALOGUE_HEADER = "the header of a PO file"
+_NOT_TO_BE_TRANSLATED = "marked as not to be translated"
 _CONTEXT_TYPES = ("x-po-msgctxt", "x-gettext-msgctxt", "x-msgctxt", "x-context")
 
 
@@ -79,8 +82,8 @@ class Segment:
 
     def why_locked(self) -> str:
         """Empty if a translation may be written."""
-        if inherited(self.unit, "translate") == "no":
-            return "marked as not to be translated"
+        if self._is_not_to_be_translated:
+            return _NOT_TO_BE_TRANSLATED
         if self._is_catalogue_header:
             return _CATALOGUE_HEADER
         own = self._attributes if self.trados is None else self.trados
@@ -117,6 +120,18 @@ class Segment:
         is_unmarked = not self._state and self._attributes.get("approved") != "no"
         return "" if is_unmarked or self._state == "translated" else "not confirmed"
 
+    def why_not_learnt(self, target_language: str) -> str:
+        """Empty if the target is a finished translation into the file's target language."""
+        if reason := self.why_unfinished():
+            return reason
+        target = self.unit.find("{*}target")
+        declared = "" if target is None else target.get(XML_LANG)
+        if declared and language_of(declared) != language_of(target_language):
+            return OTHER_LANGUAGES
+        # Tools also lock a finished translation in this way, to keep it from being changed.
+        is_translated = self._is_confirmed and not _is_same_text(self.source_text, self.target_text)
+        return _NOT_TO_BE_TRANSLATED if self._is_not_to_be_translated and not is_translated else ""
+
     def set_tool_status(self, *, approved: bool) -> None:
         """After a translation is written, so that Trados or memoQ shows where it came from."""
         if self.trados is not None:
@@ -137,6 +152,10 @@ class Segment:
                 holders += child.iterchildren("{*}status")
         items = (item for holder in holders for item in holder.items())
         return {name.rpartition("}")[2]: value for name, value in items}
+
+    @property
+    def _is_not_to_be_translated(self) -> bool:
+        return inherited(self.unit, "translate") == "no"
 
     @property
     def _is_catalogue_header(self) -> bool:

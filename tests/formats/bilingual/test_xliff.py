@@ -234,3 +234,23 @@ def test_an_undeclared_prefix_is_kept_but_a_cut_file_is_refused():
     ):
         with pytest.raises(InvalidInputError, match=r"not well-formed|inside one another"):
             opened("a.xlf", damaged)
+
+
+@pytest.mark.parametrize("languages", [("en", "tr"), ("tr", "en")])
+def test_a_target_in_another_language_is_not_learnt(tmp_path, languages):
+    body = unit("boat", "Boot", state='xml:lang="de"') + unit(
+        "sea", "deniz", state='xml:lang="tr-TR"'
+    )
+    body += paragraph(("Oar.", "Ruder."), state='xml:lang="de"')
+    corpus = learnt(tmp_path, "a.xlf", xliff(body), *languages)
+    assert [set(pair) for pair in sides(corpus)] == [{"sea", "deniz"}]
+    assert corpus.left_out == {"in other languages": 2}
+
+
+def test_a_unit_that_is_not_to_be_translated_is_learnt_only_if_a_person_translated_it(tmp_path):
+    locked = unit("boat", "[boat]") + unit("Acme", "Acme", state='state="final"')
+    locked += unit("sea", "deniz", state='state="translated"')
+    locked += paragraph(("Oar.", "Kürek.", 'conf="Translated" locked="true"'))
+    corpus = learnt(tmp_path, "a.xlf", xliff(f'<group translate="no">{locked}</group>'))
+    assert sides(corpus) == [("sea", "deniz"), ("Oar.", "Kürek.")]
+    assert corpus.left_out == {"marked as not to be translated": 2}
