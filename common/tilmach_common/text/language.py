@@ -59,6 +59,10 @@ class Language:
         match = self._marked_suffix.match(line, start, end)
         return ((self._normalise(match[1]),), match.end()) if match else ((), start)
 
+    def with_detached_suffixes(self, words: list[Word]) -> list[Word]:
+        """Attaches the suffixes that `words` leaves apart, as stored memories' keys need it to."""
+        return words
+
     def fold(self, surface: str) -> str:
         """The form under which a model knows a word."""
         dotless = "ı" if self.tag in ("az", "tr") else "i"

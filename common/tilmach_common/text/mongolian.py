@@ -4,9 +4,11 @@ import regex
 
 from tilmach_common.text.language import LETTER, Language
 from tilmach_common.text.words import Word
-from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_PUNCTUATION, TOKEN_KIND_WORD
 
 _SUFFIX_SPACE = "\u202f"
+_DASHES = frozenset("-\u2010\u2011–")
+_CLOSING_MARKS = tuple('»”“")')
 # Variation selectors and the vowel separator choose a glyph; the word is the same.
 _GLYPH_CONTROLS = dict.fromkeys(range(0x180B, 0x1810))
 # Fita, and the Ukrainian letters that stood in for ө and ү in older fonts.
@@ -33,6 +35,18 @@ class Mongolian(Language):
         rf"(?:[-\u2010\u2011]|(?=\p{{Ll}}))(?!\p{{Lu}}\p{{Ll}})((?i:{_ENDINGS.pattern}))(?!\p{{L}})"
     )
 
+    def with_detached_suffixes(self, words: list[Word]) -> list[Word]:
+        """Those after an en dash or a closing mark: МУИС–ийн, «Эрдэнэт»-д.
+
+        The mark itself takes the suffix, whose translation so stays outside the quotation.
+        """
+        result: list[Word] = []
+        for word in words:
+            result.append(word)
+            if len(result) > 2 and self._is_detached_suffix(*result[-3:]):
+                result[-3:] = [result[-3]._replace(end=word.end, suffixes=(word.surface,))]
+        return result
+
     def fold(self, surface: str) -> str:
         return surface.lower().translate(_GLYPH_CONTROLS)
 
@@ -54,6 +68,13 @@ class Mongolian(Language):
         named = _NAME_WITH_TAIL.fullmatch(word.surface)
         stem, *suffixes = named.groups() if named else word.surface.split(_SUFFIX_SPACE)
         return word._replace(surface=stem, suffixes=tuple(suffixes))
+
+    def _is_detached_suffix(self, host: Word, dash: Word, word: Word) -> bool:
+        if dash.surface not in _DASHES or (host.end, dash.end) != (dash.start, word.start):
+            return False
+        is_host = host.kind != TOKEN_KIND_PUNCTUATION or host.surface in _CLOSING_MARKS
+        is_plain = word.kind == TOKEN_KIND_WORD and not (host.suffixes or word.suffixes)
+        return is_host and is_plain and word.surface.islower() and self._is_suffix(word.surface)
 
     def _is_suffix(self, word: str) -> bool:
         # A capital starts the second half of a name such as Бат-Од.

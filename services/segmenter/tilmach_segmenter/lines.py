@@ -72,7 +72,7 @@ class LineSplitter:
         else:
             converts = notice and notice.kind == common.NOTICE_KIND_SCRIPT_CONVERTED
             words = (self._atoms_when_converting if converts else self._atoms).regroup(text, plain)
-            words = without_optional_plurals(text, words)
+            words = self._language.with_detached_suffixes(without_optional_plurals(text, words))
         if notice and not _is_mostly_text(words, notice):
             notice = None
         return Line(words, self._keys(plain, words), notice)
