@@ -39,7 +39,7 @@ def read_glossary(path: Path, source: str, target: str, encoding: str = "") -> l
             left_out["too long"] += 1  # an export is not the user's to mend
             continue
         term = Term(source=text, target=translation)
-        first, earlier = terms.setdefault(text.lower(), (pair.line, term))
+        first, earlier = terms.setdefault(text, (pair.line, term))
         if earlier.target != translation:
             raise InvalidInputError(
                 f"{path}, line {pair.line}: line {first} translates the same term otherwise"

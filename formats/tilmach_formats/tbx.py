@@ -58,7 +58,7 @@ def tbx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
             continue
         preferred = min(targets, key=lambda term: term.rank)
         for term in sources:
-            meanings[term.text.lower()].append((term, preferred.text))
+            meanings[term.text].append((term, preferred.text))
     for found in meanings.values():
         term, target = min(found, key=lambda meaning: meaning[0].rank)
         if any(other.rank == term.rank and text != target for other, text in found):

@@ -79,7 +79,7 @@ class Glossary:
                 for rank, reading in enumerate((*word.certain, *word.possible)):
                     for start, doubt in starts.items():
                         source, places = start + reading.base, range(first, place + 1)
-                        entry = self.index.find(source)
+                        entry = self._entry(source, words[first : place + 1])
                         # The other words of a longer term are evidence enough.
                         if entry is not None and (start or self._is_form(word, reading, entry)):
                             target = self.index.targets[entry]
@@ -90,13 +90,43 @@ class Glossary:
                     break
                 starts = longer
 
+    def _entry(self, source: str, words: Sequence[SourceWord]) -> int | None:
+        """Of the term's entries that the words' case allows, the one that is most like it."""
+        if not (entries := self.index.find(source)):
+            return None
+        written, spellings = [word.surface for word in words], self.index.spellings
+        return min(
+            (entry for entry in entries if self._allows_case(source, spellings[entry], written)),
+            key=lambda entry: _case_differences((spellings[entry] or source).split(" "), written),
+            default=None,
+        )
+
+    def _allows_case(self, source: str, spelling: str, written: Sequence[str]) -> bool:
+        """IT is not "it" or "It", and May is not "may"."""
+        typed = spelling.split(" ")
+        if len(typed) > 1 and spelling.isupper():
+            return True  # a phrase in capitals, and no acronym
+        for own, word in zip(typed, written, strict=False):
+            if len(own) > 1 and own.isupper() and any(map(str.islower, word[: len(own)])):
+                return False
+        is_name = len(typed) == 1 and spelling[:1].isupper() and not self.index.capitalises_all
+        return not (is_name and written[0].islower() and self.lemmatiser.is_common(source))
+
     def _is_form(self, word: SourceWord, reading: Reading, entry: int) -> bool:
         """Between names, a capital says more than the corpus: Азийн is of Asia, not of luck."""
         # A glossary may capitalise every term, and a sentence its first word.
-        is_name = word.is_capitalised and word.word_index > 0 and self.index.capitals[entry]
+        has_capital = self.index.spellings[entry][:1].isupper()
+        is_name = has_capital and word.surface.istitle() and word.word_index > 0
         if reading in word.certain or (is_name and not (reading.is_verb or reading.is_doubtful)):
             return True
         return self.lemmatiser.is_plausible(word.text, reading)
+
+
+def _case_differences(typed: Sequence[str], written: Sequence[str]) -> int:
+    letters = (
+        pair for words in zip(typed, written, strict=False) for pair in zip(*words, strict=False)
+    )
+    return sum(first.isupper() != second.isupper() for first, second in letters)
 
 
 def find_terms(views: Mapping[str, View], glossaries: Sequence[Glossary]) -> list[TermUse]:

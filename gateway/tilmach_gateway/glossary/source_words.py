@@ -23,6 +23,7 @@ class SourceWord(NamedTuple):
     """A word of a sentence, or one of the words that the segmenter joined into an atom."""
 
     text: str
+    surface: str  # with its case
     certain: Sequence[Reading]  # those that its spelling shows, the word itself first
     possible: Sequence[Reading]  # those that a grammar allows, the likeliest first
     word_index: int  # of its word or atom in the sentence
@@ -30,7 +31,6 @@ class SourceWord(NamedTuple):
     is_first: bool = True  # in its atom
     is_last: bool = True
     is_name: bool = False  # whether it is part of a name, and not written in lower case
-    is_capitalised: bool = False
     ends_sentence: bool = False
 
 
@@ -55,11 +55,11 @@ def source_words(views: Mapping[str, View], lemmatiser: Lemmatiser) -> Iterator[
             possible = list(_cuts(text, [token.text for token in morphs]))
         yield SourceWord(
             text,
+            first.surface,
             certain,
             possible,
             first.word_index,
             range(len(first.surface)),
-            is_capitalised=first.surface.istitle(),
             ends_sentence=stops,
         )
 
@@ -72,7 +72,7 @@ def _atom_words(tokens: Sequence[SourceToken], lemmatiser: Lemmatiser) -> Iterat
     atom, language = tokens[0], lemmatiser.language
     words = language.words(atom.surface)
     if not words:
-        yield SourceWord(atom.text, [], [], atom.word_index, range(len(atom.surface)))
+        yield SourceWord(atom.text, atom.surface, [], [], atom.word_index, range(len(atom.surface)))
     for word in words:
         text = word_key(word, language)
         certain = _spelt(text, word.surface, language)
@@ -89,13 +89,13 @@ def _atom_words(tokens: Sequence[SourceToken], lemmatiser: Lemmatiser) -> Iterat
             certain.append(Reading(usual))
         yield SourceWord(
             usual or text,
+            word.surface,
             certain,
             possible,
             atom.word_index,
             range(word.start, word.end),
             is_first=word is words[0],
             is_last=False,
-            is_capitalised=word.surface.istitle(),
             is_name=atom.atom_class == ATOM_CLASS_NAME and not word.surface.islower(),
         )
 

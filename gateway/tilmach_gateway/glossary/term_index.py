@@ -1,7 +1,7 @@
 """A glossary's terms, sorted by their words so that a sentence can be looked up word by word."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -12,6 +12,8 @@ from tilmach_common.text.scripts import script_of
 from tilmach_common.text.words import Word
 from tilmach_common.v1.translator_pb2 import Term
 
+_FEWEST_OF_A_STYLE = 10  # capitalised terms, to show that a list capitalises any word
+
 
 @dataclass(frozen=True)
 class TermIndex:
@@ -19,50 +21,64 @@ class TermIndex:
 
     sources: list[str]  # the keys of a term's words, joined by spaces
     targets: list[str]
-    capitals: bytes  # 1 for each term that was typed with a capital, as a name is
+    spellings: list[str]  # the same words with their case; empty for a term with no capital
     size: int  # how many terms it was made from
+    capitalises_all: bool  # as some lists do, so that a first capital does not mark a name
 
     @classmethod
     def of(cls, terms: Iterable[Term], language: Language) -> Self:
-        """A later entry for a term replaces an earlier one."""
+        """A later entry for a term replaces an earlier one, unless their capitals differ."""
 
         @cache
-        def keys(part: str) -> tuple[str, str]:
+        def keys(part: str) -> tuple[str, str, str]:
             words = language.words(part)
             typed = [word_key(word, language) for word in words]
-            usual = (respelt(word.surface, language) for word in words)
-            return " ".join(typed), " ".join(a or b for a, b in zip(usual, typed, strict=True))
+            respellings = (respelt(word.surface, language) for word in words)
+            usual = (a or b for a, b in zip(respellings, typed, strict=True))
+            return " ".join(typed), " ".join(usual), " ".join(word.surface for word in words)
 
-        targets: dict[str, str] = {}
-        respellings: dict[str, str] = {}
-        names = set()
+        targets: dict[tuple[str, str], str] = {}
+        variants: dict[tuple[str, str], str] = {}
         for term in terms:
             source, target = term.source, term.target.strip()
             limits.check_term(source, term.target)
             parts = source.split(" ") if language.spaced else [source]
-            typed, usual = (
+            typed, usual, spelling = (
                 " ".join(filter(None, side)) for side in zip(*map(keys, parts), strict=True)
             )
-            targets[typed] = respellings[usual] = target
-            if source.lstrip()[0].isupper():
-                names.add(typed)
-                if other := _hyphenated_otherwise(typed):
-                    respellings[other] = target
-                    names.add(other)
-        size, targets = len(targets), respellings | targets
-        sources = sorted(filter(None, targets))
-        capitals = bytes(source in names for source in sources)
-        return cls(sources, [targets[source] for source in sources], capitals, size)
+            spelling = "" if spelling == spelling.lower() else spelling
+            targets[typed, spelling] = variants[usual, spelling] = target
+            if spelling[:1].isupper() and (other := _hyphenated_otherwise(typed)):
+                variants[other, _hyphenated_otherwise(spelling) or spelling] = target
+        size, listed = len(targets), {source for source, _ in targets}
+        capitalises_all = _capitalises_all(targets)
+        targets |= {key: target for key, target in variants.items() if key[0] not in listed}
+        entries = sorted(key for key in targets if key[0])
+        return cls(
+            [source for source, _ in entries],
+            [targets[key] for key in entries],
+            [spelling for _, spelling in entries],
+            size,
+            capitalises_all,
+        )
 
-    def find(self, source: str) -> int | None:
-        """The place of a term in the lists."""
-        place = bisect_left(self.sources, source)
-        return place if self.sources[place : place + 1] == [source] else None
+    def find(self, source: str) -> range:
+        """The places of a term in the lists: one for each way in which it was capitalised."""
+        start = end = bisect_left(self.sources, source)
+        while end < len(self.sources) and self.sources[end] == source:
+            end += 1
+        return range(start, end)
 
     def goes_on(self, source: str) -> bool:
         """Whether a longer term starts with these words."""
         place = bisect_left(self.sources, source + " ")
         return place < len(self.sources) and self.sources[place].startswith(source + " ")
+
+
+def _capitalises_all(entries: Collection[tuple[str, str]]) -> bool:
+    if any(source[:1].islower() and not spelling for source, spelling in entries):
+        return False
+    return sum(spelling[:2].istitle() for _, spelling in entries) >= _FEWEST_OF_A_STYLE
 
 
 def _hyphenated_otherwise(name: str) -> str | None:

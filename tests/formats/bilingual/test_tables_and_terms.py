@@ -122,3 +122,12 @@ def test_a_term_base_gives_the_kind_of_chinese_that_is_asked_for_or_else_the_oth
     assert terms(tmp_path, "a.tbx", one, "zh-Hant") == [("ном", "图书")]
     with pytest.raises(InvalidInputError, match="no unit has both mn and tr; it has mn, zh"):
         terms(tmp_path, "a.tbx", one, "tr")
+
+
+def test_terms_that_differ_only_in_case_are_two_entries(tmp_path):
+    expected = [("Эрдэнэ", "额尔德尼"), ("эрдэнэ", "珍宝")]
+    assert terms(tmp_path, "a.csv", "\n".join(map(",".join, expected))) == expected
+    concepts = ({"mn": source, "zh": target} for source, target in expected)
+    assert terms(tmp_path, "a.tbx", term_base(VERSION_2, *concepts)) == expected
+    with pytest.raises(InvalidInputError, match="line 1 translates the same term otherwise"):
+        terms(tmp_path, "b.csv", "ном,书\nном,图书")

@@ -14,6 +14,10 @@ from tilmach_gateway.glossary.term_index import TermIndex, word_key
 
 
 def is_found(tag, term, text, corpus=()):
+    return bool(translations(tag, {term: "甲"}, text, corpus))
+
+
+def translations(tag, terms, text, corpus=()):
     language = get_language(tag)
     tokens = [
         SourceToken(
@@ -21,9 +25,10 @@ def is_found(tag, term, text, corpus=()):
         )
         for n, word in enumerate(language.words(text))
     ]
-    index = TermIndex.of([Term(source=term, target="甲")], language)
+    index = TermIndex.of([Term(source=s, target=t) for s, t in terms.items()], language)
     glossary = Glossary(index, Lemmatiser(language, corpus), get_language("zh"))
-    return bool(find_terms(dict.fromkeys(VIEWS, View(tokens=tokens)), [glossary]))
+    uses = find_terms(dict.fromkeys(VIEWS, View(tokens=tokens)), [glossary])
+    return [use.term.target for use in sorted(uses, key=lambda use: use.words.start)]
 
 
 @pytest.mark.parametrize(
@@ -62,3 +67,45 @@ def test_a_name_of_two_parts_is_found_with_or_without_its_hyphen(term, text):
 def test_a_name_in_latin_letters_is_found_before_its_ending(embedded):
     [reply] = embedded.translate_batch(["دوست Turpanدا كۆردى."], glossary={"تۇرپان": "吐鲁番"})
     assert "吐鲁番" in reply.text
+
+
+COMMON = ["it may be a file that will open"] * 5
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "expected"),
+    [
+        ("IT", "Ask IT today", True),
+        ("IT", "Open it today", False),
+        ("IT", "It opens", False),
+        ("WHO", "Who is there?", False),
+        ("PDF", "two PDFs", True),
+        ("IT support", "Call IT Support", True),
+        ("IT support", "Does it support this?", False),
+        ("NEW YORK", "in New York", True),
+        ("May", "in May", True),
+        ("May", "you may go", False),
+        ("Will", "two wills", False),
+        ("Ankara", "in ankara", True),
+        ("Open File", "open file", True),
+        ("file", "FILE", True),
+        ("file", "Files", True),
+    ],
+)
+def test_a_terms_capitals_keep_it_from_an_ordinary_word(term, text, expected):
+    assert is_found("en", term, text, COMMON) == expected
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_entries_that_differ_in_case_each_win_where_their_case_matches(step):
+    terms = [("Apple", "公司"), ("apple", "果"), ("IT", "信息"), ("it", "它")][::step]
+    text = "It is apples that Apple's IT buys"
+    assert translations("en", dict(terms), text) == ["它", "果", "公司", "信息"]
+    listed = [Term(source=source, target=target) for source, target in terms]
+    assert TermSelector(listed, get_language("en")).select([text]) == dict(terms)
+
+
+def test_a_list_that_capitalises_every_term_still_matches_lower_case():
+    terms = {f"File{'x' * count}": "档" for count in range(10)} | {"IT": "信息"}
+    assert translations("en", terms, "file it", COMMON) == ["档"]
+    assert translations("en", terms | {"page": "页"}, "file it", COMMON) == []

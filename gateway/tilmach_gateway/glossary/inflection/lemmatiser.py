@@ -25,6 +25,8 @@ GRAMMARS: dict[str, Grammar] = {
 
 _MOST_WORDS = 30_000  # of the corpus; rarer ones would add more time than evidence
 _LONGEST_WORD = 50
+_COMMON_COUNT = 5  # the fewest uses of a common word
+_COMMON_SHARE = 2e-5  # and its least share of the corpus's words
 _SAMPLE = 1_000
 _PRIOR = 1.5  # the evidence that a glossary gives for a base by listing it
 _ODDS = 8.0  # by which a rival reading must be likelier, to rule one out
@@ -53,6 +55,7 @@ class Lemmatiser:
         words = Counter(" ".join(corpus).split())
         usable = (w for w, _ in words.most_common() if len(w) <= _LONGEST_WORD and w[0].isalpha())
         self._counts = {word: words[word] for word in islice(usable, _MOST_WORDS)}
+        self._common_count = max(_COMMON_COUNT, _COMMON_SHARE * words.total())
         self.language, self.grammar = language, _grammar(language, self._counts)
         self.has_grammar = bool(self._counts) or language.tag in GRAMMARS
         families: dict[_Lemma, dict[str, _Suffixes]] = defaultdict(dict)
@@ -72,6 +75,9 @@ class Lemmatiser:
         }
         self.readings = lru_cache(maxsize=1 << 15)(self._readings)
         self.is_plausible = lru_cache(maxsize=1 << 15)(self._is_plausible)
+
+    def is_common(self, word: str) -> bool:
+        return self._counts.get(word, 0) >= self._common_count
 
     def _readings(self, word: str) -> list[Reading]:
         """All that the grammar allows, after the word itself."""
