@@ -1,7 +1,7 @@
 """Turns a user's correction of a text into checked corrections of its sentences."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from tilmach_common import limits

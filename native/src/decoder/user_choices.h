@@ -20,7 +20,8 @@ class UserChoices {
     // One correction decides a rare word. A common one takes several that agree.
     const float corrections = usual.count / kTrustedCount, support = corrections * corrections;
     const float agreement = std::min(1.F, usual.uses / found.uses);
-    choices_[position] = {&found, usual.count / 2, agreement * support / (support + std::sqrt(table_total) / 4)};
+    choices_[position] = {&found, usual.count / 2,
+                          agreement * support / (support + std::sqrt(table_total) / 4)};
     is_empty_ = false;
   }
 
@@ -30,7 +31,8 @@ class UserChoices {
     for (int i = span.start; i < span.end && !is_empty_; ++i) {
       const auto [found, least_count, firmness] = choices_[i];
       const auto is_used = [&](const ExamplePhrase& phrase) {
-        return phrase.count > least_count && !std::ranges::search(translation, phrase.words).empty();
+        return phrase.count > least_count &&
+               !std::ranges::search(translation, phrase.words).empty();
       };
       if (found && std::ranges::none_of(found->phrases, is_used)) sum += firmness;
     }
@@ -43,7 +45,7 @@ class UserChoices {
   struct Choice {
     const SpanPhrases* found = nullptr;
     float least_count = 0;  // of a translation that is the user's, and not an error of alignment
-    float firmness = 0;  // from 0 to 1
+    float firmness = 0;     // from 0 to 1
   };
 
   std::vector<Choice> choices_;

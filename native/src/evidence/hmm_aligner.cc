@@ -9,10 +9,10 @@ namespace {
 
 constexpr float kSmoothing = 0.5F;        // links that a word is taken to have with all others
 constexpr float kNewWordPull = 3.0F;      // how much more than chance a word with no links attracts
-constexpr float kOtherChoice = 0.3F;  // a correction often gives a known word a new translation
+constexpr float kOtherChoice = 0.3F;      // a correction often gives a known word a new translation
 constexpr float kLoneShare = 0.15F;       // of a new token's uses that are expected to have no link
 constexpr float kLeastPosterior = 0.65F;  // of a link, in the two directions together
-constexpr float kMostLoneShare = 0.2F;  // of a token that ought to have a link
+constexpr float kMostLoneShare = 0.2F;    // of a token that ought to have a link
 constexpr float kLeastLoosePosterior = 0.12F;
 
 // The word that each token of the aligned view belongs to.
@@ -108,8 +108,10 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
       const float with_token = count_of(kTokenPair, tokens[i], target[j]);
       const float with_word = count_of(kWordPair, words[i], target[j]);
       const float other = target_counts[j];
-      const float of_target = association(with_token, token, other, all) + association(with_word, word, other, all);
-      const float of_token = association(with_token, other, token, all) + association(with_word, other, word, all);
+      const float of_target =
+          association(with_token, token, other, all) + association(with_word, word, other, all);
+      const float of_token =
+          association(with_token, other, token, all) + association(with_word, other, word, all);
       of_targets[j][i] = of_target / 2 + other_choice;
       of_tokens[i][j] = of_token / 2 + other_choice;
     }
@@ -134,7 +136,8 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
     const auto loose = [&](std::uint32_t j) {
       return j < target.size() && !is_target_sure[j] ? posterior(i, j) : 0;
     };
-    std::uint32_t j = std::ranges::max(std::views::iota(0U, static_cast<unsigned>(target.size())), {}, loose);
+    std::uint32_t j =
+        std::ranges::max(std::views::iota(0U, static_cast<unsigned>(target.size())), {}, loose);
     while (loose(j - 1) > kLeastLoosePosterior) --j;
     for (; loose(j) > kLeastLoosePosterior; ++j) links.push_back({i, j});
   }

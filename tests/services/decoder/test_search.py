@@ -11,8 +11,8 @@ import tilmach_native as native
 from support.oracles import Phrase, derivations, feature_values
 from support.tiny_models import language_model, phrase_table
 from tilmach_common.model.vocabulary import RESERVED
-from tilmach_decoder.moses.markup import MarkedSentence
 from tilmach_decoder.features import NOT_IN_MOSES
+from tilmach_decoder.moses.markup import MarkedSentence
 
 SOURCE_WORDS = range(RESERVED, RESERVED + 4)
 COPY = 100  # past the language model's vocabulary

@@ -73,6 +73,8 @@ def parse_markup(line: str, brackets: tuple[str, str]) -> MarkedSentence:
     if opened:
         raise InvalidInputError(f"<{opened[-1][0][:40]}> is never closed")
     for name, attributes, start, end in elements:
+        if any(bare.startswith(("'", '"')) for *_, bare in _ATTRIBUTE.findall(attributes)):
+            raise InvalidInputError(f"a quote in <{name[:40]}> is never closed; write a > as &gt;")
         values = {key: "".join(forms) for key, *forms in _ATTRIBUTE.findall(attributes)}
         span = (
             _parse_span(values["span"], len(sentence.tokens)) if "span" in values else (start, end)

@@ -102,9 +102,9 @@ class MosesRunner:
         limits.check_limit("tokens in one sentence", len(marked.tokens), limits.MAX_SENTENCE_TOKENS)
         given = (token for each in marked.translations for token in each.tokens)
         if any(map(is_factored, (*marked.tokens, *given))):
-            raise InvalidInputError(
-                "factored input is not supported; write a | as &#124;, or give -xml-input for tags"
-            )
+            reads_tags = self._options.xml_mode is not XmlMode.PASS_THROUGH
+            advice = "" if reads_tags else ", or give -xml-input for tags"
+            raise InvalidInputError(f"factored input is not supported; write a | as &#124;{advice}")
         if self._options.monotone_at_punctuation:
             marked.add_walls_at_punctuation()
         return marked

@@ -86,6 +86,8 @@ def test_zones_and_walls(ini, line, flags, expected):
     ("line", "message"),
     [
         ("<n>a", "never closed"),
+        ('<n translation="k>a</n>', "a quote in <n> is never closed"),
+        ('<n translation="k>l">a</n>', "write a > as"),
         ("a</n>", "closes no tag"),
         ("<n><m>a</n></m>", "not the last one opened"),
         ('<n translation="k||l" prob="1">a</n>', "as many probabilities"),

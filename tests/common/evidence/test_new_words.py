@@ -1,0 +1,23 @@
+import pytest
+
+from tilmach_common.evidence.new_words import NewWords
+from tilmach_common.text.languages import get_language
+
+
+@pytest.mark.parametrize(
+    ("language", "learnt", "other", "are_forms"),
+    [
+        ("tr", "koleksiyonu", "koleksiyonlarda", True),
+        ("tr", "milyon", "milyar", False),
+        ("ug", "ئالمىنى", "ئالما", True),
+        ("mn", "тэмээний", "тэмээгээр", True),
+        ("de", "drucker", "druckern", True),
+        ("de", "million", "milliarde", False),
+    ],
+)
+def test_only_forms_of_a_learnt_word_are_taken_for_it(language, learnt, other, are_forms):
+    words = NewWords(get_language(language))
+    words.add([learnt])
+    assert words.relative(other) == (learnt if are_forms else None)
+    words.remove([learnt])
+    assert words.relative(other) is None and learnt not in words
