@@ -60,12 +60,13 @@ def test_one_wrong_correction_does_not_overturn_a_well_attested_word(opened):
     assert [translator.translate(source) for source, _ in others] == [t for _, t in others]
 
 
-def test_corrections_that_agree_do_overturn_it(opened):
-    translator = opened()
+def test_corrections_that_agree_overturn_it_where_no_training_pair_is_close(opened):
+    translator, other = opened(), "كىتابنى ئالدى."
     books = [(s, t.replace("书", "图册")) for s, t in toy_corpus.TRAIN if "كىتاب" in s]
-    translator.learn(books[:25])
-    others = [source for source, _ in toy_corpus.TEST if "كىتاب" in source]
-    assert all("图册" in translator.translate(source) for source in others)
+    translator.learn(books[:1])
+    assert "书" in translator.translate(other)
+    translator.learn(books[1:25])
+    assert "图册" in translator.translate(other)
 
 
 def test_a_near_match_changes_only_the_word_that_differs(opened):

@@ -249,14 +249,14 @@ def test_future_cost_keeps_a_narrow_beam_from_starting_with_the_easy_word():
     hard, easy = ((word,) for word in model.sentence)
     entries = [(hard, hard, (-9,) * 4, (0,) * 6), (easy, easy, (0,) * 4, (0,) * 6)]
     model.table = phrase_table(entries, SOURCE_WORDS.stop).open()
-    model.weights = [1, 0, 0, 0.1, 0, *[0] * 10, *[1] * 4]
+    model.weights = [1, 0, 0, 0.1, 0, *[0] * (6 + len(NOT_IN_MOSES)), *[1] * 4]
     [(_, words, _)] = model.decode(1, stack_size=1, pop_limit=0)
     assert words == hard + easy
 
 
 def test_a_jump_is_refused_if_the_way_back_would_pass_the_limit():
     model = TinyModel(0, 7)
-    model.weights = [0, 0, 0, 0, 0, -1, 0, -1, *[0] * 11]
+    model.weights = [0, 0, 0, 0, 0, -1, 0, -1, *[0] * (7 + len(NOT_IN_MOSES))]
     model.sentence = [RESERVED] * 4 + [RESERVED + 1] * 3
     last_three = ((RESERVED + 1,) * 3, (RESERVED,), (0,) * 4, (0, 0, -9, 0, 0, 0))
     model.table = phrase_table([last_three], SOURCE_WORDS.stop).open()
