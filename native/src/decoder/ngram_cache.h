@@ -23,13 +23,16 @@ class NgramCache : public NgramTrie {
       nearness_ = std::max(nearness_, similarity * similarity);
       learnt_ += count > 0;
       const Words words = evidence.targets[example];
+      const std::vector<bool> differs = differing_words(evidence, example);
+      int run = 1;  // of the last words that do not differ
       Node node = insert(kRoot, NgramModel::kSentenceStart);
       for (std::size_t i = 0; i <= words.size(); ++i) {
         node = insert(context(node), i < words.size() ? words[i] : NgramModel::kSentenceEnd);
+        run = i < words.size() && differs[i] ? 0 : run + 1;
         nearness.resize(size());
         learnt.resize(size());
         for (Node part = node; part != kRoot; part = suffix(part)) {
-          nearness[part] = std::max(nearness[part], similarity * similarity);
+          if (static_cast<int>(order(part)) <= run) nearness[part] = std::max(nearness[part], similarity * similarity);
           learnt[part] += count > 0;
         }
       }
@@ -65,6 +68,19 @@ class NgramCache : public NgramTrie {
 
  private:
   static constexpr float kManyExamples = 8;
+
+  // Marks an example's target words that translate only what the sentence lacks.
+  static std::vector<bool> differing_words(const Evidence& evidence, std::size_t example) {
+    const auto is_shared = [&](const Link& link) {
+      return std::ranges::count(evidence.sentence, evidence.sources[example][link.source]) > 0;
+    };
+    std::vector<bool> differs(evidence.targets[example].size());
+    for (const Link& link : evidence.links[example]) differs[link.target] = true;
+    for (const Link& link : evidence.links[example]) {
+      if (is_shared(link)) differs[link.target] = false;
+    }
+    return differs;
+  }
 
   float nearness_ = 0, learnt_ = 0;
   std::vector<Scores> scores_;

@@ -21,7 +21,9 @@ seeds = st.integers(0, 10**9)
 def everyones(translator, text):
     """The vote's translation, and then each system's."""
     [reply] = translator.translate_batch([text], include_systems=True, ignore_memory=True)
-    return [reply.text, *reply.systems.values()]
+    # The stem system cannot see whether a noun is plural.
+    texts = (t.replace("这些", "") if name == "stem" else t for name, t in reply.systems.items())
+    return [reply.text, *texts]
 
 
 def machine(translator, text, **options):

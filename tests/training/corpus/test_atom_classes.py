@@ -1,7 +1,8 @@
+from tilmach_common.text.copied_atoms import target_words
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.words import Word
 from tilmach_common.v1.common_pb2 import ATOM_CLASS_CODE, ATOM_CLASS_NUMBER, TOKEN_KIND_PROTECTED
-from tilmach_training.corpus.atom_classes import target_words, translated_atoms
+from tilmach_training.corpus.atom_classes import translated_atoms
 
 
 def atom(surface, atom_class=ATOM_CLASS_CODE):
