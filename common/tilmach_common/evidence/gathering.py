@@ -27,7 +27,7 @@ class _Weights(NamedTuple):
 
     similarity: float
     recency: float = 0.0
-    count: float = 0.0
+    worth: float = 0.0
 
 
 def gather_evidence(
@@ -51,7 +51,7 @@ def gather_evidence(
         trust = _fit(found) / (_fit(found) + _TRAINED_ODDS * trained_fit)
         least = 0 if any(word.is_learnt for word in words) else _LEAST_TRUST
         used = {i: _weights(s, learnt.recency(i), trust) for i, s in found}
-        used = {i: each for i, each in used.items() if each.count >= least * _LEARNT_COUNT}
+        used = {i: each for i, each in used.items() if each.worth >= least * _LEARNT_COUNT}
         # The first example of a phrase gives it its links, so the user's come first.
         groups.insert(0, (learnt.examples, relatives, list(used)))
         weights[:0] = used.values()

@@ -32,7 +32,8 @@ class NgramCache : public NgramTrie {
         nearness.resize(size());
         learnt.resize(size());
         for (Node part = node; part != kRoot; part = suffix(part)) {
-          if (static_cast<int>(order(part)) <= run) nearness[part] = std::max(nearness[part], similarity * similarity);
+          if (static_cast<int>(order(part)) <= run)
+            nearness[part] = std::max(nearness[part], similarity * similarity);
           learnt[part] += count > 0;
         }
       }
