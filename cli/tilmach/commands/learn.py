@@ -1,5 +1,6 @@
 """`tilmach learn`: adds a translation memory to a model's corrections, with no training."""
 
+from collections import defaultdict
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,6 +52,7 @@ def learn(
         pairs += (_message(pair, PurePath(part.name).name) for pair in part.pairs)
     if not pairs:
         raise InvalidInputError("there are no pairs to learn")
+    rivals = _mark_rivals(pairs)
     replies = []
     with (
         open_translator(model, server, source, target, memory_name, state) as translator,
@@ -60,12 +62,24 @@ def learn(
             progress.report(start, len(pairs))
             replies.append(translator.learn(pairs[start : start + _PAIRS_AT_ONCE]))
     say(f"Learnt {sum(reply.learnt for reply in replies):,} pairs")
+    if rivals:
+        say(f"  not approved: {rivals:,} sources that have several translations; the last is kept")
     if unusable := sum(reply.unusable for reply in replies):
         say(f"  left out {unusable:,}: a side is empty or too long, or their placeholders differ")
     if outdated := sum(reply.outdated for reply in replies):
-        say(f"  left out {outdated:,}: the memory has a decision on the sentence that is no older")
+        say(f"  left out {outdated:,}: already learnt, or since corrected or withdrawn")
     if model and not Manifest.load(model).files(FOLDER):
         say("warning: this model only repeats them exactly. `tilmach train --from` lets it learn.")
+
+
+def _mark_rivals(pairs: list[api.TranslatedPair]) -> int:
+    """Only one translation of a source can be stored. Returns how many sources lose another."""
+    targets: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    for pair in pairs:
+        targets[pair.source, pair.context, pair.changed].add(pair.target)
+    for pair in pairs:
+        pair.unchecked |= len(targets[pair.source, pair.context, pair.changed]) > 1
+    return sum(len(each) > 1 for each in targets.values())
 
 
 def _message(pair: "Pair", origin: str) -> api.TranslatedPair:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.hashed_views import hashed_views, key_hash
 from tilmach_common.evidence.learnt import LearntExamples
+from tilmach_common.evidence.new_words import NewWord
 from tilmach_common.model.vocabulary import table_key
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, SourceToken
 from tilmach_common.v1.decoder_pb2 import Evidence
@@ -98,7 +99,8 @@ def _fit(matches: list[tuple[int, float]]) -> float:
 
 
 def _relative(word: SourceToken, learnt: LearntExamples) -> int:
-    relative = learnt.new_words.relative(word.text) if word.is_learnt else None
+    new_word = NewWord(word.text, word.negates)
+    relative = learnt.new_words.relative(new_word) if word.is_learnt else None
     return key_hash(table_key(SourceToken(text=relative) if relative else word))
 
 

@@ -10,7 +10,7 @@ import msgspec
 import tilmach_native as native
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.hashed_views import HashedViews, hashed_views
-from tilmach_common.evidence.new_words import NewWords
+from tilmach_common.evidence.new_words import NewWord, NewWords
 from tilmach_common.model.vocabulary import class_token
 from tilmach_common.text import copied_atoms
 from tilmach_common.text.language import Language
@@ -26,7 +26,7 @@ class AnalysedPair(msgspec.Struct, array_like=True):
     views: HashedViews
     target: list[str]
     links: list[int]  # a position in the aligned view and one in the target, in turn
-    new_words: list[str]  # that the model has not seen
+    new_words: list[NewWord]  # that the model has not seen
 
 
 class LearntExamples:
@@ -36,7 +36,7 @@ class LearntExamples:
         self._trained, self._source, self._target = trained, source, target
         self.examples = native.Examples(len(trained.view_names))
         self.new_words = NewWords(source)
-        self._pairs: dict[Hashable, tuple[int, list[str]]] = {}  # with each one's index
+        self._pairs: dict[Hashable, tuple[int, list[NewWord]]] = {}  # with each one's index
         self._edits: dict[int, int] = {}  # the number of each edit, by its example's index
         self._counted = 0  # the aligner has the links of the examples before this one
         self._removed: set[int] = set()  # since then
@@ -57,7 +57,8 @@ class LearntExamples:
             return None
         links = self._aligner().align(hashed, self._numbered(target))
         links = _to_whole_words(links, [len(self._target.word_tokens(word)) for word in words])
-        return AnalysedPair(hashed, target, links, [t.text for t in tokens if t.is_learnt])
+        new_words = [NewWord(token.text, token.negates) for token in tokens if token.is_learnt]
+        return AnalysedPair(hashed, target, links, new_words)
 
     def add(self, name: Hashable, pair: AnalysedPair, *, is_edited: bool) -> None:
         """Replaces the pair that had this name. One that is not edited came in a batch."""
@@ -99,12 +100,12 @@ class LearntExamples:
 
 
 def _to_whole_words(links: list[int], lengths: list[int]) -> list[int]:
-    """A target token with no link takes those of the rest of its word, as a Chinese one has."""
+    """Gives each target token all the links of its word, so that no phrase has half a word."""
     sources: list[list[int]] = [[] for _ in range(sum(lengths))]
     for source, target in zip(links[::2], links[1::2], strict=True):
         sources[target].append(source)
     result = []
     for start, end in pairwise(accumulate(lengths, initial=0)):
         of_word = {source for each in sources[start:end] for source in each}
-        result += [(source, j) for j in range(start, end) for source in sources[j] or of_word]
+        result += [(source, j) for j in range(start, end) for source in of_word]
     return [position for link in sorted(result) for position in link]

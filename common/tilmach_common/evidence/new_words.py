@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
@@ -20,38 +21,48 @@ def translated_words(source: str, translation: str, language: Language) -> list[
     return [word for word in _words(source, language) if word.casefold() not in copied]
 
 
+class NewWord(NamedTuple):
+    """A folded word."""
+
+    text: str
+    negates: bool = False
+
+
 class NewWords:
-    """Folded words. Two are forms of one word if they may have the same base."""
+    """Two words are forms of one if they may have the same base."""
 
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._by_base: dict[str, Counter[str]] = {}
+        self._by_base: dict[str, Counter[NewWord]] = {}
 
-    def __contains__(self, word: str) -> bool:
-        return word in self._by_base.get(word, ())
+    def __contains__(self, text: str) -> bool:
+        return any(form.text == text for form in list(self._by_base.get(text, ())))
 
-    def add(self, words: Iterable[str]) -> None:
+    def add(self, words: Iterable[NewWord]) -> None:
         for word in words:
-            for base in _bases(word, self._language.tag):
+            for base in _bases(word.text, self._language.tag):
                 self._by_base.setdefault(base, Counter())[word] += 1
 
-    def remove(self, words: Iterable[str]) -> None:
+    def remove(self, words: Iterable[NewWord]) -> None:
         for word in words:
-            for base in _bases(word, self._language.tag):
+            for base in _bases(word.text, self._language.tag):
                 # A new counter, since a translation may be reading the old one.
                 self._by_base[base] = self._by_base[base] - Counter([word])
 
     def in_text(self, text: str) -> list[str]:
         """The words of a text that are new words, or may be forms of them."""
-        return list(filter(self.relative, _words(text, self._language))) if self._by_base else []
+        words = _words(text, self._language) if self._by_base else []
+        tag = self._language.tag
+        return [word for word in words if any(map(self._by_base.get, _bases(word, tag)))]
 
-    def relative(self, word: str) -> str | None:
-        """The word itself if it was learnt, or else its closest form that was."""
-        if word in self:
-            return word
-        for base in _bases(word, self._language.tag):
-            if forms := list(self._by_base.get(base, ())):
-                return min(forms, key=lambda form: (len(form), form))
+    def relative(self, word: NewWord) -> str | None:
+        """The word itself if it was learnt, or else its closest form that negates as it does."""
+        if word.text in self:
+            return word.text
+        for base in _bases(word.text, self._language.tag):
+            forms = list(self._by_base.get(base, ()))
+            if alike := [form.text for form in forms if form.negates == word.negates]:
+                return min(alike, key=lambda text: (len(text), text))
         return None
 
 

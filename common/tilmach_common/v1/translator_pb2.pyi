@@ -822,9 +822,11 @@ class TranslatedPair(_message.Message):
     origin: _builtins.str
     """The name of its file. A pair with none counts as a fresh correction, unless the call has over 100."""
     changed: _builtins.str
-    """When it was translated, in RFC 3339. Empty means now."""
+    """When it was translated, in RFC 3339. Empty means now, but a file's pair with no date does not
+    replace a correction or withdrawal that a person made.
+    """
     unchecked: _builtins.bool
-    """Whether a program paired the two texts. It is then learnt, but never approved."""
+    """Whether a program paired the two texts, or the file has a rival. It is then learnt, but never approved."""
     def __init__(
         self,
         *,

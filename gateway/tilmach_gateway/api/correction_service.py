@@ -59,8 +59,10 @@ class CorrectionService:
         scope = self._only_scope(request.model, request.memory)
 
         def add() -> api.LearnResponse:
-            usable = batch_corrections(request.pairs, scope)
-            stored = self._store(scope).add_newer(usable)
+            usable, store = batch_corrections(request.pairs, scope), self._store(scope)
+            # A file with no dates may be an old one, so it does not undo a person's work.
+            kept = store.decided_by_hand(entry.id for entry, is_dated in usable if not is_dated)
+            stored = store.add_newer([e for e, is_dated in usable if is_dated or e.id not in kept])
             return api.LearnResponse(
                 learnt=stored,
                 unusable=len(request.pairs) - len(usable),

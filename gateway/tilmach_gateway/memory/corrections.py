@@ -132,6 +132,15 @@ class Corrections:
         """When each of these sentences was last corrected, or its correction withdrawn."""
         return dict(self.database.select(_LAST_DECISIONS, [list(ids)] * 2))
 
+    def decided_by_hand(self, ids: Iterable[str]) -> set[str]:
+        """Those that were withdrawn, or have a correction that no file gave."""
+        query = (
+            "SELECT id FROM corrections WHERE id = ANY(?) AND origin = '' UNION "
+            "SELECT id FROM withdrawals WHERE id = ANY(?) "
+            "AND NOT EXISTS (SELECT 1 FROM corrections WHERE corrections.id = withdrawals.id)"
+        )
+        return {id_ for (id_,) in self.database.select(query, [list(ids)] * 2)}
+
     def scopes(self) -> dict[Scope, int]:
         """Those that have corrections, with their number."""
         columns = "memory, source_language, target_language"

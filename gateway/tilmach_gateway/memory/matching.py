@@ -25,7 +25,7 @@ class Doubt(Enum):
     """Why a person's translation is used, but is not approved."""
 
     CONFLICT = "the memory has other translations of this text too"
-    ALIGNED = "a program paired this text with its translation, and nobody has checked that"
+    ALIGNED = "nobody has checked this pair: a program paired it, or its file had a rival"
     CONTEXT = "the memory's translation was made for another context"
     CASE = "the memory has this text only in other capitals"
     FILLED = "numbers or placeholders were changed in the memory's translation"

@@ -45,8 +45,10 @@ def sentence_corrections(
     return list(by_id.values())
 
 
-def batch_corrections(pairs: Sequence[api.TranslatedPair], scope: Scope) -> list[Entry]:
-    """Of the pairs that can be used. Each stays whole, as its file had it."""
+def batch_corrections(
+    pairs: Sequence[api.TranslatedPair], scope: Scope
+) -> list[tuple[Entry, bool]]:
+    """Of the pairs that can be used, each with whether its date is known. They stay whole."""
     corrections, origin = [], _BATCH_ORIGIN if len(pairs) > _MOST_EDITED_AT_ONCE else ""
     for pair in pairs:
         limits.check_context(pair.context, pair.origin)
@@ -61,7 +63,9 @@ def batch_corrections(pairs: Sequence[api.TranslatedPair], scope: Scope) -> list
         )
         with contextlib.suppress(InvalidInputError):
             limits.check_text(max(pair.source, pair.target, key=len))
-            corrections.append(checked(new_correction(draft, scope, _time(pair.changed))))
+            time = _time(pair.changed)
+            is_dated = bool(time) or not draft.origin  # an edit is made now
+            corrections.append((checked(new_correction(draft, scope, time)), is_dated))
     return corrections
 
 

@@ -103,7 +103,7 @@ void TranslationOptions::offer_with_examples(const PhraseTable& table,
   const float source_total =
       first < stop ? table_total(table.pair(first).scores, kTargetGivenSource) : 1;
   // Longer spans come later, so they find the choices of all their words.
-  if (length == 1 && !sentence_.content.empty() &&
+  if (length == 1 && !sentence_.content.empty() && !sentence_.content[span.start].negates &&
       sentence_.content[span.start].importance >= kLeastImportance) {
     choices_.set(span.start, found, source_total);
   }
@@ -219,9 +219,18 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
   for (std::size_t i = 0; i < option.content.size(); ++i) {
     option.score += weights_[kOmission + i] * option.content[i];
   }
-  support[kNearWords - kNearPhrase] = -cache_.nearness() * pair.words.size();
-  support[kLearntWords - kNearPhrase] =
-      -cache_.learnt_share() * sentence_.evidence.trust * pair.words.size();
+  // An example that says the opposite is no support.
+  if (option.content[kLostNegation - kOmission] + option.content[kAddedNegation - kOmission] < 0) {
+    support = {};
+  }
+  // Words up to the usual number are free, or leaving out what no example has would pay.
+  float extra = pair.words.size();
+  if (!sentence_.content.empty()) {
+    for (int i = span.start; i < span.end; ++i) extra -= sentence_.content[i].fertility;
+    extra = std::max(extra, 0.F);
+  }
+  support[kNearWords - kNearPhrase] = -cache_.nearness() * extra;
+  support[kLearntWords - kNearPhrase] = -cache_.learnt_share() * sentence_.evidence.trust * extra;
   if (origin == Origin::kTranslated && support[kLearntPhrase - kNearPhrase] == 0) {
     support[kOverruledChoice - kNearPhrase] = -choices_.overruled(span, pair.words);
   }

@@ -1,15 +1,18 @@
 #include "evidence/hmm_aligner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <ranges>
 
 namespace tilmach {
 namespace {
 
-constexpr float kSmoothing = 0.5F;        // links that a word is taken to have with all others
-constexpr float kNewWordPull = 3.0F;      // how much more than chance a word with no links attracts
-constexpr float kOtherChoice = 0.3F;      // a correction often gives a known word a new translation
+constexpr float kSmoothing = 0.5F;    // links that a word is taken to have with all others
+constexpr float kNewWordPull = 3.0F;  // how much more than chance a word with no links attracts
+constexpr float kOtherChoice = 0.3F;  // a correction often gives a known word a new translation
+// Counted jumps are too sure of themselves: they would split a known word to avoid a swap.
+constexpr float kJumpPower = 0.3F;
 constexpr float kLoneShare = 0.15F;       // of a new token's uses that are expected to have no link
 constexpr float kLeastPosterior = 0.65F;  // of a link, in the two directions together
 constexpr float kMostLoneShare = 0.2F;    // of a token that ought to have a link
@@ -118,11 +121,15 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
   }
   const Matrix forward = posteriors(kFromSource, of_targets, lone_targets);
   const Matrix reverse = posteriors(kFromTarget, of_tokens, lone_tokens);
-  std::vector<bool> is_token_sure(tokens.size()), is_target_sure(target.size());
   const auto posterior = [&](auto i, auto j) { return forward[j][i] + reverse[i][j]; };
+  std::vector<bool> is_token_sure(tokens.size());
+  std::vector<float> claims(target.size());  // the highest posterior of a token that has a link
   for (std::uint32_t i = 0; i < tokens.size(); ++i) {
     for (std::uint32_t j = 0; j < target.size(); ++j) {
-      if (posterior(i, j) > kLeastPosterior) is_token_sure[i] = is_target_sure[j] = true;
+      if (posterior(i, j) > kLeastPosterior) is_token_sure[i] = true;
+    }
+    for (std::uint32_t j = 0; is_token_sure[i] && j < target.size(); ++j) {
+      claims[j] = std::max(claims[j], posterior(i, j));
     }
   }
   std::vector<Link> links;
@@ -134,7 +141,7 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
     // Among several new words no single link is likely, so each takes a whole run of free words.
     // The runs overlap, which makes the new words one phrase.
     const auto loose = [&](std::uint32_t j) {
-      return j < target.size() && !is_target_sure[j] ? posterior(i, j) : 0;
+      return j < target.size() && posterior(i, j) > claims[j] ? posterior(i, j) : 0;
     };
     std::uint32_t j =
         std::ranges::max(std::views::iota(0U, static_cast<unsigned>(target.size())), {}, loose);
@@ -154,7 +161,7 @@ HmmAligner::Matrix HmmAligner::posteriors(Direction direction, const Matrix& emi
   std::vector<float> jumps;
   for (int d = -states; d <= states; ++d) {
     const float count = count_of(kJump, direction, std::clamp(d, -kLongestJump, kLongestJump)) + 1;
-    jumps.push_back(std::abs(d) < kLongestJump ? count : count / std::abs(d));
+    jumps.push_back(std::pow(std::abs(d) < kLongestJump ? count : count / std::abs(d), kJumpPower));
   }
   const auto from = [&](int state) { return jumps.data() + states - state; };
   std::vector<float> totals;  // of the jumps from each state, the first being before the start

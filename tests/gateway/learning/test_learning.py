@@ -116,6 +116,23 @@ def test_the_command_learns_a_file_and_says_what_it_left_out(model, tmp_path):
     assert json.loads(run("corrections", "list", "--model", copy)[0])["origin"] == "pairs.tsv"
 
 
+def test_learning_a_file_again_undoes_no_work_and_its_rivals_are_not_approved(
+    model, opened, tmp_path
+):
+    rows = [("ug", "zh"), TEA, APPLE, OTHER, (OTHER[0], "大夫在市场看见茶叶。")]
+    (tmp_path / "pairs.tsv").write_text("\n".join(map("\t".join, rows)), encoding="utf-8")
+    command = "learn", "--model", model, "--state", tmp_path / "state", tmp_path / "pairs.tsv"
+    assert "not approved: 1" in run(*command)[1]
+    translator = opened()
+    assert ask(translator, TEA[0]).approved and not ask(translator, OTHER[0]).approved
+    translator.add_correction(TEA[0], "朋友购买红茶。")
+    [apple] = translator.corrections(search="苹果")
+    translator.withdraw_correction(apple.id)
+    assert "left out 2" in run(*command)[1]
+    assert translator.translate(TEA[0]) == "朋友购买红茶。"
+    assert not ask(translator, APPLE[0]).approved
+
+
 def test_post_editing_scores_each_sentence_before_learning_it_and_stores_nothing(model, tmp_path):
     test = toy_corpus.write_corpus(tmp_path / "test", [TEA, OTHER, TEA, toy_corpus.TRAIN[0]])
     result = json.loads(
