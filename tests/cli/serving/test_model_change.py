@@ -150,7 +150,7 @@ def test_retraining_under_load_loses_nothing(serve, old, new, tmp_path):
     assert all(a != b for a, b in zip(before, after, strict=True))
     (tmp_path / "terms.tsv").write_text("морь\t骏马\n", encoding="utf-8")
     server = serve("--model", model, "--glossary", tmp_path / "terms.tsv", "--metrics-port", port)
-    server.post("/suggest", q="ус ба ус", s="很多水")
+    server.post("/suggest", q="тэмээ", s="骆驼")
     upload = {"files": {"file": ("a.txt", TEXTS[0].encode())}, "data": LANGUAGES}
     url = server.http.post("/translate_file", **upload).json()["translatedFileUrl"]
     [gateway], messages = server.children("gateway"), queue.Queue()
@@ -172,8 +172,8 @@ def test_retraining_under_load_loses_nothing(serve, old, new, tmp_path):
         assert own == [{before}] * olds + [{after}] * (len(own) - olds)
     assert server.children("gateway") == [gateway]
     assert server.http.get(url).text == before[0]
-    corrected, with_term = server.translate(["ус ба ус", "морь ба ус"])
-    assert (corrected, with_term) == ("很多水", "骏马和水")
+    corrected, with_term = server.translate(["тэмээ", "морь ба ус"])
+    assert (corrected, with_term) == ("骆驼", "骏马和水")
     assert (tmp_path / "model.state/corrections.sqlite").exists()
     wait_until(lambda: len(list(tmp_path.glob("tmp/tilmach-*/*"))) == 1)
 
@@ -239,14 +239,14 @@ def test_one_relinked_model_changes_and_the_other_goes_on(serve, old, new, small
     current, other = tmp_path / "current", shutil.copytree(small_model, tmp_path / "other")
     current.symlink_to(new)
     server = serve("--model", other, "--model", current)
-    server.post("/suggest", q="ус ба ус", s="很多水")
+    server.post("/suggest", q="тэмээ", s="骆驼")
     [untouched] = server.children("--system=stem")
 
     current.unlink()
     current.symlink_to(old)
     server.wait_for("now serving")
     assert server.translate() == translations(old)
-    assert server.translate(["ус ба ус"]) == ("很多水",)
+    assert server.translate(["тэмээ"]) == ("骆驼",)
     assert server.post("/translate", q="a", source="ug", require_all_services=True)
     wait_until(lambda: len(server.children("decoder")) == 3 + 1, PATIENCE)
     assert server.children("--system=stem") == [untouched]

@@ -42,9 +42,8 @@ def test_an_empty_format_and_a_negative_count_are_the_defaults(http, encoding, e
 
 
 def test_a_fraction_of_an_alternative_is_dropped(http):
-    assert (
-        len(http.post("/translate", json=ASK | {"alternatives": 1.5}).json()["alternatives"]) == 1
-    )
+    one, fraction = (http.post("/translate", json=ASK | {"alternatives": n}) for n in (1, 1.5))
+    assert fraction.raise_for_status().json() == one.json()
 
 
 @pytest.mark.parametrize("count", ["21", "[2]", '"two"', "NaN", "Infinity"])

@@ -113,15 +113,16 @@ def test_min_quality_leaves_weaker_entries_of_a_catalogue_empty(model, tmp_path)
 @pytest.mark.parametrize("text", [XLIFF_1, XLIFF_2], ids=["1.2", "2.0"])
 def test_min_quality_leaves_weaker_units_empty(model, tmp_path, text):
     output = translated_file(model, tmp_path / "a.xlf", text, "--min-quality", 100)
-    approved, weak = etree.fromstring(output.encode()).iter("{*}target")
-    assert approved.text == APPROVED
-    assert (weak.text, weak.get("state"), weak.getparent().get("state")) == (None, None, None)
+    root = etree.fromstring(output.encode())
+    assert [target.text for target in root.iter("{*}target")] == [APPROVED]
+    _, weak = root.iter("{*}source")
+    assert weak.getparent().get("state") is None
 
 
 def test_a_plural_is_written_whole_or_not_at_all(model, tmp_path):
     plural = f'msgid "{KNOWN}"\nmsgid_plural "{DOUBTFUL}"\nmsgstr[0] ""\nmsgstr[1] ""\n'
     [entry] = polib.pofile(translated_file(model, tmp_path / "a.po", plural, "--min-quality", 100))
-    assert entry.msgstr_plural == {0: "", 1: ""}
+    assert entry.msgstr_plural == {0: ""}  # Chinese has one form
 
 
 @pytest.mark.parametrize("version", [1, 2])
