@@ -99,9 +99,9 @@ def _fit(matches: list[tuple[int, float]]) -> float:
 
 
 def _relative(word: SourceToken, learnt: LearntExamples) -> int:
-    new_word = NewWord(word.text, word.negates)
-    relative = learnt.new_words.relative(new_word) if word.is_learnt else None
-    return key_hash(table_key(SourceToken(text=relative) if relative else word))
+    if word.is_learnt and (form := learnt.new_words.relative(NewWord(word.text, word.negates))):
+        word = SourceToken(text=form)
+    return key_hash(table_key(word))
 
 
 def _lengths(offsets: list[int]) -> list[int]:

@@ -80,14 +80,11 @@ class Memory:
         sentences = {entry: self._sentences(entry) for entry in entries}
         wanted = {self._skeleton(each) for own in sentences.values() for each in own}
         found = self._select(wanted, scope, corrections) if wanted else []
-        corrected: dict[str, str] = defaultdict(str)
-        for entry in found:
-            if entry.is_correction:
-                id_ = self._id(entry, scope)
-                corrected[id_] = max(corrected[id_], entry.recency)
         # A paragraph that was replaced must not come back when its replacement gives way.
-        for entry in entries:
-            if entry.is_correction and sentences[entry]:
+        paragraphs = [entry for entry in entries if sentences[entry]]
+        corrected: dict[str, str] = defaultdict(str)
+        for entry in (*found, *paragraphs):
+            if entry.is_correction:
                 id_ = self._id(entry, scope)
                 corrected[id_] = max(corrected[id_], entry.recency)
         for entry in entries:
