@@ -236,9 +236,12 @@ class SentenceLm:
 
 FIRST_PHRASE: int = 2147483648
 
+class SentenceCache:
+    def __init__(self, evidence: Evidence, words: Sequence[int]) -> None: ...
+
 def network_feature_names(lms: Sequence[str], systems: Sequence[str]) -> list[str]: ...
 
-def search_networks(networks: Sequence[ConfusionNetwork], votes: NgramVotes, lms: Sequence[SentenceLm], word_scores: Sequence[Sequence[float]], importances: Sequence[float], weights: Sequence[float], options: NetworkSearchOptions, nbest_size: int, deadline: Deadline) -> list[NetworkPath]: ...
+def search_networks(networks: Sequence[ConfusionNetwork], votes: NgramVotes, lms: Sequence[SentenceLm], cache: SentenceCache, word_scores: Sequence[Sequence[float]], importances: Sequence[float], weights: Sequence[float], options: NetworkSearchOptions, nbest_size: int, deadline: Deadline) -> list[NetworkPath]: ...
 
 class HmmAligner:
     @overload
@@ -247,7 +250,7 @@ class HmmAligner:
     @overload
     def __init__(self, base: HmmAligner) -> None: ...
 
-    def align(self, views: Sequence[Sequence[int]], target: Sequence[int]) -> list[int]:
+    def align(self, views: Sequence[Sequence[int]], target: Sequence[int], word_lengths: Sequence[int]) -> list[int]:
         """The source and the target position of each link, in turn."""
 
 class InvertedIndex:

@@ -19,8 +19,8 @@ _LEAST_SIMILARITY = 0.3  # of a trained example, whose short phrases the table h
 _PER_WORD = 2  # further learnt examples
 _LEARNT_COUNT = 6.0  # occurrences in training that a fully trusted learnt pair is worth
 _FRESH_TRUST = 0.7  # in an edit that was just made, however unlike the sentence it is
-_LEAST_TRUST = 0.1  # for learnt examples to be used, if they have no new word to give
-_LEAST_FIT, _FIT_POWER, _TRAINED_ODDS = 0.05, 8, 5.0
+_LEAST_TRUST = 0.05  # for learnt examples to be used, if they have no new word to give
+_LEAST_FIT, _FIT_POWER, _TRAINED_ODDS = 0.05, 5, 5.0
 
 
 class _Weights(NamedTuple):

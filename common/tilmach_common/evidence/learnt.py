@@ -3,7 +3,6 @@
 import math
 from collections.abc import Hashable, Mapping
 from functools import cached_property
-from itertools import accumulate, pairwise
 
 import msgspec
 
@@ -48,6 +47,7 @@ class LearntExamples:
         """`views` must have been segmented with the pair's `translated_words` as learnt words."""
         tokens = views["word"].tokens
         atoms = [token for token in tokens if token.atom_class]
+        translation = copied_atoms.with_atoms_restored(translation, atoms)
         words = [
             word if isinstance(word, str) else class_token(word.atom_class)
             for word in copied_atoms.target_words(translation, atoms, self._target)
@@ -55,8 +55,8 @@ class LearntExamples:
         target, hashed = self._target.tokens(words), hashed_views(views, self._trained.view_names)
         if not 0 < len(target) <= _MOST_TOKENS or max(map(len, hashed)) > _MOST_TOKENS:
             return None
-        links = self._aligner().align(hashed, self._numbered(target))
-        links = _to_whole_words(links, [len(self._target.word_tokens(word)) for word in words])
+        lengths = [len(self._target.word_tokens(word)) for word in words]
+        links = self._aligner().align(hashed, self._numbered(target), lengths)
         new_words = [NewWord(token.text, token.negates) for token in tokens if token.is_learnt]
         return AnalysedPair(hashed, target, links, new_words)
 
@@ -97,15 +97,3 @@ class LearntExamples:
     def _numbered(self, tokens: list[str]) -> list[int]:
         with self._trained.lock:
             return list(map(self._trained.vocabulary.add, tokens))
-
-
-def _to_whole_words(links: list[int], lengths: list[int]) -> list[int]:
-    """Gives each target token all the links of its word, so that no phrase has half a word."""
-    sources: list[list[int]] = [[] for _ in range(sum(lengths))]
-    for source, target in zip(links[::2], links[1::2], strict=True):
-        sources[target].append(source)
-    result = []
-    for start, end in pairwise(accumulate(lengths, initial=0)):
-        of_word = {source for each in sources[start:end] for source in each}
-        result += [(source, j) for j in range(start, end) for source in of_word]
-    return [position for link in sorted(result) for position in link]

@@ -28,6 +28,7 @@ _ONE_SCRIPT = regex.compile(r"[\p{Latin}\p{Common}\p{Inherited}]*|\P{Latin}*")
 _SYMBOL = regex.compile(r"[\p{S}\p{No}#%٪％*@\\_•§¶†‡‰]")
 _OPTIONAL_PLURAL = ("(s)", "(es)")
 _ABBREVIATED = regex.compile(r"(?:^|[ ,])(?:Co|Ltd|Inc|Corp|Bros|Jr|Sr|etc|(?:\p{L}\.)+\p{L})$")
+_FORMULA = regex.compile(r"=?[\w.]+\(.*\)$")
 _BETWEEN_ATOMS = frozenset("-–—/:&")  # 5 - 10, %s: %s
 _WITHIN_FOREIGN_TEXT = _BETWEEN_ATOMS | frozenset(".,;!?…'’·、，。；：！？")
 _MOST_MARKS = 4  # between two words of a foreign run
@@ -218,6 +219,8 @@ def _run_end(
             and not all(map(_is_native_name, pair))
         ):
             break  # "to Bold 25" is not one thing, as "Windows 10" is
+        if not has_foreign and following == last + 1 and _FORMULA.match(words[last].surface):
+            break  # what follows a formula is its result or its subject
         in_foreign_text = has_foreign and (foreign[following] or words[last + 1].surface != ".")
         allowed = _WITHIN_FOREIGN_TEXT if in_foreign_text else _BETWEEN_ATOMS
         if not all(

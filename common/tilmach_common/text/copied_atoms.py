@@ -5,10 +5,11 @@ from typing import TypeVar
 
 import regex
 
+from tilmach_common.text.codes import find_codes
 from tilmach_common.text.language import Language
 from tilmach_common.text.words import Word
 from tilmach_common.text.writing import MARKED_SUFFIX
-from tilmach_common.v1.common_pb2 import SourceToken
+from tilmach_common.v1.common_pb2 import ATOM_CLASS_CODE, ATOM_CLASS_NUMBER, SourceToken
 
 Atom = TypeVar("Atom", Word, SourceToken)
 
@@ -37,6 +38,33 @@ def target_words(text: str, atoms: Sequence[Atom], language: Language) -> Iterat
             yield suffix[0]
             done = suffix.end()
     yield from language.target_words(text[done:])
+
+
+def with_atoms_restored(text: str, atoms: Sequence[Atom]) -> str:
+    """Writes a source's numbers and codes in place of those that its translation respells.
+
+    A translator may write 2.5 for 2,5, or SUM(A1) for TOPLA(A1). What the pair teaches of the words
+    around them holds for any atom.
+    """
+    for atom_class in (ATOM_CLASS_CODE, ATOM_CLASS_NUMBER):
+        own = [atom.surface for atom in atoms if atom.atom_class == atom_class]
+        lost = [surface for surface in own if next(_places(surface, text), None) is None]
+        if not lost:
+            continue
+        others = [
+            code
+            for code in find_codes(text, lambda _: False)
+            if code.atom_class == atom_class
+            and not any(
+                text[code.start : code.end] in atom.surface
+                for atom in atoms
+                if atom.surface not in lost
+            )
+        ]
+        if len(others) == len(lost):
+            for code, surface in reversed(list(zip(others, lost, strict=True))):
+                text = text[: code.start] + surface + text[code.end :]
+    return text
 
 
 def _places(atom: str, text: str) -> Iterator[int]:

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from tilmach_common.v1 import common_pb2 as _common_pb2
+from tilmach_common.v1 import decoder_pb2 as _decoder_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -71,6 +72,7 @@ class Candidates(_message.Message):
 
     SOURCE_FIELD_NUMBER: _builtins.int
     LISTS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def source(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SourceToken]:
         """The sentence in the model's base granularity, at most 1,000 tokens. Words that translate
@@ -83,15 +85,20 @@ class Candidates(_message.Message):
         most 1,000 hypotheses of at most 1,000 tokens, and all lists at most 5,000 different words.
         """
 
+    @_builtins.property
+    def evidence(self) -> _decoder_pb2.Evidence:
+        """Examples in the granularity of `source`, to which the language models are adapted."""
+
     def __init__(
         self,
         *,
         source: _abc.Iterable[_common_pb2.SourceToken] | None = ...,
         lists: _abc.Iterable[_common_pb2.NBestList] | None = ...,
+        evidence: _decoder_pb2.Evidence | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lists", b"lists", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "lists", b"lists", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -120,7 +120,11 @@ class Voting:
         request = CombineRequest(
             model=self._manifest.ref,
             sentences=[
-                Candidates(source=segment.views[base].tokens, lists=segment.lists.values())
+                Candidates(
+                    source=segment.views[base].tokens,
+                    lists=segment.lists.values(),
+                    evidence=segment.evidence.get(base),
+                )
                 for segment in chunk
             ],
             nbest_size=plan.nbest_size,

@@ -16,6 +16,7 @@ constexpr float kConfidenceFloor = 1e-3F;  // keeps the logarithm of a tiny vote
 struct State {
   std::array<LmState, kMostLms> lms{};
   NgramVotes::Node votes;
+  NgramCache::Node cached;
   std::uint64_t content = 0;  // what has been translated
 };
 
@@ -24,8 +25,13 @@ struct State {
 class NetworkFeatures {
  public:
   NetworkFeatures(const NgramVotes& votes, const std::vector<SentenceLm>& lms,
-                  const std::vector<WordScores>& word_scores, std::span<const float> importances)
-      : votes_(votes), lms_(lms), word_scores_(word_scores), importances_(importances) {
+                  const SentenceCache& cache, const std::vector<WordScores>& word_scores,
+                  std::span<const float> importances)
+      : votes_(votes),
+        lms_(lms),
+        cache_(cache),
+        word_scores_(word_scores),
+        importances_(importances) {
     check_argument(lms.size() <= kMostLms, "too many language models");
   }
 
@@ -68,7 +74,8 @@ class NetworkFeatures {
   }
 
   State initial() const {
-    State state{.votes = votes_.advance(NgramVotes::kRoot, NgramVotes::kBoundary)};
+    State state{.votes = votes_.advance(NgramVotes::kRoot, NgramVotes::kBoundary),
+                .cached = cache_.ngrams.sentence_start()};
     for (std::size_t i = 0; i < lms_.size(); ++i) {
       state.lms[i] = lms_[i].model->sentence_start();
     }
@@ -79,11 +86,15 @@ class NetworkFeatures {
   template <class Add>
   void advance(State& state, WordId word, Add add) const {
     state.votes = votes_.advance(state.votes, word);
+    const auto id = [&](const std::vector<WordId>& words) {
+      return word == NgramVotes::kBoundary ? NgramModel::kSentenceEnd : words.at(word);
+    };
+    const NgramCache::Node before = state.cached;
     for (std::size_t i = 0; i < lms_.size(); ++i) {
-      const SentenceLm& lm = lms_[i];
-      const WordId id =
-          word == NgramVotes::kBoundary ? NgramModel::kSentenceEnd : lm.words.at(word);
-      add(kFirstLanguageModel + i, lm.advance(state.lms[i], id));
+      const float score = lms_[i].advance(state.lms[i], id(lms_[i].words));
+      state.cached = before;
+      add(kFirstLanguageModel + i,
+          score + cache_.ngrams.gain(state.cached, id(cache_.words), score));
     }
   }
 
@@ -110,6 +121,7 @@ class NetworkFeatures {
  private:
   const NgramVotes& votes_;
   const std::vector<SentenceLm>& lms_;
+  const SentenceCache& cache_;
   const std::vector<WordScores>& word_scores_;
   std::span<const float> importances_;
 };
@@ -191,7 +203,7 @@ class NetworkSearch {
                       [&](std::size_t i, float value) { score += weights_[i] * value; });
       // Only what a later slot could translate again has a bearing on the future.
       const Key key{pack(state.lms[0], state.lms[1]),
-                    hash_step(state.content & ahead, 0) + state.votes};
+                    hash_step(state.content & ahead, state.cached) + state.votes};
       stack_.add(key, state, 0, {from.node, label, score});
     }
   }
@@ -232,11 +244,12 @@ std::vector<std::string> network_feature_names(const std::vector<std::string>& l
 
 std::vector<NetworkPath> search_networks(
     const std::vector<const ConfusionNetwork*>& networks, const NgramVotes& votes,
-    const std::vector<SentenceLm>& lms, const std::vector<WordScores>& word_scores,
-    const std::vector<float>& importances, const std::vector<float>& weights,
-    const NetworkSearchOptions& options, std::size_t nbest_size, const Deadline& deadline) {
+    const std::vector<SentenceLm>& lms, const SentenceCache& cache,
+    const std::vector<WordScores>& word_scores, const std::vector<float>& importances,
+    const std::vector<float>& weights, const NetworkSearchOptions& options, std::size_t nbest_size,
+    const Deadline& deadline) {
   const std::size_t systems = votes.expected_counts(NgramVotes::kRoot).size();
-  const NetworkFeatures features(votes, lms, word_scores, importances);
+  const NetworkFeatures features(votes, lms, cache, word_scores, importances);
   check_argument(weights.size() == features.of_system(systems, 0), "one weight per feature");
   NetworkSearch search(features, votes, weights, options, nbest_size > 1);
   for (std::uint32_t i = 0; i < networks.size(); ++i) search.search(*networks[i], i, deadline);

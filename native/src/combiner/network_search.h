@@ -9,6 +9,7 @@
 #include "combiner/ngram_votes.h"
 #include "common/deadline.h"
 #include "common/ngram_model.h"
+#include "evidence/ngram_cache.h"
 
 namespace tilmach {
 
@@ -59,6 +60,12 @@ struct SentenceLm {
   }
 };
 
+// The evidence's n-grams, with their number for each of the sentence's words.
+struct SentenceCache {
+  NgramCache ngrams;
+  std::vector<WordId> words;
+};
+
 inline constexpr std::size_t kMostLms = 2;
 
 // The feature values that a word has wherever it stands.
@@ -85,8 +92,9 @@ struct NetworkPath {
 // Returns the best paths with distinct words. `importances` has one for each bit in use.
 std::vector<NetworkPath> search_networks(
     const std::vector<const ConfusionNetwork*>& networks, const NgramVotes& votes,
-    const std::vector<SentenceLm>& lms, const std::vector<WordScores>& word_scores,
-    const std::vector<float>& importances, const std::vector<float>& weights,
-    const NetworkSearchOptions& options, std::size_t nbest_size, const Deadline& deadline);
+    const std::vector<SentenceLm>& lms, const SentenceCache& cache,
+    const std::vector<WordScores>& word_scores, const std::vector<float>& importances,
+    const std::vector<float>& weights, const NetworkSearchOptions& options, std::size_t nbest_size,
+    const Deadline& deadline);
 
 }  // namespace tilmach

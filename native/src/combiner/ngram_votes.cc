@@ -3,7 +3,7 @@
 namespace tilmach {
 
 NgramVotes::NgramVotes(const Ballots& ballots)
-    : systems_(ballots.system_count()), counts_(2 * systems_) {
+    : NgramTrie(kOrder), systems_(ballots.system_count()), counts_(2 * systems_) {
   const Node start = insert(kRoot, kBoundary);
   for (const Ballot& ballot : ballots.all) {
     Node node = start;

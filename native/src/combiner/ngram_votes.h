@@ -10,6 +10,7 @@ namespace tilmach {
 
 class NgramVotes : public NgramTrie {
  public:
+  static constexpr std::size_t kOrder = 4;
   static constexpr WordId kBoundary = ~0U;  // stands before and after every sentence
 
   explicit NgramVotes(const Ballots& ballots);

@@ -11,11 +11,12 @@ class NgramTrie {
  public:
   using Node = std::uint32_t;
   static constexpr Node kRoot = 0;
-  static constexpr std::size_t kOrder = 4;
 
   std::size_t size() const { return nodes_.size(); }
   std::size_t order(Node node) const { return nodes_[node].order; }
-  Node suffix(Node node) const { return nodes_[node].suffix; }  // always a lower number
+  // The n-gram without its last word, and without its first. Both have lower numbers.
+  Node prefix(Node node) const { return nodes_[node].prefix; }
+  Node suffix(Node node) const { return nodes_[node].suffix; }
 
   // The longest listed n-gram that ends with `word`, given that for the word before.
   Node advance(Node node, WordId word) const {
@@ -27,26 +28,29 @@ class NgramTrie {
   }
 
   // The part of an n-gram that later words can still extend.
-  Node context(Node node) const { return order(node) == kOrder ? suffix(node) : node; }
+  Node context(Node node) const { return order(node) == longest_ ? suffix(node) : node; }
 
  protected:
+  explicit NgramTrie(std::size_t longest) : longest_(longest) {}
+
   // Also inserts its suffixes.
   Node insert(Node prefix, WordId word) {
     const Key key{pack(prefix, word)};
     if (const Node known = children_.find(key); known != IndexMap::kAbsent) return known;
     const Node shorter = prefix == kRoot ? kRoot : insert(suffix(prefix), word);
-    nodes_.push_back({shorter, nodes_[prefix].order + 1});
+    nodes_.push_back({prefix, shorter, nodes_[prefix].order + 1});
     return children_.emplace(key, nodes_.size() - 1).first;
   }
 
  private:
   struct NodeInfo {
-    Node suffix;
+    Node prefix, suffix;
     std::uint32_t order;
   };
 
+  std::size_t longest_;
   IndexMap children_;
-  std::vector<NodeInfo> nodes_ = {{kRoot, 0}};
+  std::vector<NodeInfo> nodes_ = {{kRoot, kRoot, 0}};
 };
 
 }  // namespace tilmach

@@ -13,9 +13,8 @@ constexpr std::size_t kNarrowWindow = 64;  // one machine word, enough for usual
 // Turns paths back into words, alignments and feature values.
 class NBestBuilder {
  public:
-  NBestBuilder(const TranslationOptions& options, const NgramModel& lm,
-               std::span<const float> weights, bool final_jump)
-      : options_(options), lm_(lm), weights_(weights), final_jump_(final_jump) {}
+  NBestBuilder(const TranslationOptions& options, std::span<const float> weights, bool final_jump)
+      : options_(options), weights_(weights), final_jump_(final_jump) {}
 
   void add(const Path& path) {
     Translation& translation = list_.translations.emplace_back();
@@ -38,14 +37,8 @@ class NBestBuilder {
  private:
   std::vector<float> features(const Path& path) const {
     std::vector<float> values(weights_.size());
-    LmState state = lm_.sentence_start();
-    const NgramCache& cache = options_.cache();
-    NgramCache::Node cached = cache.advance(NgramCache::kRoot, NgramModel::kSentenceStart);
-    const auto add_cached = [&](WordId word) {
-      if (cache.empty()) return;
-      const NgramCache::Scores& scores = cache.scores(cache.follow(cached, word));
-      for (std::size_t i = 0; i < scores.size(); ++i) values[kNearShortNgrams + i] += scores[i];
-    };
+    TargetState state = options_.sentence_start();
+    TargetScores target;
     const TranslationOption start{};
     const TranslationOption* previous = &start;
     for (Label label : path.labels) {
@@ -55,7 +48,7 @@ class NBestBuilder {
       values[kWordPenalty] -= option.pair.words.size();
       values[kPhrasePenalty] += 1;
       values[kDistortion] -= jump(previous->span, option.span.start);
-      values[kLanguageModel] += options_.advance_lm(state, option);
+      target += options_.advance(state, option);
       values[kReorderingBackward + std::size_t{turn}] += option.pair.reordering[turn];
       values[kReorderingForward + std::size_t{turn}] +=
           previous->pair.reordering[kOrientations + turn];
@@ -68,12 +61,13 @@ class NBestBuilder {
       for (std::size_t i = 0; i < option.support.size(); ++i) {
         values[kNearPhrase + i] += option.support[i];
       }
-      std::ranges::for_each(option.pair.words, add_cached);
       previous = &option;
     }
-    add_cached(NgramModel::kSentenceEnd);
     if (final_jump_) values[kDistortion] -= jump(previous->span, options_.sentence_length());
-    values[kLanguageModel] += lm_.advance(state, NgramModel::kSentenceEnd);
+    target += options_.advance(state, NgramModel::kSentenceEnd);
+    values[kLanguageModel] = target.lm;
+    values[kLearntNgrams] = options_.learnt_share() * target.adaptation;
+    values[kNearNgrams] = target.adaptation - values[kLearntNgrams];
     return values;
   }
 
@@ -97,7 +91,6 @@ class NBestBuilder {
   }
 
   const TranslationOptions& options_;
-  const NgramModel& lm_;
   std::span<const float> weights_;
   bool final_jump_;
   NBestList list_;
@@ -130,7 +123,7 @@ NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const
   std::vector<Words> yields;
   yields.reserve(options.all().size());
   for (const TranslationOption& option : options.all()) yields.push_back(option.pair.words);
-  NBestBuilder builder(options, lm, weights, settings.final_jump);
+  NBestBuilder builder(options, weights, settings.final_jump);
   for (const Path& path :
        kbest_paths(graph, goal, yields, nbest_size, settings.distinct, deadline)) {
     builder.add(path);

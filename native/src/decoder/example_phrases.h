@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "common/index_map.h"
-#include "decoder/evidence.h"
 #include "decoder/features.h"
+#include "evidence/evidence.h"
 
 namespace tilmach {
 

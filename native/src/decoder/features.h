@@ -23,19 +23,17 @@ enum Feature : std::size_t {
   kShortfall,      // minus the tokens that a phrase lacks of its source words' fertility
   kLostNegation,   // -1 for a phrase that negates in the source only
   kAddedNegation,  // -1 for a phrase that negates, in a sentence that does not
-  // Of n-grams that the evidence has, by its similarity or by how often it was learnt.
-  kNearShortNgrams,
-  kNearLongNgrams,
-  kLearntShortNgrams,
-  kLearntLongNgrams,
-  // Of phrases that it has, for each source token. The last is 1 for one that the table lacks.
+  // What the evidence adds to the language model's score, shared out between its two kinds.
+  kNearNgrams,
+  kLearntNgrams,
+  // Of phrases that the evidence has, for each source token. The first counts the joints
+  // between them, so that a near match is kept in long pieces.
   kNearPhrase,
   kLearntPhrase,
   kRecentPhrase,
-  kNewPhrase,
-  // The words, in a sentence that has such evidence. Its rewards alone would lengthen the output.
-  kNearWords,
-  kLearntWords,
+  // -1 for such a phrase that the table lacks.
+  kNearNewPhrase,
+  kLearntNewPhrase,
   kOverruledChoice,  // minus the firmness of the user's choices that a phrase goes against
   kTranslation,
 };
@@ -52,16 +50,13 @@ inline std::vector<std::string> decoder_feature_names() {
   names[kShortfall] = "shortfall";
   names[kLostNegation] = "lost_negation";
   names[kAddedNegation] = "added_negation";
-  names[kNearShortNgrams] = "evidence_near_short_ngrams";
-  names[kNearLongNgrams] = "evidence_near_long_ngrams";
-  names[kLearntShortNgrams] = "evidence_learnt_short_ngrams";
-  names[kLearntLongNgrams] = "evidence_learnt_long_ngrams";
+  names[kNearNgrams] = "evidence_near_ngrams";
+  names[kLearntNgrams] = "evidence_learnt_ngrams";
   names[kNearPhrase] = "evidence_near_phrase";
   names[kLearntPhrase] = "evidence_learnt_phrase";
-  names[kRecentPhrase] = "evidence_recent_phrase";
-  names[kNewPhrase] = "evidence_new_phrase";
-  names[kNearWords] = "evidence_near_words";
-  names[kLearntWords] = "evidence_learnt_words";
+  names[kRecentPhrase] = "evidence_learnt_recent_phrase";
+  names[kNearNewPhrase] = "evidence_near_new_phrase";
+  names[kLearntNewPhrase] = "evidence_learnt_new_phrase";
   names[kOverruledChoice] = "evidence_overruled_choice";
   const std::array<std::string, kOrientations> turns = {"monotone", "swap", "discontinuous"};
   for (std::size_t i = 0; i < kOrientations; ++i) {

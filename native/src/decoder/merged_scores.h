@@ -41,7 +41,7 @@ inline TableScores merged_scores(std::span<const float> scores, float count, flo
 // For a pair that the table lacks. The totals are the table's, for its source and its target.
 inline TableScores example_scores(const ExamplePhrase& phrase, int source_length, float span_count,
                                   float source_total, float target_total) {
-  constexpr float kLinked = -1.0F, kUnlinked = -3.0F;  // typical lexical weights of a word
+  constexpr float kLinked = -2.0F, kUnlinked = -3.0F;  // typical lexical weights of a word
   std::uint32_t linked = 0;
   float of_target = 0;
   for (std::uint32_t links : phrase.links) {

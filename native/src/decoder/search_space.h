@@ -15,8 +15,7 @@ class SearchSpace {
  public:
   struct State {
     Coverage<Window> coverage;
-    LmState lm;
-    NgramCache::Node cached;
+    TargetState target;
     const TranslationOption* last;
   };
   using Partial = Hypothesis<State>;
@@ -35,8 +34,7 @@ class SearchSpace {
 
   struct Extension {
     float score;
-    LmState lm;
-    NgramCache::Node cached;
+    TargetState target;
   };
 
   SearchSpace(const SourceSentence& sentence, const TranslationOptions& options,
@@ -60,8 +58,7 @@ class SearchSpace {
   }
 
   Partial initial() const {
-    const auto cached = options_.cache().advance(NgramCache::kRoot, NgramModel::kSentenceStart);
-    return {{{}, lm_.sentence_start(), cached, &no_phrase_}, 0, 0, SearchGraph::kStart};
+    return {{{}, options_.sentence_start(), &no_phrase_}, 0, 0, SearchGraph::kStart};
   }
 
   // Adds a cube for each span of `length` words that may follow the group.
@@ -100,23 +97,16 @@ class SearchSpace {
   }
 
   void prefetch(const Cube& cube, std::size_t row, std::size_t column) const {
-    lm_.prefetch(cube.hypotheses[row].state.lm, cube.options[column].first_word);
+    lm_.prefetch(cube.hypotheses[row].state.target.lm, cube.options[column].first_word);
   }
 
   Extension extend(const Cube& cube, const Partial& from, const TranslationOption& option) const {
-    LmState state = from.state.lm;
-    float lm_score = options_.advance_lm(state, option);
-    if (cube.completes_sentence) lm_score += lm_.advance(state, NgramModel::kSentenceEnd);
-    float score = from.score + cube.distortion + reordering(from, option) + option.score +
-                  weights_[kLanguageModel] * lm_score;
-    NgramCache::Node cached = from.state.cached;
-    if (const NgramCache& cache = options_.cache(); !cache.empty()) {
-      score += options_.advance_cache(cached, option);
-      if (cube.completes_sentence) {
-        score += cache.weighted(cache.advance(cached, NgramModel::kSentenceEnd));
-      }
-    }
-    return {score, state, cached};
+    TargetState state = from.state.target;
+    TargetScores scores = options_.advance(state, option);
+    if (cube.completes_sentence) scores += options_.advance(state, NgramModel::kSentenceEnd);
+    const float score = from.score + cube.distortion + reordering(from, option) + option.score +
+                        options_.weighted(scores);
+    return {score, state};
   }
 
   // Hypotheses recombine when their coverage, language-model and cache states, last span and
@@ -124,11 +114,12 @@ class SearchSpace {
   // node.
   void add(Stack& stack, const Cube& cube, const Partial& from, const TranslationOption& option,
            Extension extension) const {
-    lm_.prefetch(extension.lm);
-    const Key key = cube.completes_sentence ? Key{0}
-                                            : Key{cube.coverage.key() + extension.cached * kSpread,
-                                                  pack(extension.lm, option.context)};
-    stack.add(key, {cube.coverage, extension.lm, extension.cached, &option}, cube.future_cost,
+    lm_.prefetch(extension.target.lm);
+    const Key key = cube.completes_sentence
+                        ? Key{0}
+                        : Key{cube.coverage.key() + extension.target.cached * kSpread,
+                              pack(extension.target.lm, option.context)};
+    stack.add(key, {cube.coverage, extension.target, &option}, cube.future_cost,
               {from.node, options_.label(option), extension.score});
   }
 

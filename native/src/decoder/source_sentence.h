@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/types.h"
-#include "decoder/evidence.h"
+#include "evidence/evidence.h"
 
 namespace tilmach {
 

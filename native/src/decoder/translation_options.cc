@@ -6,7 +6,7 @@
 namespace tilmach {
 namespace {
 
-constexpr float kLeastImportance = 0.4F;  // of a word that is not just grammar
+constexpr float kLeastImportance = 0.1F;  // of a word that is not just grammar
 
 }  // namespace
 
@@ -20,12 +20,15 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       lm_(lm),
       weights_(weights),
       examples_(sentence.evidence),
-      cache_(sentence.evidence, weights),
-      choices_(sentence.words.size()),
+      cache_(sentence.evidence),
+      adaptation_weight_(std::lerp(weights[kNearNgrams], weights[kLearntNgrams], learnt_share())),
+      choices_(sentence.evidence),
       ranges_(sentence.words.size()) {
   check_argument(sentence.copies.size() == sentence.words.size(), "each word needs a copy");
   check_argument(sentence.content.empty() || sentence.content.size() == sentence.words.size(),
                  "each word needs its content");
+  check_argument(sentence.evidence.weights.empty() || table.score_count == kTableScores,
+                 "this table cannot take evidence");
   std::vector<bool> forced(sentence.words.size());
   for (const ForcedSpan& span : sentence.forced_spans) {
     check_argument(0 <= span.start && span.start < span.end && span.end <= sentence_length(),
@@ -43,6 +46,13 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       close_span({span.start, span.end}, options_.size() - 1, 1);
     }
   }
+  for (int i = 0; i < std::ssize(sentence.content); ++i) {
+    const SpanPhrases* found = examples_.of({i, i + 1});
+    if (!found || forced[i] || !is_content(i) || sentence.content[i].negates) continue;
+    if (const auto node = table.extend(PhraseTable::kRoot, sentence.words[i])) {
+      choices_.add(i, *found, table, *node);
+    }
+  }
   for (int start = sentence_length() - 1, limit = sentence_length(); start >= 0; --start) {
     const ForcedSpan* joining = joining_[start];
     if (forced[start] && !joining) limit = start;
@@ -57,6 +67,10 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       close_span(least, options_.size() - 1, 1);
     }
   }
+}
+
+bool TranslationOptions::is_content(int position) const {
+  return sentence_.content[position].importance >= kLeastImportance;
 }
 
 void TranslationOptions::add_table_options(const PhraseTable& table, int start, int limit,
@@ -96,22 +110,16 @@ template <class Offer>
 void TranslationOptions::offer_with_examples(const PhraseTable& table,
                                              std::optional<PhraseTable::Node> node, Span span,
                                              const SpanPhrases& found, Offer offer) {
-  check_argument(table.score_count == kTableScores, "this table cannot take evidence");
   const float trust = sentence_.evidence.trust;
   const int length = span.end - span.start;
   const auto [first, stop] = node ? table.pairs(*node) : std::pair(0U, 0U);
   const float source_total =
       first < stop ? table_total(table.pair(first).scores, kTargetGivenSource) : 1;
-  // Longer spans come later, so they find the choices of all their words.
-  if (length == 1 && !sentence_.content.empty() && !sentence_.content[span.start].negates &&
-      sentence_.content[span.start].importance >= kLeastImportance) {
-    choices_.set(span.start, found, source_total);
-  }
   const auto support = [&](const ExamplePhrase& phrase, bool is_new) {
     // One correction of a word counts for half as much as many that agree.
-    return SupportScores{length * phrase.similarity * phrase.similarity,
+    return SupportScores{(length - 1) * phrase.similarity * phrase.similarity,
                          length * trust * phrase.uses / (found.uses + 1), length * phrase.recency,
-                         static_cast<float>(is_new)};
+                         is_new && !phrase.uses ? -1.F : 0, is_new && phrase.uses ? -1.F : 0};
   };
   std::vector<bool> in_table(found.phrases.size());
   for (auto index = first; index < stop; ++index) {
@@ -223,16 +231,10 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
   if (option.content[kLostNegation - kOmission] + option.content[kAddedNegation - kOmission] < 0) {
     support = {};
   }
-  // Words up to the usual number are free, or leaving out what no example has would pay.
-  float extra = pair.words.size();
-  if (!sentence_.content.empty()) {
-    for (int i = span.start; i < span.end; ++i) extra -= sentence_.content[i].fertility;
-    extra = std::max(extra, 0.F);
-  }
-  support[kNearWords - kNearPhrase] = -cache_.nearness() * extra;
-  support[kLearntWords - kNearPhrase] = -cache_.learnt_share() * sentence_.evidence.trust * extra;
-  if (origin == Origin::kTranslated && support[kLearntPhrase - kNearPhrase] == 0) {
-    support[kOverruledChoice - kNearPhrase] = -choices_.overruled(span, pair.words);
+  if (origin == Origin::kTranslated && !choices_.empty()) {
+    std::uint32_t content_words = 0;
+    for (int i = span.start; i < span.end; ++i) content_words |= is_content(i) << (i - span.start);
+    support[kOverruledChoice - kNearPhrase] = -choices_.overruled(span, pair, content_words);
   }
   option.support = support;
   for (std::size_t i = 0; i < support.size(); ++i) {
@@ -247,17 +249,13 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
 
   option.first_inside = static_cast<std::uint32_t>(insides_.size());
   option.first_word = pair.words.empty() ? NgramModel::kUnknown : pair.words[0];
-  option.last_state = NgramModel::kNoContext;
-  float lm_score = 0;
+  TargetScores scores;
   for (WordId word : pair.words) {
-    lm_score += lm_.advance(option.last_state, word);
-    const auto cached =
-        cache_.empty() ? NgramCache::kRoot : cache_.follow(option.last_cached, word);
-    option.score += cache_.weighted(cached);
-    insides_.push_back({word, option.last_state, -lm_score, cached});
+    scores += advance(option.last_state, word);
+    insides_.push_back({word, option.last_state, {-scores.lm, -scores.adaptation}});
   }
-  for (Inside& inside : std::span(insides_).subspan(option.first_inside)) inside.rest += lm_score;
-  option.estimate = option.score + weights_[kLanguageModel] * lm_score;
+  for (Inside& inside : std::span(insides_).subspan(option.first_inside)) inside.rest += scores;
+  option.estimate = option.score + weighted(scores);
   check_model(std::isfinite(option.estimate + reordering_sum), "a phrase's score is not finite");
 }
 

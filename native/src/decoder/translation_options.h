@@ -9,16 +9,16 @@
 #include "common/search_graph.h"
 #include "decoder/features.h"
 #include "decoder/merged_scores.h"
-#include "decoder/ngram_cache.h"
 #include "decoder/source_sentence.h"
 #include "decoder/user_choices.h"
+#include "evidence/ngram_cache.h"
 
 namespace tilmach {
 
 enum class Origin : std::uint8_t { kTranslated, kCopied, kForced };
 
 // The values of the features from kOmission on, which compare a phrase with its source words.
-using ContentScores = std::array<float, kNearShortNgrams - kOmission>;
+using ContentScores = std::array<float, kNearNgrams - kOmission>;
 // Those from kNearPhrase on, which say how the evidence supports a phrase.
 using SupportScores = std::array<float, kTranslation - kNearPhrase>;
 
@@ -30,6 +30,25 @@ struct Inclusion {
   bool holds(std::size_t position) const { return first <= position && position < end; }
 };
 
+// What the language model and the evidence's n-grams know of the words so far.
+struct TargetState {
+  LmState lm = NgramModel::kNoContext;
+  NgramCache::Node cached = NgramCache::kRoot;
+
+  bool operator==(const TargetState&) const = default;
+};
+
+// ln p by the language model, and what adapting it adds.
+struct TargetScores {
+  float lm = 0, adaptation = 0;
+
+  TargetScores& operator+=(TargetScores other) {
+    lm += other.lm;
+    adaptation += other.adaptation;
+    return *this;
+  }
+};
+
 struct TranslationOption {
   // What the search reads for every hypothesis comes first.
   float score;                                // the weighted features that need no context
@@ -38,8 +57,7 @@ struct TranslationOption {
   std::uint32_t context;       // equal for options with the same span and forward scores
   std::uint32_t first_inside;  // its words' entries in the list of inside scores
   WordId first_word;
-  LmState last_state;            // after its words, with no left context
-  NgramCache::Node last_cached;  // likewise
+  TargetState last_state;  // after its words, with no left context
   Span span;
   float estimate;  // `score` plus the weighted language model without context
   Origin origin;
@@ -64,8 +82,6 @@ class TranslationOptions {
     return static_cast<Label>(&option - options_.data());
   }
 
-  const NgramCache& cache() const { return cache_; }
-
   std::uint8_t flags_of(WordId word) const {
     if (word < flags_.size()) return flags_[word];
     const auto& extra = sentence_.evidence.flags;
@@ -80,50 +96,46 @@ class TranslationOptions {
     return all().subspan(by_length[index].first, by_length[index].count);
   }
 
-  // ln p of the option's words after `state`, which it moves on. Once the state no longer
+  TargetState sentence_start() const { return {lm_.sentence_start(), cache_.sentence_start()}; }
+
+  TargetScores advance(TargetState& state, WordId word) const {
+    const float log_probability = lm_.advance(state.lm, word);
+    return {log_probability, cache_.gain(state.cached, word, log_probability)};
+  }
+
+  // Scores the option's words after `state`, which it moves on. Once the state no longer
   // depends on what came before the phrase, the rest is known, so most calls look up one word.
-  float advance_lm(LmState& state, const TranslationOption& option) const {
-    float total = 0;
+  TargetScores advance(TargetState& state, const TranslationOption& option) const {
+    TargetScores total;
     for (const Inside& inside :
          std::span(insides_).subspan(option.first_inside, option.pair.words.size())) {
-      total += lm_.advance(state, inside.word);
+      total += advance(state, inside.word);
       if (state == inside.state) {
         state = option.last_state;
-        return total + inside.rest;
+        return total += inside.rest;
       }
     }
     return total;
   }
 
-  // What the n-gram cache adds to the option's score after `state`, which it moves on.
-  float advance_cache(NgramCache::Node& state, const TranslationOption& option) const {
-    float gain = 0;
-    for (const Inside& inside :
-         std::span(insides_).subspan(option.first_inside, option.pair.words.size())) {
-      if (inside.word == NgramModel::kSkipped) continue;
-      const bool may_grow = state != NgramCache::kRoot && inside.cached != NgramCache::kRoot;
-      const NgramCache::Node found = may_grow ? cache_.follow(state, inside.word) : inside.cached;
-      if (found == inside.cached) {
-        state = option.last_cached;
-        break;
-      }
-      gain += cache_.weighted(found) - cache_.weighted(inside.cached);
-    }
-    return gain;
+  float weighted(TargetScores scores) const {
+    return weights_[kLanguageModel] * scores.lm + adaptation_weight_ * scores.adaptation;
   }
+
+  float learnt_share() const { return cache_.learnt_share(); }
 
  private:
   // A word of a phrase, scored with no context to the left of the phrase.
   struct Inside {
     WordId word;
-    LmState state;            // after the word
-    float rest;               // ln p of the words after it
-    NgramCache::Node cached;  // the longest n-gram that ends with it
+    TargetState state;  // after the word
+    TargetScores rest;  // of the words after it
   };
   struct Range {
     std::uint32_t first = 0, count = 0;
   };
 
+  bool is_content(int position) const;
   void add_table_options(const PhraseTable& table, int start, int limit, std::size_t table_limit);
   template <class Offer>
   void offer_with_examples(const PhraseTable& table, std::optional<PhraseTable::Node> node,
@@ -143,6 +155,7 @@ class TranslationOptions {
   std::span<const float> weights_;
   ExamplePhrases examples_;
   NgramCache cache_;
+  float adaptation_weight_;
   UserChoices choices_;
   std::deque<TableScores> merged_scores_;  // which options point to
   std::vector<TranslationOption> options_;

@@ -7,6 +7,7 @@ namespace tilmach {
 namespace {
 
 constexpr std::size_t kCandidatesPerNearest = 8;
+constexpr std::size_t kNewest = 4;  // for a stem: enough to show that the user's choice is firm
 constexpr float kOtherFormCost = 0.35F;  // of a word with the same stem, where another word costs 1
 
 // What an example is found by: each word, each stem, and each two stems in a row.
@@ -99,7 +100,8 @@ std::vector<ExampleMatch> Examples::search(const ExampleQuery& query, std::size_
   for (std::size_t i = 0; per_word && i < terms.words.size(); ++i) {
     for (WordId term : {terms.of_word(i), terms.of_stem(i), terms.of_bigram(i)}) {
       auto having = index_.documents(term);
-      if (!having.empty()) chosen.push_back(having[0]);
+      const std::size_t newest = std::min(having.size(), term == terms.of_stem(i) ? kNewest : 1);
+      chosen.insert(chosen.end(), having.begin(), having.begin() + newest);
       overlaps.keep_best(having, per_word);
       chosen.insert(chosen.end(), having.begin(), having.end());
     }

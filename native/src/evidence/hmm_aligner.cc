@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <ranges>
+#include <set>
+
+#include "evidence/symmetrisation.h"
 
 namespace tilmach {
 namespace {
@@ -11,12 +13,16 @@ namespace {
 constexpr float kSmoothing = 0.5F;    // links that a word is taken to have with all others
 constexpr float kNewWordPull = 3.0F;  // how much more than chance a word with no links attracts
 constexpr float kOtherChoice = 0.3F;  // a correction often gives a known word a new translation
+constexpr float kReplacement = 0.5F;  // the same, where its usual translations are missing
 // Counted jumps are too sure of themselves: they would split a known word to avoid a swap.
-constexpr float kJumpPower = 0.3F;
-constexpr float kLoneShare = 0.15F;       // of a new token's uses that are expected to have no link
-constexpr float kLeastPosterior = 0.65F;  // of a link, in the two directions together
-constexpr float kMostLoneShare = 0.2F;    // of a token that ought to have a link
-constexpr float kLeastLoosePosterior = 0.12F;
+constexpr float kJumpPower = 0.6F;
+constexpr float kLoneShare = 0.15F;     // of a new token's uses that are expected to have no link
+constexpr float kMostRareLinks = 10;    // in training, of a token whose company is counted
+constexpr float kMostLoneShare = 0.2F;  // of a token that ought to have a link
+constexpr float kLeastUsualShare = 0.05F;  // of a token's links, for a usual translation
+constexpr float kUsualCompany = 0.7F;      // the share of a token's pairs that have its translation
+constexpr float kCompanyPower = 0.7F;      // neighbouring pairs share words for other reasons too
+constexpr float kLeastCompany = 0.2F, kMostCompany = 300;
 
 // The word that each token of the aligned view belongs to.
 std::vector<WordId> words_of_tokens(const Views& source) {
@@ -28,8 +34,9 @@ std::vector<WordId> words_of_tokens(const Views& source) {
 }
 
 // p(b | a) / p(b), from the counts of the links of both, of a, of b, and of all.
-float association(float both, float of_given, float of_other, float all) {
-  return (both * all / (of_other + 1) + kSmoothing * kNewWordPull) / (of_given + kSmoothing);
+float association(float both, float of_given, float of_other, float all, float company) {
+  const float prior = kSmoothing * kNewWordPull * company;
+  return (both * all / (of_other + 1) + prior) / (of_given + kSmoothing);
 }
 
 void normalise(std::vector<float>& first, std::vector<float>& second) {
@@ -77,6 +84,41 @@ void HmmAligner::count(const Views& source, Words target, std::span<const Link> 
   }
   count_jumps(kFromSource, of_target, weight);
   count_jumps(kFromTarget, of_source, weight);
+  count_company(tokens, target, weight);
+}
+
+void HmmAligner::count_company(Words tokens, Words target, float weight) {
+  const std::set<WordId> words(target.begin(), target.end());
+  add(kPairs, 0, 0, weight);
+  for (WordId word : words) add(kPairsWithTarget, word, 0, weight);
+  for (WordId token : std::set<WordId>(tokens.begin(), tokens.end())) {
+    if (!is_open(token, target)) continue;
+    add(kPairsWithToken, token, 0, weight);
+    for (WordId word : words) add(kPairsWithBoth, token, word, weight);
+  }
+}
+
+// Whether training does not say how this pair translates the token: it is rare, or else none of its
+// usual translations is there.
+bool HmmAligner::is_open(WordId token, Words target) const {
+  if (!base_ || (token & 1)) return false;
+  const float links = base_->count_of(kToken, token);
+  if (links <= kMostRareLinks) return true;
+  if (base_->count_of(kLoneToken, token) > kMostLoneShare * links) return false;
+  return std::ranges::none_of(target, [&](WordId word) {
+    return base_->count_of(kTokenPair, token, word) > kLeastUsualShare * links;
+  });
+}
+
+// How much likelier it is that the word translates the token, given how many of the token's pairs
+// had the word. This finds a new word's translation even where the first links missed it.
+float HmmAligner::company(WordId token, float pairs, WordId word) const {
+  const float both = count_of(kPairsWithBoth, token, word);
+  const float chance =
+      std::min(kUsualCompany, (count_of(kPairsWithTarget, word) + 1) / (count_of(kPairs) + 1));
+  const float log_odds = both * std::log(kUsualCompany / chance) +
+                         (pairs - both) * std::log((1 - kUsualCompany) / (1 - chance));
+  return std::clamp(std::exp(kCompanyPower * log_odds), kLeastCompany, kMostCompany);
 }
 
 void HmmAligner::count_jumps(Direction direction, const std::vector<int>& places, float weight) {
@@ -88,7 +130,11 @@ void HmmAligner::count_jumps(Direction direction, const std::vector<int>& places
   }
 }
 
-std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
+std::vector<Link> HmmAligner::align(const Views& source, Words target,
+                                    std::span<const std::uint32_t> word_lengths) const {
+  check_argument(
+      std::reduce(word_lengths.begin(), word_lengths.end(), std::size_t{0}) == target.size(),
+      "the words do not add up to the target");
   const Words tokens = source[kAlignedView];
   if (tokens.empty() || target.empty()) return {};
   const auto words = words_of_tokens(source);
@@ -106,49 +152,33 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target) const {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const float token = count_of(kToken, tokens[i]), word = count_of(kWord, words[i]);
     lone_tokens.push_back(lone_share(count_of(kLoneToken, tokens[i]), token));
-    const float other_choice = (tokens[i] & 1) ? 0 : kOtherChoice;
+    const bool open = is_open(tokens[i], target);
+    const float pairs = open ? count_of(kPairsWithToken, tokens[i]) : 0;
+    const bool is_replaced = open && token > kMostRareLinks;
     for (std::size_t j = 0; j < target.size(); ++j) {
       const float with_token = count_of(kTokenPair, tokens[i], target[j]);
       const float with_word = count_of(kWordPair, words[i], target[j]);
       const float other = target_counts[j];
-      const float of_target =
-          association(with_token, token, other, all) + association(with_word, word, other, all);
-      const float of_token =
-          association(with_token, other, token, all) + association(with_word, other, word, all);
+      const float odds = pairs > 0 ? company(tokens[i], pairs, target[j]) : 1;
+      const float of_target = association(with_token, token, other, all, odds) +
+                              association(with_word, word, other, all, odds);
+      const float of_token = association(with_token, other, token, all, odds) +
+                             association(with_word, other, word, all, odds);
+      float other_choice = (tokens[i] & 1) ? 0 : kOtherChoice;
+      if (is_replaced) other_choice = kReplacement * odds;
       of_targets[j][i] = of_target / 2 + other_choice;
       of_tokens[i][j] = of_token / 2 + other_choice;
     }
   }
   const Matrix forward = posteriors(kFromSource, of_targets, lone_targets);
   const Matrix reverse = posteriors(kFromTarget, of_tokens, lone_tokens);
-  const auto posterior = [&](auto i, auto j) { return forward[j][i] + reverse[i][j]; };
-  std::vector<bool> is_token_sure(tokens.size());
-  std::vector<float> claims(target.size());  // the highest posterior of a token that has a link
+  std::vector<LinkPosterior> links;
   for (std::uint32_t i = 0; i < tokens.size(); ++i) {
     for (std::uint32_t j = 0; j < target.size(); ++j) {
-      if (posterior(i, j) > kLeastPosterior) is_token_sure[i] = true;
-    }
-    for (std::uint32_t j = 0; is_token_sure[i] && j < target.size(); ++j) {
-      claims[j] = std::max(claims[j], posterior(i, j));
+      links.push_back({{i, j}, forward[j][i], reverse[i][j]});
     }
   }
-  std::vector<Link> links;
-  for (std::uint32_t i = 0; i < tokens.size(); ++i) {
-    for (std::uint32_t j = 0; j < target.size(); ++j) {
-      if (posterior(i, j) > kLeastPosterior) links.push_back({i, j});
-    }
-    if (is_token_sure[i] || (tokens[i] & 1) || lone_tokens[i] > kMostLoneShare) continue;
-    // Among several new words no single link is likely, so each takes a whole run of free words.
-    // The runs overlap, which makes the new words one phrase.
-    const auto loose = [&](std::uint32_t j) {
-      return j < target.size() && posterior(i, j) > claims[j] ? posterior(i, j) : 0;
-    };
-    std::uint32_t j =
-        std::ranges::max(std::views::iota(0U, static_cast<unsigned>(target.size())), {}, loose);
-    while (loose(j - 1) > kLeastLoosePosterior) --j;
-    for (; loose(j) > kLeastLoosePosterior; ++j) links.push_back({i, j});
-  }
-  return links;
+  return symmetrise(std::move(links), tokens, word_lengths);
 }
 
 // Forward-backward. emissions[t][s] is for token t from state s. A token with no link, which has

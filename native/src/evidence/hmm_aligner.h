@@ -17,7 +17,9 @@ class HmmAligner {
   // The links start in the aligned view. A weight of -1 forgets the pair.
   void count(const Views& source, Words target, std::span<const Link> links, float weight);
 
-  std::vector<Link> align(const Views& source, Words target) const;
+  // `word_lengths` has the number of tokens in each target word.
+  std::vector<Link> align(const Views& source, Words target,
+                          std::span<const std::uint32_t> word_lengths) const;
 
  private:
   static constexpr int kLongestJump = 8;
@@ -33,12 +35,19 @@ class HmmAligner {
     kLoneTarget,
     kLinks,
     kJump,
+    kPairs,
+    kPairsWithToken,
+    kPairsWithTarget,
+    kPairsWithBoth,
   };
   using Matrix = std::vector<std::vector<float>>;
 
   void add(Event event, WordId first, WordId second, float weight);
   float count_of(Event event, WordId first = 0, WordId second = 0) const;
   void count_jumps(Direction direction, const std::vector<int>& places, float weight);
+  void count_company(Words tokens, Words target, float weight);
+  bool is_open(WordId token, Words target) const;
+  float company(WordId token, float pairs, WordId word) const;
   Matrix posteriors(Direction direction, const Matrix& emissions,
                     const std::vector<float>& lone) const;
 

@@ -96,10 +96,19 @@ void bind_networks(nb::module_& module) {
       .def(nb::init<const NgramModel*, std::vector<WordId>, Phrases>(), "model"_a, "words"_a,
            "phrases"_a = Phrases(), nb::keep_alive<1, 2>());
   module.attr("FIRST_PHRASE") = SentenceLm::kFirstPhrase;
+  nb::class_<SentenceCache>(module, "SentenceCache")
+      .def(
+          "__init__",
+          [](SentenceCache* self, const Evidence& evidence, std::vector<WordId> words) {
+            evidence.check(evidence.sentence.size());
+            new (self) SentenceCache{NgramCache(evidence), std::move(words)};
+          },
+          "evidence"_a, "words"_a, ReleaseGil());
 
   module.def("network_feature_names", &network_feature_names, "lms"_a, "systems"_a);
-  module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "word_scores"_a,
-             "importances"_a, "weights"_a, "options"_a, "nbest_size"_a, "deadline"_a, ReleaseGil());
+  module.def("search_networks", &search_networks, "networks"_a, "votes"_a, "lms"_a, "cache"_a,
+             "word_scores"_a, "importances"_a, "weights"_a, "options"_a, "nbest_size"_a,
+             "deadline"_a, ReleaseGil());
 }
 
 }  // namespace

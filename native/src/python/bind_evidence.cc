@@ -101,11 +101,13 @@ void bind_evidence(nb::module_& module) {
       .def(nb::init<const HmmAligner*>(), "base"_a, nb::keep_alive<1, 2>())
       .def(
           "align",
-          [](const HmmAligner& self, const Lists& views, const std::vector<WordId>& target) {
+          [](const HmmAligner& self, const Lists& views, const std::vector<WordId>& target,
+             const std::vector<std::uint32_t>& word_lengths) {
             check_views(views_of(views), std::max<std::size_t>(views.size(), kLeastViews));
-            return as_positions(self.align(views_of(views), target));
+            return as_positions(self.align(views_of(views), target, word_lengths));
           },
-          "views"_a, "target"_a, "The source and the target position of each link, in turn.");
+          "views"_a, "target"_a, "word_lengths"_a,
+          "The source and the target position of each link, in turn.");
 
   nb::class_<InvertedIndex>(module, "InvertedIndex")
       .def(nb::init<>())

@@ -19,8 +19,9 @@ from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_combiner.word_scores import word_scores
 from tilmach_common import limits
+from tilmach_common.evidence.native_form import native_evidence
 from tilmach_common.model.content import Negations
-from tilmach_common.model.vocabulary import UNKNOWN, Ids
+from tilmach_common.model.vocabulary import UNKNOWN, Ids, Vocabulary
 from tilmach_common.ngram.language_model import LanguageModel
 from tilmach_common.text.language import Language
 from tilmach_common.v1.combiner_pb2 import Candidates, CombinedSentence
@@ -107,7 +108,7 @@ class Combiner:
         if settings.vote == Vote.SENTENCE:
             return WholeHypotheses.of(ballots, votes)
 
-        ids = {name: _lm_ids(ballots, lm) for name, lm in self.lms.items()}
+        ids = {name: _word_ids(ballots, lm.vocabulary) for name, lm in self.lms.items()}
         links = None
         if self.semantics:
             links = self.semantics.links(candidates.source, ids[features.LANGUAGE_MODEL])
@@ -126,16 +127,17 @@ class Combiner:
             votes,
             networks,
             [_sentence_lm(ballots, lm, ids[name]) for name, lm in self.lms.items()],
+            _sentence_cache(ballots, candidates),
             word_scores(ballots.words, links).tolist(),
             content,
             native.network_feature_names(list(self.lms), ballots.system_names),
         )
 
 
-def _lm_ids(ballots: Ballots, lm: LanguageModel) -> Ids:
+def _word_ids(ballots: Ballots, vocabulary: Vocabulary) -> Ids:
     """A mark that the model lacks, or that is not written, must not break its n-grams."""
     ids = [
-        lm.vocabulary.target_id(word.text, word.atom_class)
+        vocabulary.target_id(word.text, word.atom_class)
         or (native.SKIPPED_WORD if word.zone else UNKNOWN)
         for word in ballots.words
     ]
@@ -149,6 +151,13 @@ def _sentence_lm(ballots: Ballots, lm: LanguageModel, ids: Ids) -> native.Senten
             words[index] = native.FIRST_PHRASE + len(phrases)
             phrases.append(list(map(lm.vocabulary.id, word.stand_in)))
     return native.SentenceLm(lm.automaton, words, phrases)
+
+
+def _sentence_cache(ballots: Ballots, candidates: Candidates) -> native.SentenceCache:
+    vocabulary = Vocabulary(candidates.evidence.words)
+    ids = list(map(vocabulary.id, candidates.evidence.words))
+    evidence = native_evidence(candidates.evidence, candidates.source, ids)
+    return native.SentenceCache(evidence, _word_ids(ballots, vocabulary).tolist())
 
 
 def load_lms(model: Path) -> dict[str, LanguageModel]:

@@ -26,6 +26,7 @@ class Networks:
     votes: native.NgramVotes
     networks: list[native.ConfusionNetwork]  # one for each backbone
     lms: list[native.SentenceLm]
+    cache: native.SentenceCache
     word_scores: list[list[float]]
     content: SourceContent | None  # what the ballots' bits stand for
     feature_names: Sequence[str]  # in the native order
@@ -64,6 +65,7 @@ class Networks:
             self.networks,
             self.votes,
             self.lms,
+            self.cache,
             self.word_scores,
             self.content.importances if self.content else [],
             [weights.get(name, 0) for name in self.feature_names],

@@ -10,6 +10,7 @@ import numpy as np
 
 import tilmach_native as native
 from tilmach_common.errors import ModelError
+from tilmach_common.evidence.native_form import native_evidence
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.storage import StoredSettings
 from tilmach_common.model.system import PHRASE_BASED
@@ -22,7 +23,6 @@ from tilmach_common.text.negation import Negation
 from tilmach_common.v1.common_pb2 import ORIGIN_FORCED, NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_decoder import features
-from tilmach_decoder.evidence import native_evidence
 from tilmach_decoder.lm_combination import LmCombination, load_language_models, weighted_model
 from tilmach_decoder.phrase_table import PhraseTable
 from tilmach_decoder.terms import NAME, StandIns, put_terms_back
@@ -174,7 +174,8 @@ class Decoder:
         if not sentence.HasField("evidence") or features.RARITY not in self.settings.weights:
             return native.Evidence()
         ids = list(map(spelling.id, sentence.evidence.words))
-        return native_evidence(sentence, ids, list(map(self.flags_of, spelling.extra_words())))
+        flags = list(map(self.flags_of, spelling.extra_words()))
+        return native_evidence(sentence.evidence, sentence.tokens, ids, flags)
 
     def _term_span(
         self, term: ForcedSpan, words: Sequence[int], spelling: "Spelling"

@@ -17,6 +17,9 @@ REORDERING = tuple(name for name in _BUILT_IN if name.startswith("reordering_"))
 
 CONTENT = ("omission", "shortfall", "lost_negation", "added_negation")
 EVIDENCE = tuple(name for name in _BUILT_IN if name.startswith("evidence_"))
+NEAR = tuple(name for name in EVIDENCE if name.startswith("evidence_near_"))
+LEARNT = tuple(name for name in EVIDENCE if name.startswith("evidence_learnt_"))
+LEARNT_NGRAMS, OVERRULED_CHOICE = "evidence_learnt_ngrams", "evidence_overruled_choice"
 NOT_IN_MOSES = (*CONTENT, *EVIDENCE)
 
 # Where tuning starts: Moses's defaults, with rarity like the other translation scores.
@@ -28,17 +31,14 @@ DEFAULT_WEIGHTS = {
     LANGUAGE_MODEL: 0.5,
     **dict.fromkeys(REORDERING, 0.3),
     **dict.fromkeys(CONTENT, 0.3),
-    "evidence_near_short_ngrams": 1.0,
-    "evidence_near_long_ngrams": 1.0,
-    "evidence_near_phrase": 0.5,
-    "evidence_near_words": 1.5,
-    "evidence_learnt_short_ngrams": 0.5,
-    "evidence_learnt_long_ngrams": 0.5,
-    "evidence_learnt_phrase": 0.3,
-    "evidence_learnt_words": 0.7,
-    "evidence_recent_phrase": 1.0,
-    "evidence_overruled_choice": 7.0,
-    "evidence_new_phrase": -0.5,
+    "evidence_near_ngrams": 0.2,
+    "evidence_near_phrase": 1.5,
+    "evidence_near_new_phrase": 1.0,
+    LEARNT_NGRAMS: 0.35,
+    "evidence_learnt_phrase": 0.6,
+    "evidence_learnt_recent_phrase": 0.8,
+    "evidence_learnt_new_phrase": 0.6,
+    OVERRULED_CHOICE: 18.0,
     **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
 }
 

@@ -58,7 +58,7 @@ def test_the_aligner_recovers_a_known_order_and_pairs_the_two_new_words():
         links = [place for i in range(5) for place in (i, 4 - i)]
         examples.add([[2 * word for word in words]] * 3, [100 + w for w in reversed(words)], links)
     examples.count_in(aligner, 0, len(examples), 1)
-    links = aligner.align([[2, 4, 1_000, 6]] * 3, [103, 999, 102, 101])
+    links = aligner.align([[2, 4, 1_000, 6]] * 3, [103, 999, 102, 101], [1] * 4)
     assert links == [0, 3, 1, 2, 2, 1, 3, 0]
 
 

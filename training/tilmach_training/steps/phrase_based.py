@@ -78,6 +78,6 @@ class PhraseBasedVoter:
             tuned = self._context.dev.tune_decoder(untuned, self.system.reads, progress)
         with step(f"Tuning how the {self.system.name} system learns") as progress:
             plain = replace(untuned, settings=replace(start, weights=tuned.weights))
-            learning = self._context.replayed_dev.tune_evidence(plain, self.system.reads, progress)
+            learning = self._context.replayed_dev.tune_learning(plain, self.system.reads, progress)
         replace(start, weights=learning.weights).save(folder)
         write_json(folder / DEV_SCORE, tuned.bleu)

@@ -11,7 +11,14 @@ from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import Evidence, SourceSentence
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_decoder.decoder import Decoder
-from tilmach_decoder.features import EVIDENCE, UNKNOWN_WORD
+from tilmach_decoder.features import (
+    LANGUAGE_MODEL,
+    LEARNT,
+    LEARNT_NGRAMS,
+    NEAR,
+    OVERRULED_CHOICE,
+    UNKNOWN_WORD,
+)
 from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 # A small dev set can make jumps pay, and then copied words and symbols come out shuffled.
@@ -22,11 +29,15 @@ _FLOORS = {
     "shortfall": 0.5,
     "lost_negation": 3.0,
     "added_negation": 0.2,
+    **dict.fromkeys(NEAR, 0.0),
 }
 # Of their starting weights. Held-out pairs are of the training's own kind, so they may have little
 # to teach each other, while a user's corrections do.
-_EVIDENCE_FLOOR = 0.6
-_EVIDENCE_ROUNDS = 3
+_LEARNT_FLOOR = 0.8
+_LEARNT_ROUNDS = 3
+_LEARNT_NGRAMS_SHARE = 0.75  # of the language model's weight, to start from
+# A dev set's wording varies by chance, so it cannot say what a user's firm choice is worth.
+_NEVER_TUNED = (UNKNOWN_WORD, OVERRULED_CHOICE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +61,18 @@ class DevSet:
         )
 
     def tune_decoder(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
-        """Leaves the evidence's weights as they are."""
+        """Leaves the weights of what is learnt as they are."""
         search, start = self._search(decoder, granularity)
-        fixed = [UNKNOWN_WORD, *EVIDENCE]
+        fixed = [*_NEVER_TUNED, *LEARNT]
         return self.tuner.tune(search, start, progress, fixed=fixed, floors=_FLOORS)
 
-    def tune_evidence(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
-        """Changes only the evidence's weights."""
+    def tune_learning(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
+        """Changes only the weights of what is learnt."""
         search, start = self._search(decoder, granularity)
-        floors = {name: _EVIDENCE_FLOOR * start[name] for name in EVIDENCE if start[name] > 0}
-        tuner = replace(self.tuner, rounds=_EVIDENCE_ROUNDS)
-        return tuner.tune(
-            search, start, progress, fixed=[UNKNOWN_WORD], floors=floors, only=EVIDENCE
-        )
+        start[LEARNT_NGRAMS] = _LEARNT_NGRAMS_SHARE * start[LANGUAGE_MODEL]
+        floors = {name: _LEARNT_FLOOR * start[name] for name in LEARNT}
+        tuner = replace(self.tuner, rounds=_LEARNT_ROUNDS)
+        return tuner.tune(search, start, progress, fixed=_NEVER_TUNED, floors=floors, only=LEARNT)
 
     def _search(
         self, decoder: Decoder, granularity: str

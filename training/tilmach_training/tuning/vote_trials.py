@@ -65,9 +65,12 @@ class VoteTrials:
 
     def candidates(self, choice: VoteChoice) -> list[Candidates]:
         lists = self.lists(choice.keep_repeats).values()
+        base = choice.base_granularity
         return [
-            Candidates(source=sentence.views[choice.base_granularity].tokens, lists=own)
-            for sentence, *own in zip(self._set.sentences, *lists, strict=True)
+            Candidates(source=sentence.views[base].tokens, lists=own, evidence=evidence.get(base))
+            for sentence, evidence, *own in zip(
+                self._set.sentences, self._set.evidence, *lists, strict=True
+            )
         ]
 
     def lists(self, keep_repeats: bool) -> dict[str, list[NBestList]]:

@@ -1,6 +1,6 @@
-"""Hands a sentence's evidence to the search."""
+"""Hands a sentence's evidence to a decoder's or the combiner's search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -9,16 +9,16 @@ from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.evidence.hashed_views import token_hashes
 from tilmach_common.model.vocabulary import offsets_of
-from tilmach_common.v1.decoder_pb2 import SourceSentence
+from tilmach_common.v1.common_pb2 import SourceToken
+from tilmach_common.v1.decoder_pb2 import Evidence
 
 _MOST_EXAMPLES = 2_000
 
 
 def native_evidence(
-    sentence: SourceSentence, ids: Sequence[int], flags: list[int]
+    evidence: Evidence, tokens: Iterable[SourceToken], ids: Sequence[int], flags: Sequence[int] = ()
 ) -> native.Evidence:
     """`ids` are those of the evidence's words, and `flags` those of the words past the table's."""
-    evidence = sentence.evidence
     limits.check_limit("examples", len(evidence.source_lengths), _MOST_EXAMPLES)
     longest = max((*evidence.source_lengths, *evidence.target_lengths), default=0)
     limits.check_limit("tokens in an example", longest, limits.MAX_SENTENCE_TOKENS)
@@ -27,7 +27,7 @@ def native_evidence(
         if not (np.isfinite(weights).all() and (weights >= 0).all() and 0 <= evidence.trust <= 1):
             raise ValueError
         return native.Evidence(
-            token_hashes(sentence.tokens),
+            token_hashes(tokens),
             np.array(evidence.sources, np.uint32),
             offsets_of(evidence.source_lengths),
             np.array(ids, np.uint32)[np.array(evidence.targets, np.intp)],
