@@ -82,12 +82,27 @@ class WordFlag(enum.IntEnum):
 class SourceContent:
     def __init__(self, importance: float, fertility: float, negates: bool, banned: int) -> None: ...
 
+class UserChoice:
+    def __init__(self, position: int, chosen: Sequence[int], usual: Sequence[int], firmness: float) -> None: ...
+
+    @property
+    def position(self) -> int: ...
+
+    @property
+    def chosen(self) -> list[int]: ...
+
+    @property
+    def usual(self) -> list[int]: ...
+
+    @property
+    def firmness(self) -> float: ...
+
 class Evidence:
     @overload
     def __init__(self) -> None: ...
 
     @overload
-    def __init__(self, sentence: Sequence[int], sources: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], source_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], targets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], target_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], links: Annotated[NDArray[numpy.uint32], dict(shape=(None, 2), order='C', device='cpu', writable=False)], link_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], weights: Annotated[NDArray[numpy.float32], dict(shape=(None, 3), order='C', device='cpu', writable=False)], trust: float, flags: Sequence[int]) -> None: ...
+    def __init__(self, sentence: Sequence[int], sources: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], source_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], targets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], target_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], links: Annotated[NDArray[numpy.uint32], dict(shape=(None, 2), order='C', device='cpu', writable=False)], link_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], weights: Annotated[NDArray[numpy.float32], dict(shape=(None, 3), order='C', device='cpu', writable=False)], trust: float, flags: Sequence[int], choices: Sequence[UserChoice]) -> None: ...
 
 class Barrier:
     def __init__(self, start: int, position: int, end: int) -> None: ...
@@ -283,6 +298,9 @@ class Examples:
 
     def sources(self, indexes: Sequence[int], views: Sequence[Sequence[int]], relatives: Sequence[int], view: int) -> tuple[list[int], list[int], list[int], list[int]]:
         """The examples' tokens in one view and their links, each with offsets."""
+
+def find_choices(stems: Sequence[int], trained: Examples, learnt: Examples, worths: Sequence[tuple[int, float]]) -> list[UserChoice]:
+    """`stems` is a sentence's view of stems."""
 
 def extract_phrases(source_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], target_offsets: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], alignments: Sequence[tuple[Annotated[NDArray[numpy.uint32], dict(shape=(None, 2), order='C', device='cpu', writable=False)], Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)]]], max_source_length: int, max_target_length: int, max_unaligned: int) -> tuple[Annotated[NDArray[numpy.uint32], dict(shape=(None, 6), order='C', device='cpu')], Annotated[NDArray[numpy.uint32], dict(shape=(None, 1), order='C', device='cpu')]]: ...
 

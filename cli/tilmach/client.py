@@ -147,15 +147,17 @@ class Translator:
         ]
         total, done = api.LearnResponse(), 0
         for texts in limits.in_batches(pair.source + pair.target for pair in messages):
-            batch, done = messages[done : done + len(texts)], done + len(texts)
             if len(texts[0]) > 2 * limits.MAX_TEXT_CHARACTERS:  # it may be too large even to send
-                total.unusable += 1
-                continue
-            request = api.LearnRequest(model=self._model, pairs=batch, memory=self._memory)
-            reply = self._call("Learn", request)
+                reply = api.LearnResponse(unusable=1, unusable_indexes=[0])
+            else:
+                batch = messages[done : done + len(texts)]
+                request = api.LearnRequest(model=self._model, pairs=batch, memory=self._memory)
+                reply = self._call("Learn", request)
             total.learnt += reply.learnt
             total.unusable += reply.unusable
             total.outdated += reply.outdated
+            total.unusable_indexes.extend(done + index for index in reply.unusable_indexes)
+            done += len(texts)
         return total
 
     def corrections(self, *, search: str = "") -> Iterator[api.Correction]:

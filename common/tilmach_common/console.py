@@ -10,12 +10,25 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 T = TypeVar("T")
 
+_LINES_SHOWN = 5
+
 # File names and users' text are not markup.
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def say(message: str) -> None:
     console.print(message)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_lines(numbers: Sequence[int]) -> str:
+    """Names the first few, as in "lines 3, 8, …"."""
+    shown = ", ".join(map(str, numbers[:_LINES_SHOWN]))
+    more = ", …" if len(numbers) > _LINES_SHOWN else ""
+    return f"{'lines' if len(numbers) > 1 else 'line'} {shown}{more}"
 
 
 class StepProgress:

@@ -1,6 +1,8 @@
 """`tilmach learn`: adds a translation memory to a model's corrections, with no training."""
 
 from collections import defaultdict
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +20,7 @@ from tilmach.commands.options import (
     open_translator,
     served_languages,
 )
-from tilmach_common.console import say, step
+from tilmach_common.console import counted, say, some_lines, step
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.evidence.corpus import FOLDER
 from tilmach_common.model.manifest import Manifest
@@ -27,6 +29,7 @@ from tilmach_common.v1 import translator_pb2 as api
 if TYPE_CHECKING:
     from tilmach_formats.pairs import Pair
 
+_UNUSABLE = "a side is empty or too long, or their placeholders differ"
 _PAIRS_AT_ONCE = 1_000  # between two reports of progress
 
 
@@ -46,28 +49,35 @@ def learn(
     served = served_languages(model, server, source, target)
     languages = served.source_language, served.target_language
     pairs: list[api.TranslatedPair] = []
+    places: list[tuple[str, int]] = []  # each pair's file and line
     for part in read_corpora(corpus, *languages, encoding):
         check_languages(part, *languages)
         say(part.summary)
         pairs += (_message(pair, PurePath(part.name).name) for pair in part.pairs)
+        places += ((part.name, pair.line) for pair in part.pairs)
     if not pairs:
         raise InvalidInputError("there are no pairs to learn")
     rivals = _mark_rivals(pairs)
-    replies = []
+    learnt, outdated, unusable = 0, 0, list[tuple[str, int]]()
     with (
         open_translator(model, server, source, target, memory_name, state) as translator,
-        step(f"Learning {len(pairs):,} pairs") as progress,
+        step(f"Learning {counted(len(pairs), 'pair')}") as progress,
     ):
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             progress.report(start, len(pairs))
-            replies.append(translator.learn(pairs[start : start + _PAIRS_AT_ONCE]))
-    say(f"Learnt {sum(reply.learnt for reply in replies):,} pairs")
+            reply = translator.learn(pairs[start : start + _PAIRS_AT_ONCE])
+            learnt, outdated = learnt + reply.learnt, outdated + reply.outdated
+            unusable += (places[start + index] for index in reply.unusable_indexes)
+    say(f"Learnt {counted(learnt, 'pair')}")
     if rivals:
-        say(f"  not approved: {rivals:,} sources that have several translations; the last is kept")
-    if unusable := sum(reply.unusable for reply in replies):
-        say(f"  left out {unusable:,}: a side is empty or too long, or their placeholders differ")
-    if outdated := sum(reply.outdated for reply in replies):
+        say(f"  not approved: {rivals:,} with several translations in the files; the last is kept")
+    for name, group in groupby(unusable, itemgetter(0)):
+        lines = [line for _, line in group]
+        say(f"  left out {len(lines):,}: {_UNUSABLE} ({name}, {some_lines(lines)})")
+    if outdated:
         say(f"  left out {outdated:,}: already learnt, or since corrected or withdrawn")
+    if len(unusable) == len(pairs):
+        raise InvalidInputError("none of the pairs could be learnt")
     if model and not Manifest.load(model).files(FOLDER):
         say("warning: this model only repeats them exactly. `tilmach train --from` lets it learn.")
 

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+import tilmach_native as native
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.hashed_views import hashed_views, key_hash
 from tilmach_common.evidence.learnt import LearntExamples
@@ -20,6 +21,7 @@ _PER_WORD = 2  # further learnt examples
 _LEARNT_COUNT = 6.0  # occurrences in training that a fully trusted learnt pair is worth
 _FRESH_TRUST = 0.7  # in an edit that was just made, however unlike the sentence it is
 _LEAST_TRUST = 0.05  # for learnt examples to be used, if they have no new word to give
+_LEAST_IMPORTANCE = 0.1
 _LEAST_FIT, _FIT_POWER, _TRAINED_ODDS = 0.05, 5, 5.0
 
 
@@ -46,6 +48,7 @@ def gather_evidence(
     near = [(index, similarity) for index, similarity in near if similarity >= _LEAST_SIMILARITY]
     groups = [(trained.examples, own, [index for index, _ in near])]
     weights = [_Weights(similarity) for _, similarity in near]
+    choices = []
     if learnt:
         relatives = [_relative(word, learnt) for word in words]
         found = learnt.examples.search(hashed, relatives, _NEAREST, _PER_WORD)
@@ -56,6 +59,9 @@ def gather_evidence(
         # The first example of a phrase gives it its links, so the user's come first.
         groups.insert(0, (learnt.examples, relatives, list(used)))
         weights[:0] = used.values()
+        worths = [(index, each.worth) for index, each in used.items()]
+        choices = native.find_choices(hashed[1], trained.examples, learnt.examples, worths)
+        choices = [choice for choice in choices if _may_be_term(words[choice.position])]
     if not weights:
         return {}
 
@@ -65,7 +71,15 @@ def gather_evidence(
         tokens, offsets = examples.targets(indexes)
         targets += tokens
         shared.target_lengths.extend(_lengths(offsets))
-    numbers = {token: number for number, token in enumerate(dict.fromkeys(targets))}
+    usual = (token for choice in choices for token in choice.usual)
+    numbers = {token: number for number, token in enumerate(dict.fromkeys(chain(targets, usual)))}
+    for choice in choices:
+        shared.choices.add(
+            word_index=words[choice.position].word_index,
+            chosen=map(numbers.__getitem__, choice.chosen),
+            usual=map(numbers.__getitem__, choice.usual),
+            firmness=choice.firmness,
+        )
     shared.words.extend(map(trained.vocabulary.token, numbers))
     shared.targets.extend(map(numbers.__getitem__, targets))
     result = {}
@@ -82,6 +96,11 @@ def gather_evidence(
             evidence.links.extend(links)
             evidence.link_counts.extend(_lengths(link_offsets))
     return result
+
+
+def _may_be_term(word: SourceToken) -> bool:
+    """The translations of grammar and of negation depend on the sentence."""
+    return word.importance >= _LEAST_IMPORTANCE and not word.negates
 
 
 def _weights(similarity: float, recency: float, trust: float) -> _Weights:

@@ -63,7 +63,8 @@ def with_atoms_restored(text: str, atoms: Sequence[Atom]) -> str:
         ]
         if len(others) == len(lost):
             for code, surface in reversed(list(zip(others, lost, strict=True))):
-                text = text[: code.start] + surface + text[code.end :]
+                before = text[: code.start].removesuffix(surface[0] if surface[0] == "=" else "")
+                text = before + surface + text[code.end :]
     return text
 
 

@@ -130,6 +130,7 @@ class Evidence(_message.Message):
     LINK_COUNTS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
     TRUST_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
     trust: _builtins.float
     """How far to follow the examples that the table was not trained on, from 0 to 1."""
     @_builtins.property
@@ -168,6 +169,10 @@ class Evidence(_message.Message):
         how many of the table's occurrences it is worth, which is 0 if the table was trained on it.
         """
 
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
+        """At most one for each word of the sentence."""
+
     def __init__(
         self,
         *,
@@ -180,14 +185,53 @@ class Evidence(_message.Message):
         link_counts: _abc.Iterable[_builtins.int] | None = ...,
         weights: _abc.Iterable[_builtins.float] | None = ...,
         trust: _builtins.float = ...,
+        choices: _abc.Iterable[Global___Choice] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["link_counts", b"link_counts", "links", b"links", "source_lengths", b"source_lengths", "sources", b"sources", "target_lengths", b"target_lengths", "targets", b"targets", "trust", b"trust", "weights", b"weights", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "link_counts", b"link_counts", "links", b"links", "source_lengths", b"source_lengths", "sources", b"sources", "target_lengths", b"target_lengths", "targets", b"targets", "trust", b"trust", "weights", b"weights", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Evidence: _TypeAlias = Evidence  # noqa: Y015
+
+@_typing.final
+class Choice(_message.Message):
+    """A word that the user keeps translating otherwise than the training pairs do."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_INDEX_FIELD_NUMBER: _builtins.int
+    CHOSEN_FIELD_NUMBER: _builtins.int
+    USUAL_FIELD_NUMBER: _builtins.int
+    FIRMNESS_FIELD_NUMBER: _builtins.int
+    word_index: _builtins.int
+    """The `word_index` of its tokens."""
+    firmness: _builtins.float
+    """How sure the choice is, from 0 to 1."""
+    @_builtins.property
+    def chosen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The user's translation, as at most 100 indexes into the evidence's `words`."""
+
+    @_builtins.property
+    def usual(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Training's translation, likewise."""
+
+    def __init__(
+        self,
+        *,
+        word_index: _builtins.int = ...,
+        chosen: _abc.Iterable[_builtins.int] | None = ...,
+        usual: _abc.Iterable[_builtins.int] | None = ...,
+        firmness: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen", b"chosen", "firmness", b"firmness", "usual", b"usual", "word_index", b"word_index"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Choice: _TypeAlias = Choice  # noqa: Y015
 
 @_typing.final
 class Zone(_message.Message):

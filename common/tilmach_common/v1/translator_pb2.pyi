@@ -855,22 +855,28 @@ class LearnResponse(_message.Message):
     LEARNT_FIELD_NUMBER: _builtins.int
     UNUSABLE_FIELD_NUMBER: _builtins.int
     OUTDATED_FIELD_NUMBER: _builtins.int
+    UNUSABLE_INDEXES_FIELD_NUMBER: _builtins.int
     learnt: _builtins.int
     """How many were stored."""
     unusable: _builtins.int
     """How many had an empty side, were too long, or differed in their placeholders."""
     outdated: _builtins.int
     """How many were older than the last correction or withdrawal of their sentence."""
+    @_builtins.property
+    def unusable_indexes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The index of each unusable pair in the request, from 0."""
+
     def __init__(
         self,
         *,
         learnt: _builtins.int = ...,
         unusable: _builtins.int = ...,
         outdated: _builtins.int = ...,
+        unusable_indexes: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["learnt", b"learnt", "outdated", b"outdated", "unusable", b"unusable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["learnt", b"learnt", "outdated", b"outdated", "unusable", b"unusable", "unusable_indexes", b"unusable_indexes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

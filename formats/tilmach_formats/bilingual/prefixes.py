@@ -48,8 +48,9 @@ def _side(prefix: Path, tag: str, source: str, target: str) -> Path:
     if len(found) > 1:
         raise InvalidInputError(f"{found[0]} and {found[1]} could both be the {tag} side; move one")
     if not found:
+        missing = prefix if prefix.suffix and not endings else f"{prefix}.{tag}"
         raise InvalidInputError(
-            f"cannot find {prefix}.{tag}. A corpus is the common prefix of two files, "
+            f"cannot find {missing}. A corpus is the common prefix of two files, "
             f"PREFIX.{source} and PREFIX.{target}, a folder, or one file: "
             "TSV, CSV, xlsx, TMX, XLIFF or PO."
         )

@@ -59,7 +59,8 @@ class CorrectionService:
         scope = self._only_scope(request.model, request.memory)
 
         def add() -> api.LearnResponse:
-            usable, store = batch_corrections(request.pairs, scope), self._store(scope)
+            by_index, store = batch_corrections(request.pairs, scope), self._store(scope)
+            usable = by_index.values()
             # A file with no dates may be an old one, so it does not undo a person's work.
             kept = store.decided_by_hand(entry.id for entry, is_dated in usable if not is_dated)
             stored = store.add_newer([e for e, is_dated in usable if is_dated or e.id not in kept])
@@ -67,6 +68,7 @@ class CorrectionService:
                 learnt=stored,
                 unusable=len(request.pairs) - len(usable),
                 outdated=len(usable) - stored,
+                unusable_indexes=(i for i in range(len(request.pairs)) if i not in by_index),
             )
 
         reply = await asyncio.to_thread(add)

@@ -47,10 +47,10 @@ def sentence_corrections(
 
 def batch_corrections(
     pairs: Sequence[api.TranslatedPair], scope: Scope
-) -> list[tuple[Entry, bool]]:
-    """Of the pairs that can be used, each with whether its date is known. They stay whole."""
-    corrections, origin = [], _BATCH_ORIGIN if len(pairs) > _MOST_EDITED_AT_ONCE else ""
-    for pair in pairs:
+) -> dict[int, tuple[Entry, bool]]:
+    """Of the usable pairs, by index, each with whether its date is known. They stay whole."""
+    corrections, origin = {}, _BATCH_ORIGIN if len(pairs) > _MOST_EDITED_AT_ONCE else ""
+    for index, pair in enumerate(pairs):
         limits.check_context(pair.context, pair.origin)
         draft = Entry(
             "",
@@ -65,7 +65,7 @@ def batch_corrections(
             limits.check_text(max(pair.source, pair.target, key=len))
             time = _time(pair.changed)
             is_dated = bool(time) or not draft.origin  # an edit is made now
-            corrections.append((checked(new_correction(draft, scope, time)), is_dated))
+            corrections[index] = checked(new_correction(draft, scope, time)), is_dated
     return corrections
 
 

@@ -4,11 +4,6 @@
 #include <cmath>
 
 namespace tilmach {
-namespace {
-
-constexpr float kLeastImportance = 0.1F;  // of a word that is not just grammar
-
-}  // namespace
 
 TranslationOptions::TranslationOptions(const SourceSentence& sentence, const PhraseTable& table,
                                        const NgramModel& lm, std::span<const std::uint8_t> flags,
@@ -22,7 +17,7 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       examples_(sentence.evidence),
       cache_(sentence.evidence),
       adaptation_weight_(std::lerp(weights[kNearNgrams], weights[kLearntNgrams], learnt_share())),
-      choices_(sentence.evidence),
+      choices_(sentence.evidence.choices),
       ranges_(sentence.words.size()) {
   check_argument(sentence.copies.size() == sentence.words.size(), "each word needs a copy");
   check_argument(sentence.content.empty() || sentence.content.size() == sentence.words.size(),
@@ -46,13 +41,6 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       close_span({span.start, span.end}, options_.size() - 1, 1);
     }
   }
-  for (int i = 0; i < std::ssize(sentence.content); ++i) {
-    const SpanPhrases* found = examples_.of({i, i + 1});
-    if (!found || forced[i] || !is_content(i) || sentence.content[i].negates) continue;
-    if (const auto node = table.extend(PhraseTable::kRoot, sentence.words[i])) {
-      choices_.add(i, *found, table, *node);
-    }
-  }
   for (int start = sentence_length() - 1, limit = sentence_length(); start >= 0; --start) {
     const ForcedSpan* joining = joining_[start];
     if (forced[start] && !joining) limit = start;
@@ -67,10 +55,6 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       close_span(least, options_.size() - 1, 1);
     }
   }
-}
-
-bool TranslationOptions::is_content(int position) const {
-  return sentence_.content[position].importance >= kLeastImportance;
 }
 
 void TranslationOptions::add_table_options(const PhraseTable& table, int start, int limit,
@@ -88,11 +72,15 @@ void TranslationOptions::add_table_options(const PhraseTable& table, int start, 
     if (banned) banned &= sentence_.content[end - 1].banned;
     if (taken && end < taken->end) continue;
     const std::size_t first = options_.size();
-    const auto offer = [&](const PhrasePair& pair, SupportScores support) {
+    const auto offer_one = [&](const PhrasePair& pair, SupportScores support) {
       const auto inclusion = taken ? include(pair, start, *taken) : Inclusion{};
       if (inclusion && is_allowed(pair, banned, *inclusion)) {
         add({start, end}, pair, Origin::kTranslated, *inclusion, support);
       }
+    };
+    const auto offer = [&](const PhrasePair& pair, SupportScores support) {
+      offer_one(pair, support);
+      if (const auto other = choices_.reworded({start, end}, pair)) offer_one(*other, support);
     };
     if (const SpanPhrases* found = examples_.of({start, end})) {
       offer_with_examples(table, node, {start, end}, *found, offer);
@@ -233,7 +221,9 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
   }
   if (origin == Origin::kTranslated && !choices_.empty()) {
     std::uint32_t content_words = 0;
-    for (int i = span.start; i < span.end; ++i) content_words |= is_content(i) << (i - span.start);
+    for (int i = span.start; i < span.end && !sentence_.content.empty(); ++i) {
+      if (sentence_.content[i].importance > 0) content_words |= 1U << (i - span.start);
+    }
     support[kOverruledChoice - kNearPhrase] = -choices_.overruled(span, pair, content_words);
   }
   option.support = support;

@@ -7,10 +7,10 @@
 
 #include "common/ngram_model.h"
 #include "common/search_graph.h"
+#include "decoder/choice_phrases.h"
 #include "decoder/features.h"
 #include "decoder/merged_scores.h"
 #include "decoder/source_sentence.h"
-#include "decoder/user_choices.h"
 #include "evidence/ngram_cache.h"
 
 namespace tilmach {
@@ -135,7 +135,6 @@ class TranslationOptions {
     std::uint32_t first = 0, count = 0;
   };
 
-  bool is_content(int position) const;
   void add_table_options(const PhraseTable& table, int start, int limit, std::size_t table_limit);
   template <class Offer>
   void offer_with_examples(const PhraseTable& table, std::optional<PhraseTable::Node> node,
@@ -156,7 +155,7 @@ class TranslationOptions {
   ExamplePhrases examples_;
   NgramCache cache_;
   float adaptation_weight_;
-  UserChoices choices_;
+  ChoicePhrases choices_;
   std::deque<TableScores> merged_scores_;  // which options point to
   std::vector<TranslationOption> options_;
   std::vector<Inside> insides_;

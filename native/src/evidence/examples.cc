@@ -111,6 +111,28 @@ std::vector<ExampleMatch> Examples::search(const ExampleQuery& query, std::size_
   return scored(chosen);
 }
 
+std::pair<std::vector<std::uint32_t>, std::size_t> Examples::having(WordId stem,
+                                                                    std::size_t most) const {
+  const WordId term = Terms{{}, {stem}}.of_stem(0);
+  return {index_.documents(term, most), index_.count(term)};
+}
+
+std::optional<Words> Examples::translation(std::uint32_t index, WordId stem) const {
+  const Words stems = sources_[kStemView][index];
+  const auto found = std::ranges::find(stems, stem);
+  if (found == stems.end()) return std::nullopt;
+  const std::size_t word = word_starts({stems.begin(), found + 1}).size() - 2;
+  const std::uint32_t token = word_starts(sources_[kAlignedView][index])[word];
+  std::uint32_t first = ~0U, last = 0, count = 0;
+  for (const auto [i, j] : links_[index]) {
+    if (i != token) continue;
+    first = std::min(first, j);
+    last = std::max(last, j);
+    ++count;
+  }
+  return count && last - first + 1 == count ? targets_[index].subspan(first, count) : Words();
+}
+
 void Examples::write(std::uint32_t index, const ExampleQuery& query, std::size_t view,
                      Rows<WordId>& sources, Rows<Link>& links) const {
   const Words tokens = sources_.at(view)[index], asked = query.views.at(view);

@@ -1,6 +1,7 @@
 // Aligned sentence pairs, with the search for those that can help to translate a sentence.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "evidence/hmm_aligner.h"
@@ -36,6 +37,12 @@ class Examples {
                                    std::size_t per_word) const;
 
   Words target(std::uint32_t index) const { return targets_[index]; }
+
+  // The newest examples that have a stem, at most `most`, and how many ever had it.
+  std::pair<std::vector<std::uint32_t>, std::size_t> having(WordId stem, std::size_t most) const;
+
+  // The target tokens that are linked to a stem, if the example has it. Scattered ones are none.
+  std::optional<Words> translation(std::uint32_t index, WordId stem) const;
 
   // Appends an example's tokens and links in one view. A relative is written as the query has it.
   void write(std::uint32_t index, const ExampleQuery& query, std::size_t view,

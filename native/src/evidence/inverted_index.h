@@ -46,17 +46,20 @@ class InvertedIndex {
   void remove(Document document) { lengths_.at(document) = kRemoved; }
 
   // The newest documents that have a term, the newest first. Older ones are found by rarer terms.
-  std::vector<Document> documents(WordId term) const {
+  std::vector<Document> documents(WordId term, std::size_t most = kMostPostings) const {
     std::vector<Document> found;
     const List list = list_of(term);
     std::uint32_t at = list.last;
-    for (std::uint32_t left = list.count; left && found.size() < kMostPostings; --left) {
+    for (std::uint32_t left = list.count; left && found.size() < most; --left) {
       const auto [document, previous] = postings_[at];
       if (lengths_[document] != kRemoved) found.push_back(document);
       at = previous;
     }
     return found;
   }
+
+  // How many documents have a term, with those that were removed.
+  std::size_t count(WordId term) const { return list_of(term).count; }
 
   // The shared terms' inverse document frequencies, over the longer length.
   Overlaps search(std::vector<WordId> terms) const {

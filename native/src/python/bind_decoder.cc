@@ -69,6 +69,14 @@ void bind_inputs(nb::module_& module) {
       .def(nb::init<float, float, bool, std::uint8_t>(), "importance"_a, "fertility"_a, "negates"_a,
            "banned"_a);
 
+  nb::class_<UserChoice>(module, "UserChoice")
+      .def(nb::init<int, std::vector<WordId>, std::vector<WordId>, float>(), "position"_a,
+           "chosen"_a, "usual"_a, "firmness"_a)
+      .def_ro("position", &UserChoice::position)
+      .def_ro("chosen", &UserChoice::chosen)
+      .def_ro("usual", &UserChoice::usual)
+      .def_ro("firmness", &UserChoice::firmness);
+
   nb::class_<Evidence>(module, "Evidence")
       .def(nb::init<>())
       .def(
@@ -76,17 +84,18 @@ void bind_inputs(nb::module_& module) {
           [](Evidence* self, std::vector<WordId> sentence, Indexes sources, Indexes source_offsets,
              Indexes targets, Indexes target_offsets, Records<const Link> links,
              Indexes link_offsets, Matrix<const float, 3> weights, float trust,
-             std::vector<std::uint8_t> flags) {
+             std::vector<std::uint8_t> flags, std::vector<UserChoice> choices) {
             new (self) Evidence{std::move(sentence),
                                 to_rows(view(sources), source_offsets),
                                 to_rows(view(targets), target_offsets),
                                 to_rows(view_as<const Link>(links), link_offsets),
                                 to_vector(view_as<const ExampleWeights>(weights)),
                                 trust,
-                                std::move(flags)};
+                                std::move(flags),
+                                std::move(choices)};
           },
           "sentence"_a, "sources"_a, "source_offsets"_a, "targets"_a, "target_offsets"_a, "links"_a,
-          "link_offsets"_a, "weights"_a, "trust"_a, "flags"_a);
+          "link_offsets"_a, "weights"_a, "trust"_a, "flags"_a, "choices"_a);
   nb::class_<Barrier>(module, "Barrier")
       .def(nb::init<int, int, int>(), "start"_a, "position"_a, "end"_a);
 

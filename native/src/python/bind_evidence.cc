@@ -1,6 +1,6 @@
 #include <nanobind/stl/tuple.h>
 
-#include "evidence/examples.h"
+#include "evidence/user_choices.h"
 #include "python/bindings.h"
 
 namespace tilmach::python {
@@ -127,6 +127,13 @@ void bind_evidence(nb::module_& module) {
           "terms"_a, "count"_a);
 
   bind_examples(module);
+  module.def(
+      "find_choices",
+      [](const std::vector<WordId>& stems, const Examples& trained, const Examples& learnt,
+         const std::vector<std::pair<std::uint32_t, float>>& worths) {
+        return find_choices(first_tokens(stems), trained, learnt, worths);
+      },
+      "stems"_a, "trained"_a, "learnt"_a, "worths"_a, "`stems` is a sentence's view of stems.");
 }
 
 }  // namespace tilmach::python

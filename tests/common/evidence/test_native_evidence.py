@@ -1,6 +1,7 @@
 """The index, the aligner and the search with evidence, against answers reached another way."""
 
 import random
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pytest
@@ -60,6 +61,33 @@ def test_the_aligner_recovers_a_known_order_and_pairs_the_two_new_words():
     examples.count_in(aligner, 0, len(examples), 1)
     links = aligner.align([[2, 4, 1_000, 6]] * 3, [103, 999, 102, 101], [1] * 4)
     assert links == [0, 3, 1, 2, 2, 1, 3, 0]
+
+
+@given(sentences, st.lists(st.integers(1, 3), min_size=1, max_size=6), st.randoms())
+def test_no_target_word_is_only_partly_linked(source, lengths, chance):
+    target = [chance.randrange(5, 12) for _ in range(sum(lengths))]
+    examples, aligner = native.Examples(3), native.HmmAligner()
+    examples.add([source] * 3, target, [0, 0, len(source) - 1, len(target) - 1])
+    examples.count_in(aligner, 0, 1, 1)
+    linked = set(aligner.align([source] * 3, target, lengths)[1::2])
+    for start, end in pairwise(accumulate(lengths, initial=0)):
+        assert len(linked.intersection(range(start, end))) in (0, end - start)
+
+
+def test_a_new_word_is_linked_to_what_keeps_it_company():
+    """No earlier pair has a link for it, and its place in the last one is misleading."""
+    trained, learnt, base = native.Examples(3), native.Examples(3), native.HmmAligner()
+    for word in range(1, 200):
+        trained.add([[2 * word, 2 * word + 2]] * 3, [word, word + 1], [0, 0, 1, 1])
+    trained.count_in(base, 0, len(trained), 1)
+    aligner, last = native.HmmAligner(base), ([[1_000, 1_002]] * 3, [777, 555], [1, 1])
+    assert aligner.align(*last) == [0, 0, 1, 1]
+    for other in range(3):
+        learnt.add([[1_000, 2_000 + 2 * other]] * 3, [555, 900 + other], [])
+    learnt.count_in(aligner, 0, len(learnt), 1)
+    assert aligner.align(*last) == [0, 1, 1, 0]
+    learnt.count_in(aligner, 0, len(learnt), -1)
+    assert aligner.align(*last) == [0, 0, 1, 1]
 
 
 @pytest.fixture(scope="module")

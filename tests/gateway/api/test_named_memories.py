@@ -168,7 +168,7 @@ def test_a_key_that_only_translates_gets_translations_and_nothing_else(served, h
 def test_a_batch_is_learnt_over_http_and_used_from_the_command_line(served, http):
     pairs = [{"q": "گۈل", "s": "古丽"}, {"q": "%s", "s": ""}]
     reply = http("others", "POST", "/learn", pairs=pairs, memory="gamma")
-    assert reply.json() == {"learnt": 1, "unusable": 1, "outdated": 0}
+    assert reply.json() == {"learnt": 1, "unusable": 1, "outdated": 0, "unusableIndexes": [1]}
     place, env = ("--server", served["grpc"], "--memory-name=gamma"), {"TILMACH_API_KEY": "others"}
     assert run("translate", *place, stdin="گۈل", env=env)[0] == "古丽\n"
     listed = json.loads(run("corrections", "list", *place, env=env)[0])

@@ -60,13 +60,13 @@ def test_one_wrong_correction_does_not_overturn_a_well_attested_word(opened):
     assert [translator.translate(source) for source, _ in others] == [t for _, t in others]
 
 
-def test_corrections_that_agree_overturn_it_where_no_training_pair_is_close(opened):
-    translator, other = opened(), "كىتابنى ئالدى."
-    books = [(s, t.replace("书", "图册")) for s, t in toy_corpus.TRAIN if "كىتاب" in s]
-    translator.learn(books[:1])
-    assert "书" in translator.translate(other)
-    translator.learn(books[1:25])
-    assert "图册" in translator.translate(other)
+def test_a_few_corrections_that_agree_overturn_it(opened):
+    translator = opened()
+    translator.learn(
+        [(s, t.replace("书", "图册")) for s, t in toy_corpus.TRAIN if "كىتاب" in s][:5]
+    )
+    others = [(s, t.replace("书", "图册")) for s, t in toy_corpus.TEST if "كىتاب" in s]
+    assert [translator.translate(source) for source, _ in others] == [t for _, t in others]
 
 
 def test_a_near_match_changes_only_the_word_that_differs(opened):
@@ -111,7 +111,7 @@ def test_the_command_learns_a_file_and_says_what_it_left_out(model, tmp_path):
     rows = ["ug\tzh", "\t".join(TEA), "{n} نان\t馕"]
     (tmp_path / "pairs.tsv").write_text("\n".join(rows), encoding="utf-8")
     said = run("learn", "--model", copy, tmp_path / "pairs.tsv")[1]
-    assert "Learnt 1 pair" in said and "left out 1" in said
+    assert "Learnt 1 pair\n" in said and "left out 1" in said and "pairs.tsv, line 3" in said
     assert run("translate", "--model", copy, stdin=OTHER[0])[0].strip() == OTHER[1]
     assert json.loads(run("corrections", "list", "--model", copy)[0])["origin"] == "pairs.tsv"
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from tilmach_common.console import some_lines
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.language import Language
 from tilmach_formats.pairs import Pair
@@ -12,7 +13,6 @@ from tilmach_formats.pairs import Pair
 MAX_TOKENS = 100
 MAX_LENGTH_RATIO = 9
 _MAX_CHARACTERS = 100 * MAX_TOKENS  # spares tokenising a line that is surely too long
-_LINES_SHOWN = 5
 
 EMPTY = "a side is empty"
 TOO_LONG = f"a side has over {MAX_TOKENS} tokens"
@@ -40,10 +40,7 @@ class Dropped:
 
     def summary(self) -> Iterator[str]:
         for reason, lines in self.lines.items():
-            shown = ", ".join(map(str, lines[:_LINES_SHOWN]))
-            more = ", …" if len(lines) > _LINES_SHOWN else ""
-            noun = "lines" if len(lines) > 1 else "line"
-            yield f"dropped {len(lines):,}: {reason} ({noun} {shown}{more})"
+            yield f"dropped {len(lines):,}: {reason} ({some_lines(lines)})"
 
 
 def clean(

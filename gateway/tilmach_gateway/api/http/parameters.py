@@ -24,7 +24,10 @@ _RATE_PAUSE_SECONDS = 0.25
 
 
 def _parsed(value: object) -> object:
-    return json.loads(value or "{}") if isinstance(value, str) else value
+    try:
+        return json.loads(value or "{}") if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        raise ValueError("it is not JSON") from None
 
 
 def _count(value: object) -> object:

@@ -83,6 +83,7 @@ class Learnt(Reply):
     learnt: int
     unusable: int = Field(description="With an empty or too long side, or other placeholders.")
     outdated: int = Field(description="Older than the last decision on their sentence.")
+    unusable_indexes: list[int] = Field(description="Of the unusable pairs, from 0.")
 
 
 class NamedMemory(Reply):
