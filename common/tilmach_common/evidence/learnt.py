@@ -8,6 +8,7 @@ import msgspec
 
 import tilmach_native as native
 from tilmach_common.evidence.corpus import TrainedExamples
+from tilmach_common.evidence.function_names import FunctionNames, function_names
 from tilmach_common.evidence.hashed_views import HashedViews, hashed_views
 from tilmach_common.evidence.new_words import NewWord, NewWords
 from tilmach_common.model.vocabulary import class_token
@@ -26,6 +27,7 @@ class AnalysedPair(msgspec.Struct, array_like=True):
     target: list[str]
     links: list[int]  # a position in the aligned view and one in the target, in turn
     new_words: list[NewWord]  # that the model has not seen
+    function_names: dict[str, str] = {}
 
 
 class LearntExamples:
@@ -35,7 +37,9 @@ class LearntExamples:
         self._trained, self._source, self._target = trained, source, target
         self.examples = native.Examples(len(trained.view_names))
         self.new_words = NewWords(source)
-        self._pairs: dict[Hashable, tuple[int, list[NewWord]]] = {}  # with each one's index
+        self.function_names = FunctionNames()
+        # Each one's index, and what must be taken back when it is removed.
+        self._pairs: dict[Hashable, tuple[int, list[NewWord], dict[str, str]]] = {}
         self._edits: dict[int, int] = {}  # the number of each edit, by its example's index
         self._counted = 0  # the aligner has the links of the examples before this one
         self._removed: set[int] = set()  # since then
@@ -43,10 +47,13 @@ class LearntExamples:
     def __bool__(self) -> bool:
         return bool(self._pairs)
 
-    def analyse(self, views: Mapping[str, View], translation: str) -> AnalysedPair | None:
+    def analyse(
+        self, views: Mapping[str, View], source: str, translation: str
+    ) -> AnalysedPair | None:
         """`views` must have been segmented with the pair's `translated_words` as learnt words."""
         tokens = views["word"].tokens
         atoms = [token for token in tokens if token.atom_class]
+        functions = function_names(source, translation)
         translation = copied_atoms.with_atoms_restored(translation, atoms)
         words = [
             word if isinstance(word, str) else class_token(word.atom_class)
@@ -58,20 +65,22 @@ class LearntExamples:
         lengths = [len(self._target.word_tokens(word)) for word in words]
         links = self._aligner().align(hashed, self._numbered(target), lengths)
         new_words = [NewWord(token.text, token.negates) for token in tokens if token.is_learnt]
-        return AnalysedPair(hashed, target, links, new_words)
+        return AnalysedPair(hashed, target, links, new_words, functions)
 
     def add(self, name: Hashable, pair: AnalysedPair, *, is_edited: bool) -> None:
         """Replaces the pair that had this name. One that is not edited came in a batch."""
         self.remove(name)
         index = self.examples.add(pair.views, self._numbered(pair.target), pair.links)
-        self._pairs[name] = index, pair.new_words
+        self._pairs[name] = index, pair.new_words, pair.function_names
+        self.function_names.add(name, pair.function_names)
         self.new_words.add(pair.new_words)
         if is_edited:
             self._edits[index] = len(self._edits) + 1
 
     def remove(self, name: Hashable) -> None:
         if name in self._pairs:
-            index, new_words = self._pairs.pop(name)
+            index, new_words, functions = self._pairs.pop(name)
+            self.function_names.remove(name, functions)
             self.examples.remove(index)
             self.new_words.remove(new_words)
             self._removed.add(index)

@@ -124,7 +124,7 @@ class Learner:
             pair = _decode(change.analysis) if change.analysis else None
             if change.entry and (text := segmented.get(change.sequence)):
                 if len(text.sentences) == 1:  # a very long line is cut into several
-                    pair = self.examples.analyse(text.sentences[0].views, _sides(change.entry)[1])
+                    pair = self.examples.analyse(text.sentences[0].views, *_sides(change.entry))
                 analyses[change.sequence] = msgspec.msgpack.encode(pair)
             if pair and change.entry:
                 self.examples.add(change.id, pair, is_edited=not change.entry.origin)

@@ -21,6 +21,7 @@ from tilmach_common.text.languages import get_language
 from tilmach_common.text.negation import Negation
 from tilmach_common.text.tags import canonical_tag, target_tags
 from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.v1.common_pb2 import ATOM_CLASS_CODE, ATOM_CLASS_NAME
 from tilmach_common.v1.segmenter_pb2 import LearntWords, SegmentRequest
 from tilmach_formats.markup.frame import has_frame, take_frame
 from tilmach_formats.markup.html_layout import html_layout
@@ -182,9 +183,8 @@ class PairTranslator:
         granularities = [system.reads for system in self.manifest.of_engine(PHRASE_BASED)]
         for segment in segments:
             deadline.check()
-            for word in segment.words:
-                if learnt and word.is_learnt and word.text in learnt.new_words:
-                    word.unknown = False  # but another form's translation is still a guess
+            if learnt:
+                _apply_learnt_words(segment, learnt)
             if self._examples:
                 segment.evidence = gather_evidence(
                     segment.views, granularities, self._examples, learnt
@@ -268,6 +268,17 @@ def _parse(
         except InvalidInputError as error:
             texts.append(Text("", Layout([]), failure=status_of(error)))
     return texts
+
+
+def _apply_learnt_words(segment: Segment, learnt: LearntExamples) -> None:
+    for word in segment.words:
+        if word.is_learnt and word.text in learnt.new_words:
+            word.unknown = False  # but another form's translation is still a guess
+    if "(" in segment.text:
+        for view in segment.views.values():
+            for token in view.tokens:
+                if token.atom_class in (ATOM_CLASS_CODE, ATOM_CLASS_NAME):
+                    token.surface = learnt.function_names.renamed(token.surface)
 
 
 def _needs_machine(segment: Segment, options: api.TranslateOptions) -> bool:

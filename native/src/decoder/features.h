@@ -26,9 +26,10 @@ enum Feature : std::size_t {
   // What the evidence adds to the language model's score, shared out between its two kinds.
   kNearNgrams,
   kLearntNgrams,
-  // Of phrases that the evidence has, for each source token. The first counts the joints
-  // between them, so that a near match is kept in long pieces.
+  // Of phrases that the evidence has. The first two count the joints between source tokens, by the
+  // example's similarity, so that a near match is kept in long pieces. The others count the tokens.
   kNearPhrase,
+  kLearntNearPhrase,
   kLearntPhrase,
   kRecentPhrase,
   // -1 for such a phrase that the table lacks.
@@ -53,6 +54,7 @@ inline std::vector<std::string> decoder_feature_names() {
   names[kNearNgrams] = "evidence_near_ngrams";
   names[kLearntNgrams] = "evidence_learnt_ngrams";
   names[kNearPhrase] = "evidence_near_phrase";
+  names[kLearntNearPhrase] = "evidence_learnt_near_phrase";
   names[kLearntPhrase] = "evidence_learnt_phrase";
   names[kRecentPhrase] = "evidence_learnt_recent_phrase";
   names[kNearNewPhrase] = "evidence_near_new_phrase";

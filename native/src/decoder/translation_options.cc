@@ -104,10 +104,14 @@ void TranslationOptions::offer_with_examples(const PhraseTable& table,
   const float source_total =
       first < stop ? table_total(table.pair(first).scores, kTargetGivenSource) : 1;
   const auto support = [&](const ExamplePhrase& phrase, bool is_new) {
+    const float joints = (length - 1) * phrase.similarity * phrase.similarity;
     // One correction of a word counts for half as much as many that agree.
-    return SupportScores{(length - 1) * phrase.similarity * phrase.similarity,
-                         length * trust * phrase.uses / (found.uses + 1), length * phrase.recency,
-                         is_new && !phrase.uses ? -1.F : 0, is_new && phrase.uses ? -1.F : 0};
+    return SupportScores{phrase.uses ? 0 : joints,
+                         phrase.uses ? joints : 0,
+                         length * trust * phrase.uses / (found.uses + 1),
+                         length * phrase.recency,
+                         is_new && !phrase.uses ? -1.F : 0,
+                         is_new && phrase.uses ? -1.F : 0};
   };
   std::vector<bool> in_table(found.phrases.size());
   for (auto index = first; index < stop; ++index) {

@@ -69,6 +69,19 @@ def test_a_few_corrections_that_agree_overturn_it(opened):
     assert [translator.translate(source) for source, _ in others] == [t for _, t in others]
 
 
+def test_a_formulas_function_is_called_what_the_user_last_called_it(opened):
+    translator, other = opened(), "دوختۇر =ORTALAMA(B2:B9) كۆردى."
+    [first] = translator.add_correction("دوست =ORTALAMA(A1) ئالدى.", "朋友购买=AVERAGE(A1)。")
+    assert "=AVERAGE(B2:B9)" in translator.translate(other)
+    assert "ORTALAMA.txt" in translator.translate("دوختۇر ORTALAMA.txt كۆردى.")
+    [second] = translator.add_correction("دوست =ORTALAMA(C1) كۆردى.", "朋友看见=ORTALAMA(C1)。")
+    assert "=ORTALAMA(B2:B9)" in translator.translate(other)
+    translator.withdraw_correction(second.id)
+    assert "=AVERAGE(B2:B9)" in translator.translate(other)
+    translator.withdraw_correction(first.id)
+    assert "=ORTALAMA(B2:B9)" in translator.translate(other)
+
+
 def test_a_near_match_changes_only_the_word_that_differs(opened):
     translator = opened()
     start = "دوختۇر شەھەردە ئۇزۇن يول يۈرۈپ ھېرىپ كېلىپ"

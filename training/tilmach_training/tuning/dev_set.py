@@ -31,9 +31,9 @@ _FLOORS = {
     "added_negation": 0.2,
     **dict.fromkeys(NEAR, 0.0),
 }
-# Of their starting weights. Held-out pairs are of the training's own kind, so they may have little
-# to teach each other, while a user's corrections do.
-_LEARNT_FLOOR = 0.8
+# Held-out pairs are of the training's own kind, while a user's corrections may be of another. So
+# these weights move little, and keep at least a share of where they start.
+_LEARNT_FLOOR, _LEARNT_CAUTION = 0.8, 4e-3
 _LEARNT_ROUNDS = 3
 _LEARNT_NGRAMS_SHARE = 0.75  # of the language model's weight, to start from
 # A dev set's wording varies by chance, so it cannot say what a user's firm choice is worth.
@@ -71,7 +71,7 @@ class DevSet:
         search, start = self._search(decoder, granularity)
         start[LEARNT_NGRAMS] = _LEARNT_NGRAMS_SHARE * start[LANGUAGE_MODEL]
         floors = {name: _LEARNT_FLOOR * start[name] for name in LEARNT}
-        tuner = replace(self.tuner, rounds=_LEARNT_ROUNDS)
+        tuner = replace(self.tuner, rounds=_LEARNT_ROUNDS, caution=_LEARNT_CAUTION)
         return tuner.tune(search, start, progress, fixed=_NEVER_TUNED, floors=floors, only=LEARNT)
 
     def _search(

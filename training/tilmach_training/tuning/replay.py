@@ -36,5 +36,5 @@ class Replay:
     def learn(self, source: str, target: str) -> None:
         learnt_words = translated_words(source, target, self._source)
         sentence = self._segmenter.segment_line(source, self._views, learnt_words)
-        if pair := self._learnt.analyse(sentence.views, target):
+        if pair := self._learnt.analyse(sentence.views, source, target):
             self._learnt.add(source, pair, is_edited=True)
