@@ -39,6 +39,12 @@ RUN $INSTALL --group gateway
 FROM gateway-packages AS train-packages
 RUN $INSTALL --group training
 
+FROM packages AS pretrained-packages
+RUN $INSTALL --group pretrained
+
+FROM packages AS chat-packages
+RUN $INSTALL --group chat
+
 FROM packages AS torch-packages
 # PyPI's own build is the one for a GPU, and is gigabytes larger.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
@@ -72,6 +78,18 @@ FROM service AS combiner
 COPY --from=packages /opt/tilmach /opt/tilmach
 COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "combiner", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model"]
+
+FROM service AS pretrained
+COPY --from=pretrained-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "pretrained", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model"]
+
+FROM service AS chat
+COPY --from=chat-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "chat", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
 FROM service AS neural

@@ -55,6 +55,8 @@ services:
       decoder-subword: { condition: service_started, required: false }
       lm: { condition: service_started, required: false }
       seq2seq: { condition: service_started, required: false }
+      pretrained: { condition: service_started, required: false }
+      chat: { condition: service_started, required: false }
 
   segmenter:
     <<: *service
@@ -98,6 +100,22 @@ services:
     build: { <<: *build, target: seq2seq }
     command: [--model=/model]
     profiles: [decoder-seq2seq, seq2seq]
+
+  pretrained:
+    <<: *service
+    build: { <<: *build, target: pretrained }
+    command: [--model=/model]
+    profiles: [decoder-pretrained, pretrained]
+
+  chat:
+    <<: *service
+    build: { <<: *build, target: chat }
+    command: [--model=/model]
+    environment:
+      TILMACH_CHAT_SERVER: ${TILMACH_CHAT_SERVER:-}
+      TILMACH_CHAT_KEY: ${TILMACH_CHAT_KEY:-}
+    networks: [services, public]
+    profiles: [decoder-chat, chat]
 
   train-demo:
     <<: *confined

@@ -16,7 +16,13 @@ KEY = "TILMACH_API_KEY"
 IMAGE_USER = 10001
 USUAL_DECODERS = ("decoder-word", "decoder-stem", "decoder-morpheme")  # these have no profile
 # The others, by the profile that starts each.
-OTHER_SERVICES = {"decoder-subword": "decoder-subword", "decoder-seq2seq": "seq2seq", "lm": "lm"}
+OTHER_SERVICES = {
+    "decoder-subword": "decoder-subword",
+    "decoder-seq2seq": "seq2seq",
+    "lm": "lm",
+    "decoder-pretrained": "pretrained",
+    "decoder-chat": "chat",
+}
 
 
 def read_manifest(model: Path) -> tuple[list[str], str]:

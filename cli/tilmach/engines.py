@@ -11,8 +11,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from tilmach_common.errors import ModelError
+from tilmach_common.evidence.hashed_views import view_names
 from tilmach_common.extras import require_extra
-from tilmach_common.model.system import PHRASE_BASED, SEQ2SEQ, System
+from tilmach_common.model.system import CHAT, PHRASE_BASED, PRETRAINED, SEQ2SEQ, System
 from tilmach_gateway.backends.protocols import Decoder
 
 if TYPE_CHECKING:
@@ -52,7 +53,31 @@ ENGINES = {
         extra="neural",
         packages=("safetensors", "sentencepiece", "torch"),
     ),
+    PRETRAINED: Engine(
+        plan=lambda inputs: (
+            [System("pretrained", PRETRAINED, _aligned_view(inputs), can_score=True)]
+            if inputs.pretrained
+            else []
+        ),
+        trainer="tilmach_training.steps.outside_voters:PretrainedVoter",
+        service="tilmach_pretrained.service:PretrainedService",
+        host="{system}",
+        extra="pretrained",
+        packages=("ctranslate2", "sentencepiece", "transformers"),
+    ),
+    CHAT: Engine(
+        plan=lambda inputs: [System("chat", CHAT, _aligned_view(inputs))] if inputs.chat else [],
+        trainer="tilmach_training.steps.outside_voters:ChatVoter",
+        service="tilmach_pretrained.service:ChatService",
+        host="{system}",
+        extra="chat",
+    ),
 }
+
+
+def _aligned_view(inputs: "Inputs") -> str:
+    """An outside voter reads the text, but is aligned to these tokens."""
+    return view_names(inputs.granularities)[2]
 
 
 def engine_of(system: System) -> Engine:

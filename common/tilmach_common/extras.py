@@ -7,6 +7,8 @@ from tilmach_common.errors import TilmachError
 _MODULES = {
     "train": ("eflomal", "morfessor", "scipy"),
     "neural": ("matplotlib", "safetensors", "sentencepiece", "torch"),
+    "pretrained": ("ctranslate2", "safetensors", "sentencepiece", "torch", "transformers"),
+    "chat": ("openai",),
 }
 
 

@@ -21,7 +21,7 @@ from cluster import Cluster
 from tilmach.main import app
 
 PROJECT = tomllib.loads((up.DEPLOY.parent / "pyproject.toml").read_text())
-SERVICES = {"gateway", "segmenter", "combiner", "lm", "seq2seq"} | {
+SERVICES = {"gateway", "segmenter", "combiner", "lm", "seq2seq", "pretrained", "chat"} | {
     f"decoder-{system}" for system in ("word", "stem", "morpheme", "subword")
 }
 # Refuses any package that the image of the service on the command line lacks.

@@ -90,7 +90,9 @@ def test_retraining_replaces_every_container(checkout, small_model, fixed_model)
     second = checkout.up("MODEL=model")
     assert not set(first.values()) & set(second.values())
     assert first.keys() - second.keys() == {"lm", "seq2seq", "decoder-subword"}
-    assert checkout.record("calls").endswith("rm --stop --force decoder-subword seq2seq lm\n")
+    assert checkout.record("calls").endswith(
+        "rm --stop --force decoder-subword seq2seq lm pretrained chat\n"
+    )
 
     # Training may make the same model again, but the folder that was mounted is gone.
     model.rename(checkout.root / "replaced")

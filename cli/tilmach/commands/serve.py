@@ -14,7 +14,7 @@ from tilmach.serving.standalone import run_service
 from tilmach.serving.supervisor import supervise
 from tilmach_common.errors import InvalidInputError, ModelError
 from tilmach_common.model.manifest import LM, Manifest
-from tilmach_common.model.system import SEQ2SEQ, System
+from tilmach_common.model.system import CHAT, PRETRAINED, SEQ2SEQ, System
 from tilmach_common.v1 import decoder_pb2, lm_pb2
 from tilmach_gateway.backends.protocols import COMBINER, SEGMENTER
 
@@ -82,10 +82,21 @@ def combiner(model: Model, options: ServiceOptions) -> None:
 @with_groups
 def seq2seq(model: Model, options: ServiceOptions) -> None:
     """Run the attention model. To the gateway it is one more decoder."""
-    systems = Manifest.load(model).of_engine(SEQ2SEQ)
-    if not systems:
-        raise ModelError(f"{model} has no attention model; train it with --seq2seq")
-    _run_system(model, systems[0], options)
+    _run_engine(model, SEQ2SEQ, "attention model; train it with --seq2seq", options)
+
+
+@app.command()
+@with_groups
+def pretrained(model: Model, options: ServiceOptions) -> None:
+    """Run the pretrained model. To the gateway it is one more decoder."""
+    _run_engine(model, PRETRAINED, "pretrained model; train it with --pretrained", options)
+
+
+@app.command()
+@with_groups
+def chat(model: Model, options: ServiceOptions) -> None:
+    """Run the system that asks a chat server. To the gateway it is one more decoder."""
+    _run_engine(model, CHAT, "chat system; train it with --chat-server", options)
 
 
 @app.command()
@@ -117,6 +128,12 @@ def gateway(
     from tilmach.serving.gateway import serve_gateway
 
     serve_gateway(model, links, options, supervised=supervised)
+
+
+def _run_engine(model: Path, engine: str, lack: str, options: ServiceOptions) -> None:
+    if not (systems := Manifest.load(model).of_engine(engine)):
+        raise ModelError(f"{model} has no {lack}")
+    _run_system(model, systems[0], options)
 
 
 def _run_system(model: Path, system: System, options: ServiceOptions) -> None:

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from tilmach.commands.options import CORPUS_HELP, Encoding, resumable
-from tilmach_combiner.combiner import RESCORING_FOLDER
 from tilmach_combiner.settings import AlignerName, Vote
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.extras import require_extra
+from tilmach_common.model.manifest import LM
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_lm.settings import Arch, LmOptions
+from tilmach_pretrained.settings import ChatSettings, PretrainedOptions
 from tilmach_seq2seq import settings as attention
 from tilmach_seq2seq.settings import Seq2seqOptions
 from tilmach_training.tuning.vote_choice import VoteOptions
@@ -22,13 +23,13 @@ _ON_DEV = "Chosen on dev if absent."
 def train(
     source: Annotated[str, typer.Option(metavar="CODE", help="Source language, such as ug.")],
     target: Annotated[str, typer.Option(metavar="CODE", help="Target language, such as zh.")],
-    train: Annotated[
-        list[Path],
-        typer.Option(metavar="CORPUS", help=f"What to learn, once or more: {CORPUS_HELP}"),
-    ],
     out: Annotated[
         Path, typer.Option(metavar="FOLDER", help="The new model. An old one there is replaced.")
     ],
+    train: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="CORPUS", help=f"What to learn, once or more: {CORPUS_HELP}"),
+    ] = None,
     dev: Annotated[
         Path | None,
         typer.Option(metavar="CORPUS", help="What to tune on. Held out of --train if absent."),
@@ -59,10 +60,26 @@ def train(
         float, typer.Option(min=0.001, help="Its time budget.")
     ] = Seq2seqOptions.minutes,
     seq2seq_epochs: Annotated[int, typer.Option(min=1, help="At most.")] = Seq2seqOptions.epochs,
+    pretrained: Annotated[
+        str | None,
+        typer.Option(metavar="NAME_OR_FOLDER", help="A Hugging Face translation model, to vote."),
+    ] = None,
+    pretrained_minutes: Annotated[
+        float, typer.Option(min=0, help="First fine-tune it on --train for so long.")
+    ] = 0,
+    chat_server: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="An OpenAI-compatible server, to vote. It gets your text."
+        ),
+    ] = None,
+    chat_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The model to ask on that server.")
+    ] = None,
     base: Annotated[
         Path | None,
         typer.Option(
-            "--from", metavar="FOLDER", help="Add --lm, --seq2seq or --monolingual to this model."
+            "--from", metavar="FOLDER", help="Add voters, --lm or --monolingual to this model."
         ),
     ] = None,
     granularity: Annotated[
@@ -91,6 +108,19 @@ def train(
     from tilmach_training.steps.workspace import check_replaceable
 
     options, old = VoteOptions(vote, aligner, base_granularity, repeats), None
+    if bool(chat_server) != bool(chat_model):
+        raise InvalidInputError("--chat-server and --chat-model go together")
+    if pretrained_minutes and not pretrained:
+        raise InvalidInputError("--pretrained-minutes needs --pretrained")
+    if not train:
+        if not (pretrained or chat_server):
+            raise InvalidInputError("give --train, or else --pretrained or --chat-server")
+        learning = dev, morphology, monolingual, lm, seq2seq, pretrained_minutes, base, granularity
+        if any(learning) or options != VoteOptions():
+            raise InvalidInputError(
+                "without --train there is nothing to learn or tune, so give only --pretrained, "
+                "--chat-server and --chat-model"
+            )
     if base:
         if morphology or granularity or options != VoteOptions():
             raise InvalidInputError(
@@ -98,11 +128,11 @@ def train(
             )
         old = BaseModel.load(base)
         old.manifest.check_ref(ModelRef(source_language=source, target_language=target))
-    if lm or seq2seq or (old and old.manifest.files(RESCORING_FOLDER)):
+    if lm or (old and old.has(LM)):
         require_extra("a neural model", "neural")
     with resumable():
         check_replaceable(out)
-        files = train, dev, morphology or (), monolingual
+        files = train or (), dev, morphology or (), monolingual
         inputs = read_inputs(source, target, *files, granularity or (), options, encoding)
         if old:
             old.check_corpus(inputs.train, inputs.dev)
@@ -114,5 +144,9 @@ def train(
         if seq2seq:
             budget = seq2seq_minutes, seq2seq_epochs
             inputs = replace(inputs, seq2seq=Seq2seqOptions(seq2seq_arch, *budget))
+        if pretrained:
+            inputs = replace(inputs, pretrained=PretrainedOptions(pretrained, pretrained_minutes))
+        if chat_server and chat_model:
+            inputs = replace(inputs, chat=ChatSettings(chat_server, chat_model))
         train_model(inputs, trainers_for(inputs), out)
     say(f"The model is in {out}")

@@ -53,6 +53,10 @@ class Manifest:
     def of_engine(self, engine: str) -> list[System]:
         return [system for system in self.systems.values() if system.engine == engine]
 
+    @property
+    def outside_systems(self) -> list[str]:
+        return [name for name, system in self.systems.items() if system.is_outside]
+
     def files(self, part: str) -> list[str]:
         """Those of a sub-folder, or the one file of that name."""
         return [name for name in self.checksums if name == part or name.startswith(f"{part}/")]

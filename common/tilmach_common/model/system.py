@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from tilmach_common.errors import ModelError
 
-PHRASE_BASED, SEQ2SEQ = "phrase-based", "seq2seq"  # the engines
+# The engines.
+PHRASE_BASED, SEQ2SEQ, PRETRAINED, CHAT = "phrase-based", "seq2seq", "pretrained", "chat"
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,11 @@ class System:
     reads: str  # the granularity of its input
     can_score: bool = False  # whether it can score other systems' translations
     rank: int = 0  # by dev BLEU, from 0; the best system answers when the vote cannot
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether it was made elsewhere, and so reads plain text and knows more than the memory."""
+        return self.engine in (PRETRAINED, CHAT)
 
     @property
     def service(self) -> str:

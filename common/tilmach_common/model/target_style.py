@@ -51,14 +51,17 @@ class TargetStyle:
     @classmethod
     def of_model(cls, model: Path) -> Self:
         """Every phrase table holds the whole target side, in the n-gram model's numbers."""
-        system = Manifest.load(model).of_engine(PHRASE_BASED)[0]
+        manifest = Manifest.load(model)
+        language = get_language(manifest.target_language)
+        if not (systems := manifest.of_engine(PHRASE_BASED)):
+            return cls.of(Vocabulary(), np.zeros(0, np.uint32), language)
         vocabulary = "decoder/language_model/vocabulary.json"
-        table = f"decoder/{system.name}/phrase_table"
-        manifest = Manifest.load(model, vocabulary, f"{table}/words.npy")
+        table = f"decoder/{systems[0].name}/phrase_table"
+        Manifest.load(model, vocabulary, f"{table}/words.npy")
         return cls.of(
             Vocabulary.load(model / vocabulary),
             map_arrays(model / table, ["words"])["words"],
-            get_language(manifest.target_language),
+            language,
         )
 
     def paired(self, mark: str, *, opens: bool, depth: int) -> str:

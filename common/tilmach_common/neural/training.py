@@ -20,7 +20,7 @@ from tilmach_common.neural.muon import Muon
 
 _WARM_UP_STEPS = 30
 _DECAYING_SHARE = 0.7  # of the run, over which the rate falls to 0
-_CHECKPOINT_SECONDS = 30.0
+_CHECKPOINT_SECONDS, _MOST_SAVING_SHARE = 30.0, 0.02
 
 Weights = dict[str, Tensor]
 
@@ -118,8 +118,9 @@ class Trainer:
             if done + steps == task.steps_per_epoch or self._share_done() >= 1:
                 break
             if history.seconds > saved + _CHECKPOINT_SECONDS:
-                saved = history.seconds
                 self._save()
+                taken = time.monotonic() - started - history.seconds
+                saved = history.seconds + taken / _MOST_SAVING_SHARE  # a large network waits longer
             report(self._share_done(), history)
         self._validate(total.item() / steps)
         history.seconds = time.monotonic() - started

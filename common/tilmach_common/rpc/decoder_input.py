@@ -76,6 +76,17 @@ def copied_token(sentence: SourceSentence, span: ForcedSpan) -> TargetToken | No
     )
 
 
+def forced_tokens(sentence: SourceSentence, span: ForcedSpan) -> list[TargetToken]:
+    """What a forced span becomes in a system that has no stand-ins of its own."""
+    if atom := copied_token(sentence, span):
+        return [atom]
+    words = sorted({token.word_index for token in sentence.tokens[span.start : span.end]})
+    return [
+        TargetToken(text=text, source_words=words, origin=ORIGIN_FORCED)
+        for text in span.target_tokens
+    ]
+
+
 def _is_suffix(token: SourceToken) -> bool:
     return token.kind == TOKEN_KIND_SUFFIX
 

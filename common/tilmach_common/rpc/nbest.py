@@ -1,15 +1,47 @@
 """Reads and checks the messages that hold translations."""
 
+from collections.abc import Sequence
+
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.text.language import Language
+from tilmach_common.text.writing import text_of
 from tilmach_common.v1.combiner_pb2 import CombinedSentence
-from tilmach_common.v1.common_pb2 import ConfusionNetwork, NBestList, TargetToken
+from tilmach_common.v1.common_pb2 import ConfusionNetwork, Hypothesis, NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 
 
+class NBestBuilder:
+    """Collects hypotheses into a list. One whose text is already there is left out."""
+
+    def __init__(self, system: str, feature_names: Sequence[str]) -> None:
+        self._nbest = NBestList(system=system, feature_names=feature_names)
+        self._indexes: dict[bytes, int] = {}
+        self._texts: set[tuple[str, ...]] = set()
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def add(
+        self, tokens: Sequence[TargetToken], features: Sequence[float], score: float
+    ) -> Hypothesis | None:
+        if (text := tuple(token.text for token in tokens)) in self._texts:
+            return None
+        self._texts.add(text)
+        indexes = self._indexes
+        numbers = [indexes.setdefault(token.SerializeToString(), len(indexes)) for token in tokens]
+        return self._nbest.hypotheses.add(tokens=numbers, features=features, score=score)
+
+    def finish(self) -> NBestList:
+        for token in self._indexes:
+            self._nbest.tokens.add().MergeFromString(token)
+        return self._nbest
+
+
 def hypothesis_tokens(nbest: NBestList, rank: int = 0) -> list[TargetToken]:
+    """An empty list, from a system that failed, has none."""
     tokens = nbest.tokens
-    return [tokens[i] for i in nbest.hypotheses[rank].tokens]
+    return [tokens[i] for i in nbest.hypotheses[rank].tokens] if nbest.hypotheses else []
 
 
 def hypothesis_words(nbest: NBestList, rank: int = 0) -> list[str]:
@@ -20,6 +52,12 @@ def hypothesis_words(nbest: NBestList, rank: int = 0) -> list[str]:
 def all_words(nbest: NBestList) -> list[list[str]]:
     words = [token.text for token in nbest.tokens]
     return [[words[i] for i in hypothesis.tokens if words[i]] for hypothesis in nbest.hypotheses]
+
+
+def all_texts(nbest: NBestList, language: Language) -> list[str]:
+    return [
+        text_of(hypothesis_tokens(nbest, rank), language) for rank in range(len(nbest.hypotheses))
+    ]
 
 
 def network_of(combined: CombinedSentence, rank: int) -> ConfusionNetwork:

@@ -29,6 +29,10 @@ _SYMBOL = regex.compile(r"[\p{S}\p{No}#%٪％*@\\_•§¶†‡‰]")
 _OPTIONAL_PLURAL = ("(s)", "(es)")
 _ABBREVIATED = regex.compile(r"(?:^|[ ,])(?:Co|Ltd|Inc|Corp|Bros|Jr|Sr|etc|(?:\p{L}\.)+\p{L})$")
 _FORMULA = regex.compile(r"=?[\w.]+\(.*\)$")
+_INITIALS = regex.compile(r"(?:\p{Lu}\.)+\p{Lu}")
+_NUMBER_WITH_ENDING = regex.compile(
+    r"(\d+(?:[.:]\d\d)?)(?:st|nd|rd|th|(?<=\d0)s|[ap]m)(?:-\p{Ll}+)*"
+)
 _BETWEEN_ATOMS = frozenset("-–—/:&")  # 5 - 10, %s: %s
 _WITHIN_FOREIGN_TEXT = _BETWEEN_ATOMS | frozenset(".,;!?…'’·、，。；：！？")
 _MOST_MARKS = 4  # between two words of a foreign run
@@ -44,6 +48,8 @@ class AtomFinder:
     is_unknown: Callable[[str], bool]  # whether the model lacks a word and its other forms
     is_unknown_name: Callable[[str], bool]  # the same, for a capitalised word inside a sentence
     translated: Collection[str] = ()  # what looks like an atom, but the corpus translates
+    # Whether some voter can translate U.S., and the letters of 19th and 1930s.
+    knows_short_forms: bool = False
 
     def regroup(self, line: str, words: Sequence[Word]) -> list[Word]:
         """Takes the line's words as the language splits them."""
@@ -52,6 +58,8 @@ class AtomFinder:
             for code in find_codes(line, self._is_word)
             if line[code.start : code.end].casefold() not in self.translated
         ]
+        if self.knows_short_forms:
+            codes = [short for code in codes if (short := _without_short_form(line, code))]
         words = self._around(line, words, codes)
         words = self._around(line, words, list(self._latin_parts(line, words)))
         foreign = [w.kind == TOKEN_KIND_WORD and self.is_foreign(w.surface) for w in words]
@@ -191,6 +199,13 @@ def without_optional_plurals(line: str, words: Sequence[Word]) -> list[Word]:
         else:
             result.append(word)
     return result
+
+
+def _without_short_form(line: str, code: Code) -> Code | None:
+    if _INITIALS.fullmatch(line, code.start, code.end):
+        return None
+    number = _NUMBER_WITH_ENDING.fullmatch(line, code.start, code.end)
+    return Code(*number.span(1), ATOM_CLASS_NUMBER) if number else code
 
 
 def _as_atom(word: Word) -> Word:

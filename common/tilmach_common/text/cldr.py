@@ -1,5 +1,6 @@
 """Opens Unicode's locale data."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,3 +23,15 @@ def plural_categories(tag: str, *, ordinal: bool = False) -> list[str]:
     rules = locale.ordinal_form if ordinal else locale.plural_form
     names = ("zero", "one", "two", "few", "many", "other")
     return [name for name in names if name in rules.tags or name == "other"]
+
+
+@cache
+def separator_table(source: str, target: str) -> dict[int, int]:
+    """For `str.translate`: it turns 1,250.5 into 1.250,5 if the two languages differ so."""
+    marks = [_decimal_mark(tag) for tag in (source, target)]
+    return str.maketrans(".,", ",.") if set(marks) == {".", ","} else {}
+
+
+def _decimal_mark(tag: str) -> str:
+    locale = find_locale(tag)
+    return str(locale.number_symbols["latn"].get("decimal", "")) if locale else ""

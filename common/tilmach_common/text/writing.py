@@ -17,7 +17,7 @@ from tilmach_common.v1.common_pb2 import TargetToken
 
 Span = tuple[int, int]
 
-MARKED_SUFFIX = regex.compile(r"['’:-]\p{Ll}+")  # as in PDF'yi and CNN-д
+MARKED_SUFFIX = regex.compile(r"['’:]\p{Ll}+|(?:-\p{L}+)+")  # as in PDF'yi, CNN-д and PDF-Datei
 
 _MARKS = (QUOTE_MARKS | BRACKET_MARKS) - APOSTROPHES
 _CLOSERS = BRACKETS | QUOTES
@@ -31,6 +31,11 @@ def write(tokens: Sequence[TargetToken], language: Language) -> tuple[str, list[
     stand_ins = [texts[place] for place in shown]
     if language.spaced:
         stand_ins = [_stand_in(tokens[place]) for place in shown]
+        for index, place in enumerate(shown):
+            if tokens[place].origin and not tokens[place].zone and texts[place] == '"':
+                before, after = stand_ins[index - 1 : index], stand_ins[index + 1 : index + 2]
+                closes = not after or any(text in ".,!?…" for text in (*before, *after))
+                stand_ins[index] = ")" if closes else "("
     joined, cursor = language.join(stand_ins), 0
     text, spans = "", [(0, 0)] * len(tokens)
     written = dict(zip(shown, stand_ins, strict=True))
@@ -38,7 +43,7 @@ def write(tokens: Sequence[TargetToken], language: Language) -> tuple[str, list[
         if place in written:
             spaced = joined.startswith(" ", cursor)
             cursor += spaced + len(written[place])
-            if spaced and (tokens[place].origin or not MARKED_SUFFIX.fullmatch(texts[place])):
+            if spaced and not _is_attached(text, tokens[place]):
                 text += " "
         spans[place] = len(text), len(text) + len(texts[place])
         text += texts[place]
@@ -57,6 +62,12 @@ def zone_places(tokens: Sequence[TargetToken]) -> Iterator[tuple[int, int]]:
             opened.append(place)
         elif token.zone < 0 and opened:
             yield opened.pop(), place
+
+
+def _is_attached(before: str, token: TargetToken) -> bool:
+    if token.origin:
+        return bool(token.atom_class) and before.endswith("-") and before[-2:-1].isalpha()
+    return bool(MARKED_SUFFIX.fullmatch(token.text))
 
 
 def _stand_in(token: TargetToken) -> str:

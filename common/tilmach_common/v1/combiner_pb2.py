@@ -26,7 +26,7 @@ from tilmach_common.v1 import common_pb2 as tilmach_dot_v1_dot_common__pb2
 from tilmach_common.v1 import decoder_pb2 as tilmach_dot_v1_dot_decoder__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tilmach/v1/combiner.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\x1a\x18tilmach/v1/decoder.proto\"\xa4\x01\n\x0e\x43ombineRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12)\n\tsentences\x18\x02 \x03(\x0b\x32\x16.tilmach.v1.Candidates\x12\x12\n\nnbest_size\x18\x03 \x01(\r\x12\x17\n\x0finclude_network\x18\x04 \x01(\x08\x12\x15\n\rfor_rescoring\x18\x05 \x01(\x08\"\x83\x01\n\nCandidates\x12\'\n\x06source\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12$\n\x05lists\x18\x02 \x03(\x0b\x32\x15.tilmach.v1.NBestList\x12&\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x14.tilmach.v1.Evidence\"\x92\x01\n\x0f\x43ombineResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12/\n\tsentences\x18\x02 \x03(\x0b\x32\x1c.tilmach.v1.CombinedSentence\x12)\n\nrescorings\x18\x03 \x03(\x0b\x32\x15.tilmach.v1.Rescoring\"\x84\x01\n\tRescoring\x12\x33\n\x07weights\x18\x01 \x03(\x0b\x32\".tilmach.v1.Rescoring.WeightsEntry\x12\x12\n\nnbest_size\x18\x02 \x01(\r\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"\xfe\x01\n\x10\x43ombinedSentence\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList\x12-\n\x07network\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.ConfusionNetwork\x12.\n\x08networks\x18\x04 \x03(\x0b\x32\x1c.tilmach.v1.ConfusionNetwork\x12\x1f\n\x05paths\x18\x05 \x03(\x0b\x32\x10.tilmach.v1.Path\x12\x14\n\x07quality\x18\x06 \x01(\x02H\x00\x88\x01\x01\x42\n\n\x08_quality\"%\n\x04Path\x12\x0f\n\x07network\x18\x01 \x01(\r\x12\x0c\n\x04\x61rcs\x18\x02 \x03(\r2N\n\x08\x43ombiner\x12\x42\n\x07\x43ombine\x12\x1a.tilmach.v1.CombineRequest\x1a\x1b.tilmach.v1.CombineResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tilmach/v1/combiner.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\x1a\x18tilmach/v1/decoder.proto\"\xa4\x01\n\x0e\x43ombineRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12)\n\tsentences\x18\x02 \x03(\x0b\x32\x16.tilmach.v1.Candidates\x12\x12\n\nnbest_size\x18\x03 \x01(\r\x12\x17\n\x0finclude_network\x18\x04 \x01(\x08\x12\x15\n\rfor_rescoring\x18\x05 \x01(\x08\"\x83\x01\n\nCandidates\x12\'\n\x06source\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12$\n\x05lists\x18\x02 \x03(\x0b\x32\x15.tilmach.v1.NBestList\x12&\n\x08\x65vidence\x18\x03 \x01(\x0b\x32\x14.tilmach.v1.Evidence\"\x92\x01\n\x0f\x43ombineResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12/\n\tsentences\x18\x02 \x03(\x0b\x32\x1c.tilmach.v1.CombinedSentence\x12)\n\nrescorings\x18\x03 \x03(\x0b\x32\x15.tilmach.v1.Rescoring\"\x84\x01\n\tRescoring\x12\x33\n\x07weights\x18\x01 \x03(\x0b\x32\".tilmach.v1.Rescoring.WeightsEntry\x12\x12\n\nnbest_size\x18\x02 \x01(\r\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"\x8e\x02\n\x10\x43ombinedSentence\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList\x12-\n\x07network\x18\x03 \x01(\x0b\x32\x1c.tilmach.v1.ConfusionNetwork\x12.\n\x08networks\x18\x04 \x03(\x0b\x32\x1c.tilmach.v1.ConfusionNetwork\x12\x1f\n\x05paths\x18\x05 \x03(\x0b\x32\x10.tilmach.v1.Path\x12\x14\n\x07quality\x18\x06 \x01(\x02H\x00\x88\x01\x01\x12\x0e\n\x06is_far\x18\x07 \x01(\x08\x42\n\n\x08_quality\"%\n\x04Path\x12\x0f\n\x07network\x18\x01 \x01(\r\x12\x0c\n\x04\x61rcs\x18\x02 \x03(\r2N\n\x08\x43ombiner\x12\x42\n\x07\x43ombine\x12\x1a.tilmach.v1.CombineRequest\x1a\x1b.tilmach.v1.CombineResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,9 +46,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RESCORING_WEIGHTSENTRY']._serialized_start=629
   _globals['_RESCORING_WEIGHTSENTRY']._serialized_end=675
   _globals['_COMBINEDSENTENCE']._serialized_start=678
-  _globals['_COMBINEDSENTENCE']._serialized_end=932
-  _globals['_PATH']._serialized_start=934
-  _globals['_PATH']._serialized_end=971
-  _globals['_COMBINER']._serialized_start=973
-  _globals['_COMBINER']._serialized_end=1051
+  _globals['_COMBINEDSENTENCE']._serialized_end=948
+  _globals['_PATH']._serialized_start=950
+  _globals['_PATH']._serialized_end=987
+  _globals['_COMBINER']._serialized_start=989
+  _globals['_COMBINER']._serialized_end=1067
 # @@protoc_insertion_point(module_scope)

@@ -203,8 +203,13 @@ class CombinedSentence(_message.Message):
     NETWORKS_FIELD_NUMBER: _builtins.int
     PATHS_FIELD_NUMBER: _builtins.int
     QUALITY_FIELD_NUMBER: _builtins.int
+    IS_FAR_FIELD_NUMBER: _builtins.int
     quality: _builtins.float
     """The predicted chrF of the best path, from 0 to 100, if the model can predict it."""
+    is_far: _builtins.bool
+    """Whether only outside voters counted, since the sentence is far from the memory. Such a list is
+    not for rescoring.
+    """
     @_builtins.property
     def status(self) -> _common_pb2.Status:
         """Whether this sentence was combined."""
@@ -236,10 +241,11 @@ class CombinedSentence(_message.Message):
         networks: _abc.Iterable[_common_pb2.ConfusionNetwork] | None = ...,
         paths: _abc.Iterable[Global___Path] | None = ...,
         quality: _builtins.float | None = ...,
+        is_far: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "nbest", b"nbest", "network", b"network", "quality", b"quality", "status", b"status"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "nbest", b"nbest", "network", b"network", "networks", b"networks", "paths", b"paths", "quality", b"quality", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_quality", b"_quality", "is_far", b"is_far", "nbest", b"nbest", "network", b"network", "networks", b"networks", "paths", b"paths", "quality", b"quality", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__quality: _TypeAlias = _typing.Literal["quality"]  # noqa: Y015
     _WhichOneofArgType__quality: _TypeAlias = _typing.Literal["_quality", b"_quality"]  # noqa: Y015

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tilmach_common.v1 import common_pb2 as tilmach_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tilmach/v1/decoder.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"\xb8\x01\n\rDecodeRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0e\n\x06system\x18\x02 \x01(\t\x12-\n\tsentences\x18\x03 \x03(\x0b\x32\x1a.tilmach.v1.SourceSentence\x12\x12\n\nnbest_size\x18\x04 \x01(\r\x12\x14\n\x0ckeep_repeats\x18\x05 \x01(\x08\x12\x19\n\x11include_attention\x18\x06 \x01(\x08\"\xc8\x01\n\x0eSourceSentence\x12\'\n\x06tokens\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12,\n\x0c\x66orced_spans\x18\x02 \x03(\x0b\x32\x16.tilmach.v1.ForcedSpan\x12\x1f\n\x05zones\x18\x03 \x03(\x0b\x32\x10.tilmach.v1.Zone\x12\x16\n\x0eordered_tokens\x18\x04 \x03(\r\x12&\n\x08\x65vidence\x18\x05 \x01(\x0b\x32\x14.tilmach.v1.Evidence\"\xd4\x01\n\x08\x45vidence\x12\r\n\x05words\x18\x01 \x03(\t\x12\x0f\n\x07sources\x18\x02 \x03(\x07\x12\x16\n\x0esource_lengths\x18\x03 \x03(\r\x12\x0f\n\x07targets\x18\x04 \x03(\r\x12\x16\n\x0etarget_lengths\x18\x05 \x03(\r\x12\r\n\x05links\x18\x06 \x03(\r\x12\x13\n\x0blink_counts\x18\x07 \x03(\r\x12\x0f\n\x07weights\x18\x08 \x03(\x02\x12\r\n\x05trust\x18\t \x01(\x02\x12#\n\x07\x63hoices\x18\n \x03(\x0b\x32\x12.tilmach.v1.Choice\"M\n\x06\x43hoice\x12\x12\n\nword_index\x18\x01 \x01(\r\x12\x0e\n\x06\x63hosen\x18\x02 \x03(\r\x12\r\n\x05usual\x18\x03 \x03(\r\x12\x10\n\x08\x66irmness\x18\x04 \x01(\x02\"(\n\x04Zone\x12\x0f\n\x07opening\x18\x01 \x01(\r\x12\x0f\n\x07\x63losing\x18\x02 \x01(\r\"P\n\nForcedSpan\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x15\n\rtarget_tokens\x18\x03 \x03(\t\x12\x0f\n\x07is_term\x18\x04 \x01(\x08\"e\n\x0e\x44\x65\x63odeResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12.\n\tsentences\x18\x02 \x03(\x0b\x32\x1b.tilmach.v1.DecodedSentence\"[\n\x0f\x44\x65\x63odedSentence\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList\"\x84\x01\n\x18ScoreTranslationsRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0e\n\x06system\x18\x02 \x01(\t\x12\x33\n\tsentences\x18\x03 \x03(\x0b\x32 .tilmach.v1.SentenceTranslations\"h\n\x14SentenceTranslations\x12*\n\x06source\x18\x01 \x01(\x0b\x32\x1a.tilmach.v1.SourceSentence\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList\"r\n\x19ScoreTranslationsResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x30\n\tsentences\x18\x02 \x03(\x0b\x32\x1d.tilmach.v1.TranslationScores\"R\n\x11TranslationScores\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x19\n\x11log_probabilities\x18\x02 \x03(\x02\x32\xac\x01\n\x07\x44\x65\x63oder\x12?\n\x06\x44\x65\x63ode\x12\x19.tilmach.v1.DecodeRequest\x1a\x1a.tilmach.v1.DecodeResponse\x12`\n\x11ScoreTranslations\x12$.tilmach.v1.ScoreTranslationsRequest\x1a%.tilmach.v1.ScoreTranslationsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tilmach/v1/decoder.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"\xb8\x01\n\rDecodeRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0e\n\x06system\x18\x02 \x01(\t\x12-\n\tsentences\x18\x03 \x03(\x0b\x32\x1a.tilmach.v1.SourceSentence\x12\x12\n\nnbest_size\x18\x04 \x01(\r\x12\x14\n\x0ckeep_repeats\x18\x05 \x01(\x08\x12\x19\n\x11include_attention\x18\x06 \x01(\x08\"\x81\x02\n\x0eSourceSentence\x12\'\n\x06tokens\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.SourceToken\x12,\n\x0c\x66orced_spans\x18\x02 \x03(\x0b\x32\x16.tilmach.v1.ForcedSpan\x12\x1f\n\x05zones\x18\x03 \x03(\x0b\x32\x10.tilmach.v1.Zone\x12\x16\n\x0eordered_tokens\x18\x04 \x03(\r\x12&\n\x08\x65vidence\x18\x05 \x01(\x0b\x32\x14.tilmach.v1.Evidence\x12\x0c\n\x04text\x18\x06 \x01(\t\x12)\n\x08\x65xamples\x18\x07 \x03(\x0b\x32\x17.tilmach.v1.ExamplePair\"@\n\x0b\x45xamplePair\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x11\n\tis_learnt\x18\x03 \x01(\x08\"\xd4\x01\n\x08\x45vidence\x12\r\n\x05words\x18\x01 \x03(\t\x12\x0f\n\x07sources\x18\x02 \x03(\x07\x12\x16\n\x0esource_lengths\x18\x03 \x03(\r\x12\x0f\n\x07targets\x18\x04 \x03(\r\x12\x16\n\x0etarget_lengths\x18\x05 \x03(\r\x12\r\n\x05links\x18\x06 \x03(\r\x12\x13\n\x0blink_counts\x18\x07 \x03(\r\x12\x0f\n\x07weights\x18\x08 \x03(\x02\x12\r\n\x05trust\x18\t \x01(\x02\x12#\n\x07\x63hoices\x18\n \x03(\x0b\x32\x12.tilmach.v1.Choice\"M\n\x06\x43hoice\x12\x12\n\nword_index\x18\x01 \x01(\r\x12\x0e\n\x06\x63hosen\x18\x02 \x03(\r\x12\r\n\x05usual\x18\x03 \x03(\r\x12\x10\n\x08\x66irmness\x18\x04 \x01(\x02\"(\n\x04Zone\x12\x0f\n\x07opening\x18\x01 \x01(\r\x12\x0f\n\x07\x63losing\x18\x02 \x01(\r\"P\n\nForcedSpan\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x15\n\rtarget_tokens\x18\x03 \x03(\t\x12\x0f\n\x07is_term\x18\x04 \x01(\x08\"e\n\x0e\x44\x65\x63odeResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12.\n\tsentences\x18\x02 \x03(\x0b\x32\x1b.tilmach.v1.DecodedSentence\"[\n\x0f\x44\x65\x63odedSentence\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList\"\x84\x01\n\x18ScoreTranslationsRequest\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x0e\n\x06system\x18\x02 \x01(\t\x12\x33\n\tsentences\x18\x03 \x03(\x0b\x32 .tilmach.v1.SentenceTranslations\"h\n\x14SentenceTranslations\x12*\n\x06source\x18\x01 \x01(\x0b\x32\x1a.tilmach.v1.SourceSentence\x12$\n\x05nbest\x18\x02 \x01(\x0b\x32\x15.tilmach.v1.NBestList\"r\n\x19ScoreTranslationsResponse\x12#\n\x05model\x18\x01 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\x30\n\tsentences\x18\x02 \x03(\x0b\x32\x1d.tilmach.v1.TranslationScores\"R\n\x11TranslationScores\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x19\n\x11log_probabilities\x18\x02 \x03(\x02\x32\xac\x01\n\x07\x44\x65\x63oder\x12?\n\x06\x44\x65\x63ode\x12\x19.tilmach.v1.DecodeRequest\x1a\x1a.tilmach.v1.DecodeResponse\x12`\n\x11ScoreTranslations\x12$.tilmach.v1.ScoreTranslationsRequest\x1a%.tilmach.v1.ScoreTranslationsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,27 +35,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DECODEREQUEST']._serialized_start=66
   _globals['_DECODEREQUEST']._serialized_end=250
   _globals['_SOURCESENTENCE']._serialized_start=253
-  _globals['_SOURCESENTENCE']._serialized_end=453
-  _globals['_EVIDENCE']._serialized_start=456
-  _globals['_EVIDENCE']._serialized_end=668
-  _globals['_CHOICE']._serialized_start=670
-  _globals['_CHOICE']._serialized_end=747
-  _globals['_ZONE']._serialized_start=749
-  _globals['_ZONE']._serialized_end=789
-  _globals['_FORCEDSPAN']._serialized_start=791
-  _globals['_FORCEDSPAN']._serialized_end=871
-  _globals['_DECODERESPONSE']._serialized_start=873
-  _globals['_DECODERESPONSE']._serialized_end=974
-  _globals['_DECODEDSENTENCE']._serialized_start=976
-  _globals['_DECODEDSENTENCE']._serialized_end=1067
-  _globals['_SCORETRANSLATIONSREQUEST']._serialized_start=1070
-  _globals['_SCORETRANSLATIONSREQUEST']._serialized_end=1202
-  _globals['_SENTENCETRANSLATIONS']._serialized_start=1204
-  _globals['_SENTENCETRANSLATIONS']._serialized_end=1308
-  _globals['_SCORETRANSLATIONSRESPONSE']._serialized_start=1310
-  _globals['_SCORETRANSLATIONSRESPONSE']._serialized_end=1424
-  _globals['_TRANSLATIONSCORES']._serialized_start=1426
-  _globals['_TRANSLATIONSCORES']._serialized_end=1508
-  _globals['_DECODER']._serialized_start=1511
-  _globals['_DECODER']._serialized_end=1683
+  _globals['_SOURCESENTENCE']._serialized_end=510
+  _globals['_EXAMPLEPAIR']._serialized_start=512
+  _globals['_EXAMPLEPAIR']._serialized_end=576
+  _globals['_EVIDENCE']._serialized_start=579
+  _globals['_EVIDENCE']._serialized_end=791
+  _globals['_CHOICE']._serialized_start=793
+  _globals['_CHOICE']._serialized_end=870
+  _globals['_ZONE']._serialized_start=872
+  _globals['_ZONE']._serialized_end=912
+  _globals['_FORCEDSPAN']._serialized_start=914
+  _globals['_FORCEDSPAN']._serialized_end=994
+  _globals['_DECODERESPONSE']._serialized_start=996
+  _globals['_DECODERESPONSE']._serialized_end=1097
+  _globals['_DECODEDSENTENCE']._serialized_start=1099
+  _globals['_DECODEDSENTENCE']._serialized_end=1190
+  _globals['_SCORETRANSLATIONSREQUEST']._serialized_start=1193
+  _globals['_SCORETRANSLATIONSREQUEST']._serialized_end=1325
+  _globals['_SENTENCETRANSLATIONS']._serialized_start=1327
+  _globals['_SENTENCETRANSLATIONS']._serialized_end=1431
+  _globals['_SCORETRANSLATIONSRESPONSE']._serialized_start=1433
+  _globals['_SCORETRANSLATIONSRESPONSE']._serialized_end=1547
+  _globals['_TRANSLATIONSCORES']._serialized_start=1549
+  _globals['_TRANSLATIONSCORES']._serialized_end=1631
+  _globals['_DECODER']._serialized_start=1634
+  _globals['_DECODER']._serialized_end=1806
 # @@protoc_insertion_point(module_scope)

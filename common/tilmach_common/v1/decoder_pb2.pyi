@@ -76,6 +76,12 @@ class SourceSentence(_message.Message):
     ZONES_FIELD_NUMBER: _builtins.int
     ORDERED_TOKENS_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The sentence as it is written, from its first token's `start`. A pretrained network and a chat
+    server need it.
+    """
     @_builtins.property
     def tokens(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SourceToken]:
         """At most 1,000 tokens, in the decoder's granularity. None gives one empty hypothesis."""
@@ -96,6 +102,10 @@ class SourceSentence(_message.Message):
     def evidence(self) -> Global___Evidence:
         """Translated sentences whose phrases and n-grams a phrase-based system may use."""
 
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExamplePair]:
+        """At most 20 pairs for those two to follow, the most useful first."""
+
     def __init__(
         self,
         *,
@@ -104,14 +114,46 @@ class SourceSentence(_message.Message):
         zones: _abc.Iterable[Global___Zone] | None = ...,
         ordered_tokens: _abc.Iterable[_builtins.int] | None = ...,
         evidence: Global___Evidence | None = ...,
+        text: _builtins.str = ...,
+        examples: _abc.Iterable[Global___ExamplePair] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "forced_spans", b"forced_spans", "ordered_tokens", b"ordered_tokens", "tokens", b"tokens", "zones", b"zones"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "examples", b"examples", "forced_spans", b"forced_spans", "ordered_tokens", b"ordered_tokens", "text", b"text", "tokens", b"tokens", "zones", b"zones"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SourceSentence: _TypeAlias = SourceSentence  # noqa: Y015
+
+@_typing.final
+class ExamplePair(_message.Message):
+    """A text with a person's translation, each of at most 1,000 characters."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    IS_LEARNT_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """In the source language."""
+    target: _builtins.str
+    """In the target language."""
+    is_learnt: _builtins.bool
+    """Whether it is a correction, and not a pair that the model was trained on."""
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        is_learnt: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_learnt", b"is_learnt", "source", b"source", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExamplePair: _TypeAlias = ExamplePair  # noqa: Y015
 
 @_typing.final
 class Evidence(_message.Message):

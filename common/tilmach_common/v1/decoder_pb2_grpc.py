@@ -65,7 +65,7 @@ class DecoderServicer:
     def ScoreTranslations(self, request, context):
         """Says how likely the system finds given translations.
 
-        Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
+        Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based or a chat server.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

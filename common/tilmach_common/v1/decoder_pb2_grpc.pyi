@@ -43,7 +43,7 @@ class DecoderStub:
     ScoreTranslations: _grpc.UnaryUnaryMultiCallable[_decoder_pb2.ScoreTranslationsRequest, _decoder_pb2.ScoreTranslationsResponse]
     """Says how likely the system finds given translations.
 
-    Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
+    Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based or a chat server.
     """
 
 @_typing.type_check_only
@@ -61,7 +61,7 @@ class DecoderAsyncStub(DecoderStub):
     ScoreTranslations: _aio.UnaryUnaryMultiCallable[_decoder_pb2.ScoreTranslationsRequest, _decoder_pb2.ScoreTranslationsResponse]  # type: ignore[assignment]
     """Says how likely the system finds given translations.
 
-    Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
+    Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based or a chat server.
     """
 
 class DecoderServicer(metaclass=_abc_1.ABCMeta):
@@ -88,7 +88,7 @@ class DecoderServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_decoder_pb2.ScoreTranslationsResponse, _abc.Awaitable[_decoder_pb2.ScoreTranslationsResponse]]:
         """Says how likely the system finds given translations.
 
-        Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based.
+        Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based or a chat server.
         """
 
 def add_DecoderServicer_to_server(servicer: DecoderServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -9,6 +9,8 @@ resources:
   - decoder-subword
   - lm
   - seq2seq
+  - pretrained
+  - chat
 # components: [../mutual-tls]
 # Point each image at your registry:
 # images:

@@ -10,6 +10,7 @@ from tilmach_common import limits
 from tilmach_common.errors import UnavailableError
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.learnt import AnalysedPair, LearntExamples
+from tilmach_common.evidence.near_matches import NearMatcher
 from tilmach_common.evidence.new_words import translated_words
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import Entry
@@ -18,7 +19,6 @@ from tilmach_common.text.languages import get_language
 from tilmach_common.v1.segmenter_pb2 import LearntWords, SegmentedText, SegmentRequest
 from tilmach_gateway.backends.protocols import Segmenter
 from tilmach_gateway.memory.corrections import Change, Clock, Corrections
-from tilmach_gateway.memory.near_matches import NearMatcher
 from tilmach_gateway.memory.new_correction import Scope
 
 _BATCH = 250  # changes that are read at once

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from tilmach_common.evidence.near_matches import NearMatcher
 from tilmach_common.model.memory import Entry, sentence_key
 from tilmach_common.text.language import Language
 from tilmach_common.text.template import Template
 from tilmach_gateway.memory.corrections import Corrections
-from tilmach_gateway.memory.near_matches import NearMatcher
 from tilmach_gateway.memory.new_correction import Scope, correction_id
 from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs, sentences_of
 from tilmach_gateway.memory.wording import skeleton

@@ -4,7 +4,7 @@ It shares no code or pattern with the segmenter and the searches, so that it can
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -57,9 +57,20 @@ class Finding(NamedTuple):
 
 
 class Checker:
-    """Judges translations of one source, each of which must hold every `required` text."""
+    """Judges translations of one source, each of which must hold every `required` text.
 
-    def __init__(self, source: str, required: Sequence[str], *, needs_words: bool) -> None:
+    `respelt` has another spelling of some of those, which will do as well.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        required: Sequence[str],
+        *,
+        needs_words: bool,
+        respelt: Mapping[str, str] | None = None,
+    ) -> None:
+        self._respelt = respelt or {}
         self._required = sorted(enumerate(required), key=lambda item: -len(item[1]))
         self._needs_words = needs_words
         self._source = source
@@ -83,9 +94,10 @@ class Checker:
     def _without_required(self, text: str) -> tuple[str, list[int]]:
         missing = []
         for index, required in self._required:
-            if required not in text:
+            written = required if required in text else self._respelt.get(required, required)
+            if written not in text:
                 missing.append(index)
-            text = text.replace(required, " ", 1)
+            text = text.replace(written, " ", 1)
         return text, missing
 
     def _is_reordered(self, text: str) -> bool:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 import tilmach_native as native
 from tilmach_common.errors import TilmachError
+from tilmach_common.evidence.near_matches import NearMatcher, near_matches
 from tilmach_common.model.memory import Entry, sentence_key
 from tilmach_common.text.template import Template
 from tilmach_common.text.writing import Span
@@ -15,7 +16,6 @@ from tilmach_formats.markup.frame import has_frame, starts_with_tail
 from tilmach_formats.markup.layout import Line, Mark
 from tilmach_gateway.backends.fan_out import attempt
 from tilmach_gateway.memory.matching import Doubt, Match, Query, best_match, on_one_line, with_edges
-from tilmach_gateway.memory.near_matches import NearMatcher, near_matches
 from tilmach_gateway.memory.new_correction import Scope
 from tilmach_gateway.memory.store import Found, Memory
 from tilmach_gateway.memory.wording import skeleton

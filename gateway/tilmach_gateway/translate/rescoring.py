@@ -60,7 +60,7 @@ class Rescorer:
         system = self._manifest.systems.get(name)
         request = ScoreTranslationsRequest(model=self._manifest.ref, system=name)
         for segment in chunk:
-            source = segment.decoder_input(system.reads) if system else None
+            source = segment.decoder_input(system) if system else None
             request.sentences.add(source=source, nbest=segment.ranking)
         timeout = self._deadline.remaining()
         if not self._patient:  # half is kept, so that a slow scorer does not cost the translation

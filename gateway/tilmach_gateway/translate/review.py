@@ -1,10 +1,11 @@
 """The stage that picks the best translation that passes the checker, and warns of what is left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.chinese import NUMERALS
+from tilmach_common.text.cldr import separator_table
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import Negation
 from tilmach_common.text.writing import Span, write, zone_places
@@ -33,12 +34,21 @@ _NEVER_OMITTED = 0.7  # importance
 class Reviewer:
     """Reviews the segments of one language pair. `negation` is the target language's."""
 
-    def __init__(self, target: Language, negation: Negation) -> None:
+    def __init__(
+        self,
+        source: Language,
+        target: Language,
+        negation: Negation,
+        outside_systems: Collection[str] = (),
+    ) -> None:
+        # Only an outside voter can tell a fraction from a version's number.
+        self._separators = separator_table(source.tag, target.tag) if outside_systems else {}
+        self._outside_systems = outside_systems
         self._target, self._negates = target, negation.test_for(target)
 
     def review(self, segment: Segment, *, count: int, include_systems: bool) -> None:
         """Turns the segment's n-best lists into `count` translations at most."""
-        review = _Review(segment, self._target)
+        review = _Review(segment, self._target, self._separators)
         segment.translations = list(islice(review.passing(segment.ranking), count))
         findings: Sequence[Finding] = ()
         if not segment.translations:
@@ -52,11 +62,12 @@ class Reviewer:
             segment.network = None  # it shows another path
         for name, nbest in segment.lists.items() if include_systems else ():
             segment.by_system[name] = next(review.passing(nbest), None) or review.last_resort(nbest)
+        has_outside = any(name in segment.lists for name in self._outside_systems)
         # These hold on to whole replies.
         segment.lists, segment.ranking, segment.evidence = {}, NBestList(), {}
         if not segment.reuse:
             segment.warnings += map(review.warning, findings)
-            segment.warnings += _word_warnings(segment, best)
+            segment.warnings += _word_warnings(segment, best, has_outside=has_outside)
             segment.warnings += self._negation_warnings(segment, best)
 
     def _negation_warnings(self, segment: Segment, best: Candidate) -> Iterator[api.Warning]:
@@ -81,7 +92,7 @@ class Reviewer:
 class _Review:
     """Checks the candidates of one segment."""
 
-    def __init__(self, segment: Segment, target: Language) -> None:
+    def __init__(self, segment: Segment, target: Language, separators: Mapping[int, int]) -> None:
         self._segment, self._target = segment, target
         words = segment.words
         forced = segment.forced_words
@@ -103,7 +114,9 @@ class _Review:
             for word in translatable
         )
         texts = [text for text, *_ in self._required]
-        self._checker = Checker(segment.text, texts, needs_words=needs_words)
+        numbers = (word.surface for word in free if word.atom_class == ATOM_CLASS_NUMBER)
+        respelt = {number: number.translate(separators) for number in numbers}
+        self._checker = Checker(segment.text, texts, needs_words=needs_words, respelt=respelt)
 
     def passing(self, nbest: NBestList) -> Iterator[Candidate]:
         candidates = (self.write(nbest, rank) for rank in range(len(nbest.hypotheses)))
@@ -162,7 +175,9 @@ class _Review:
         return False
 
 
-def _word_warnings(segment: Segment, best: Candidate) -> Iterator[api.Warning]:
+def _word_warnings(
+    segment: Segment, best: Candidate, *, has_outside: bool
+) -> Iterator[api.Warning]:
     copied = {
         w for token in best.tokens if token.origin == ORIGIN_COPIED for w in token.source_words
     }
@@ -178,6 +193,8 @@ def _word_warnings(segment: Segment, best: Candidate) -> Iterator[api.Warning]:
         elif index in copied and word.kind == TOKEN_KIND_WORD:
             message = "the model could not translate this word, so it is copied"
             yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
+        elif has_outside and (word.unknown or word.fallback or not word.fertility):
+            continue  # an outside voter may well know it, and its links are only a guess
         elif word.unknown:
             message = "the model does not know this word, and guessed from its parts"
             yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)

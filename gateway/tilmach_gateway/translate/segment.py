@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, Self
 
+from tilmach_common.model.system import PHRASE_BASED, System
 from tilmach_common.rpc.decoder_input import decoder_input
 from tilmach_common.text.writing import Span
 from tilmach_common.v1.common_pb2 import (
@@ -19,7 +20,7 @@ from tilmach_common.v1.common_pb2 import (
     Status,
     TargetToken,
 )
-from tilmach_common.v1.decoder_pb2 import Evidence, SourceSentence
+from tilmach_common.v1.decoder_pb2 import Evidence, ExamplePair, SourceSentence
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, View
 from tilmach_common.v1.translator_pb2 import Warning
 from tilmach_gateway.glossary.matching import TermUse
@@ -55,6 +56,7 @@ class Segment:
     conversions: Sequence[Conversion] = ()
     tag_zones: Sequence[range] = ()  # the words inside each pair of tags, outer ones first
     evidence: Mapping[str, Evidence] = field(default_factory=dict)  # by granularity
+    examples: Sequence[ExamplePair] = ()  # for outside voters
     lists: dict[str, NBestList] = field(default_factory=dict)  # by system, the best system first
     ranking: NBestList = field(default_factory=NBestList)  # of the vote, or else of one system
     rank_in_vote: int = 0  # of the final best, which rescoring may have promoted
@@ -124,12 +126,16 @@ class Segment:
     def forced_words(self) -> set[int]:
         return {word for use in self.forced for word in use.words}
 
-    def decoder_input(self, granularity: str, *, with_evidence: bool = False) -> SourceSentence:
-        tokens: Sequence[SourceToken] = self.views[granularity].tokens
+    def decoder_input(self, system: System) -> SourceSentence:
+        tokens: Sequence[SourceToken] = self.views[system.reads].tokens
         if self.tag_zones:
             tokens = self._with_tag_marks(tokens)
-        evidence = self.evidence.get(granularity) if with_evidence else None
-        return decoder_input(tokens, [use.span(tokens) for use in self.forced], evidence)
+        evidence = self.evidence.get(system.reads) if system.engine == PHRASE_BASED else None
+        sentence = decoder_input(tokens, [use.span(tokens) for use in self.forced], evidence)
+        if system.is_outside:
+            sentence.text = self.text
+            sentence.examples.extend(self.examples)
+        return sentence
 
     def _with_tag_marks(self, tokens: Sequence[SourceToken]) -> list[SourceToken]:
         """Puts a pair of marks that are never written around the words of each pair of tags."""

@@ -11,9 +11,10 @@ from tilmach_common.errors import DeadlineError, InvalidInputError
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.gathering import gather_evidence
 from tilmach_common.evidence.learnt import LearntExamples
+from tilmach_common.evidence.near_matches import example_pairs
 from tilmach_common.model.manifest import COMBINED, Manifest
 from tilmach_common.model.memory import Entry
-from tilmach_common.model.system import PHRASE_BASED
+from tilmach_common.model.system import CHAT, PHRASE_BASED
 from tilmach_common.rpc.batches import status_of
 from tilmach_common.rpc.observability.metrics import DEGRADED
 from tilmach_common.text.context import NO_CONTEXT, Context
@@ -75,9 +76,9 @@ class PairTranslator:
         self.memory = Memory(self.source, self._target, entries, corrections)
         self._segmenter = backends.segmenter
         self._glossaries = GlossaryLoader(manifest, (entry.key for entry in entries), glossary)
-        self._voting = Voting(
-            manifest, backends, Reviewer(self._target, negation or Negation.seed(self._target.tag))
-        )
+        negation = negation or Negation.seed(self._target.tag)
+        reviewer = Reviewer(self.source, self._target, negation, manifest.outside_systems)
+        self._voting = Voting(manifest, backends, reviewer)
         self._converter = Converter(self.source, self._target)
         self._examples, self._learning_seconds = examples, learning_seconds
         self._learners: dict[Scope, Learner] = {}
@@ -167,7 +168,7 @@ class PairTranslator:
                         segment, line, offset, glossaries=glossaries, converter=self._converter
                     )
                     segments.append(segment)
-        await asyncio.to_thread(self._gather_evidence, segments, learnt, deadline)
+        await asyncio.to_thread(self._gather_evidence, segments, learner, deadline)
         await self._voting.run(segments, plan, deadline)
         renderers = (Renderer(text, self._target, speller) for text in texts)
         return await asyncio.to_thread(lambda: [r.reply(options, plan.systems) for r in renderers])
@@ -178,13 +179,18 @@ class PairTranslator:
         return min(self._learning_seconds, deadline.remaining() / 2)
 
     def _gather_evidence(
-        self, segments: Sequence[Segment], learnt: LearntExamples | None, deadline: native.Deadline
+        self, segments: Sequence[Segment], learner: Learner | None, deadline: native.Deadline
     ) -> None:
+        learnt, corrections = (learner.examples, learner.near_matcher) if learner else (None, None)
+        # Only a chat model can make use of pairs that were trained on.
+        entries = self.memory.near_matcher if self.manifest.of_engine(CHAT) else None
         granularities = [system.reads for system in self.manifest.of_engine(PHRASE_BASED)]
         for segment in segments:
             deadline.check()
             if learnt:
                 _apply_learnt_words(segment, learnt)
+            if self.manifest.outside_systems:
+                segment.examples = example_pairs(" ".join(segment.keys), corrections, entries)
             if self._examples:
                 segment.evidence = gather_evidence(
                     segment.views, granularities, self._examples, learnt

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import tilmach_native as native
 from tilmach_common.errors import DeadlineError, OverloadedError, TilmachError, UnavailableError
 from tilmach_common.model.manifest import Manifest
-from tilmach_common.model.system import PHRASE_BASED
 from tilmach_common.rpc.batches import core_count
 from tilmach_common.rpc.decoder_input import VOTING_NBEST_SIZE
 from tilmach_common.rpc.nbest import network_of
@@ -77,13 +76,10 @@ class Voting:
     ) -> None:
         async def ask(name: str) -> dict[Segment, NBestList]:
             system = self._manifest.systems[name]
-            with_evidence = system.engine == PHRASE_BASED
             request = DecodeRequest(
                 model=self._manifest.ref,
                 system=name,
-                sentences=[
-                    s.decoder_input(system.reads, with_evidence=with_evidence) for s in chunk
-                ],
+                sentences=[segment.decoder_input(system) for segment in chunk],
                 nbest_size=VOTING_NBEST_SIZE if plan.vote else plan.nbest_size,
                 keep_repeats=plan.vote and self._manifest.keep_repeats,
             )
@@ -146,8 +142,8 @@ class Voting:
                     segment.quality = voted[segment].quality
             else:
                 segment.missing_services.append(COMBINER)
-        if rescorings:
-            await rescorer.rescore(list(voted), rescorings)
+        if rescorings and (close := [each for each in voted if not voted[each].is_far]):
+            await rescorer.rescore(close, rescorings)
         for segment, result in voted.items():
             if result.HasField("network"):
                 rank = segment.rank_in_vote

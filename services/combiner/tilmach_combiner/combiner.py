@@ -61,11 +61,11 @@ class Combiner:
 
     @classmethod
     def load(cls, model: Path, language: Language) -> Self:
-        quality = model / QUALITY_FOLDER
+        lexicon, quality = model / LEXICON_FOLDER, model / QUALITY_FOLDER
         return cls(
             spaced=language.spaced,
             lms=load_lms(model),
-            semantics=SemanticSimilarity.load(model / LEXICON_FOLDER),
+            semantics=SemanticSimilarity.load(lexicon) if lexicon.is_dir() else None,
             settings=CombinerSettings.load(model / SETTINGS_FOLDER),
             negates=Negations.of_model(model).target.test_for(language),
             quality=QualityModel.load(quality) if quality.is_dir() else None,
@@ -90,8 +90,19 @@ class Combiner:
         deadline: native.Deadline,
         include_network: bool = False,
     ) -> CombinedSentence:
+        closeness, weights = self.settings.closeness, self.settings.weights
+        share = closeness.of(candidates) if closeness else 1
+        if closeness and share == 0:
+            # The quality score was fitted to the memory's kind of text, so there is none here.
+            plain = replace(self, settings=replace(self.settings, vote=Vote.SENTENCE)).untuned()
+            space = plain.search_space(closeness.outside_only(candidates), deadline)
+            result = space.search(plain.settings.weights, nbest_size, deadline)
+            result.is_far = True
+            return result
+        if closeness and share < 1:
+            weights = closeness.shifted(weights, share)
         space = self.search_space(candidates, deadline)
-        result = space.search(self.settings.weights, nbest_size, deadline, include_network)
+        result = space.search(weights, nbest_size, deadline, include_network)
         if self.quality:
             lm = self.lms[features.LANGUAGE_MODEL]
             result.quality = self.quality.predict(quality_features(candidates, result.nbest, lm))
@@ -103,6 +114,9 @@ class Combiner:
         content = None
         if features.COVERAGE in settings.weights:
             content = SourceContent(candidates.source, self.negates)
+            outside = settings.closeness.outside_systems if settings.closeness else ()
+            if any(nbest.system in outside for nbest in candidates.lists):
+                content.expected_length = 0  # such a voter leaves no clause out for lack of words
         ballots = Ballots.collect(candidates.lists, settings, content)
         votes = native.NgramVotes(ballots.native)
         if settings.vote == Vote.SENTENCE:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypedDict
 
+from tilmach_combiner.closeness import Closeness
 from tilmach_common.model.storage import StoredSettings
 
 
@@ -55,3 +56,4 @@ class CombinerSettings(StoredSettings):
     # Surface similarity is exp(sharpness * (overlap - 1)).
     surface_sharpness: float = 3.0
     ihmm: IhmmSettings = field(default_factory=_IHMM.copy)
+    closeness: Closeness | None = None  # in a model with outside voters

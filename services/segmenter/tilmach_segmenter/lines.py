@@ -31,7 +31,10 @@ class Line:
 
 
 class LineSplitter:
-    """`translated` is what the corpus translates although it looks like an atom."""
+    """`translated` is what the corpus translates although it looks like an atom.
+
+    Without `lacks_only_names`, a word that the corpus lacks is not protected as a name or a code.
+    """
 
     def __init__(
         self,
@@ -40,6 +43,7 @@ class LineSplitter:
         *,
         translated: Collection[str],
         target_words: Collection[str],
+        lacks_only_names: bool = True,
     ) -> None:
         self._language, self._analyser, self._scripts = language, analyser, analyser.scripts
         self._target_words = target_words
@@ -58,6 +62,16 @@ class LineSplitter:
             is_unknown_name=lambda word: analyser.is_unknown_name(self.convert(word)),
             translated=translated,
         )
+        if not lacks_only_names:
+            self._atoms, self._atoms_when_converting = (
+                replace(
+                    atoms,
+                    is_unknown=lambda _: False,
+                    is_unknown_name=lambda _: False,
+                    knows_short_forms=True,
+                )
+                for atoms in (self._atoms, self._atoms_when_converting)
+            )
 
     def split(self, text: str, learnt: Collection[str] = ()) -> Line:
         plain = self._language.words(text)

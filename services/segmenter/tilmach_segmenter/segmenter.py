@@ -45,6 +45,7 @@ class Segmenter:
         stems: StemStatistics | None = None,
         negation: Negation | None = None,
         use_context: bool = True,
+        has_outside_voter: bool = False,
     ) -> None:
         self._language, self._style, self._stems = language, style or TargetStyle(), stems
         self._negation = negation or Negation([], [])
@@ -54,6 +55,7 @@ class Segmenter:
             self._analyser,
             translated=frozenset(read_if_present(folder / TRANSLATED)),
             target_words=self._style.words,
+            lacks_only_names=not has_outside_voter,
         )
 
     @classmethod
@@ -65,6 +67,7 @@ class Segmenter:
             style=TargetStyle.of_model(model),
             stems=StemStatistics.of_model(model),
             negation=Negations.of_model(model).source,
+            has_outside_voter=bool(manifest.outside_systems),
         )
 
     def segment_text(

@@ -55,6 +55,13 @@ def train_segmenter(
     write_json(folder / analysis.CONTEXT, context.links, indent=0)
 
 
+def save_untrained_segmenter(script: str, folder: Path) -> None:
+    """It finds words and atoms, and cuts no word."""
+    write_json(folder / analysis.WORDS, [])
+    MorfessorAnalyser({}).save(folder)
+    analysis.SegmenterSettings("morfessor", [script] if script else []).save(folder)
+
+
 def _train_unsupervised(words: Counter[str], judge: Judge, folder: Path) -> float:
     """Keeps the analyser that the judge prefers, and returns its corpus weight."""
 

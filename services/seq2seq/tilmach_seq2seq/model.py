@@ -15,7 +15,7 @@ import torch
 from tilmach_common.neural.device import default_device, explaining_lack_of_memory
 from tilmach_common.neural.training import serialise
 from tilmach_common.rpc.decoder_input import zone_marks
-from tilmach_common.rpc.nbest import hypothesis_tokens
+from tilmach_common.rpc.nbest import NBestBuilder, hypothesis_tokens
 from tilmach_common.text.restrictions import (
     Restricted,
     banned_marks,
@@ -185,31 +185,22 @@ class Seq2seq:
         return self.search.score(found.log_probability, len(found.ids) + 1)
 
     def _nbest(self, request: Request, source: Source, found: Sequence[Found]) -> NBestList:
-        nbest = NBestList(system=self.system, feature_names=FEATURES)
-        indexes: dict[bytes, int] = {}
-        seen: set[tuple[str, ...]] = set()
+        nbest = NBestBuilder(self.system, FEATURES)
         positions = torch.tensor(source.positions, dtype=torch.int64)
         for each in sorted(found, key=self._score, reverse=True):
             weights = torch.zeros(len(each.ids), len(source.tokens))
             weights.index_add_(1, positions, each.attention)
             attended = weights.argmax(dim=1).tolist() if each.ids else []
             tokens = source.decode_target(each.ids, attended, self.target_subwords)
-            text = tuple(token.text for token, _ in tokens)
-            if text in seen or len(seen) == request.nbest_size:
-                continue
-            seen.add(text)
-            hypothesis = nbest.hypotheses.add(
-                tokens=[indexes.setdefault(t.SerializeToString(), len(indexes)) for t, _ in tokens],
-                features=(each.log_probability, len(each.ids) + 1),
-                score=self._score(each),
-            )
-            if request.include_attention:
+            if len(nbest) == request.nbest_size:
+                break
+            features = each.log_probability, len(each.ids) + 1
+            hypothesis = nbest.add([token for token, _ in tokens], features, self._score(each))
+            if hypothesis is not None and request.include_attention:
                 rows = weights[[step for _, step in tokens]]
                 shares = torch.nn.functional.normalize(rows, p=1, dim=1)
                 hypothesis.attention.extend(shares.flatten().tolist())
-        for token in indexes:
-            nbest.tokens.add().MergeFromString(token)
-        return nbest
+        return nbest.finish()
 
 
 def _inside(zone: Zone, other: Zone) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from tilmach_common.model.vocabulary import UNKNOWN, source_key
-from tilmach_common.rpc.decoder_input import copied_token
-from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, ORIGIN_FORCED, SourceToken, TargetToken
-from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
+from tilmach_common.rpc.decoder_input import forced_tokens
+from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, SourceToken, TargetToken
+from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_seq2seq.subwords import PLACEHOLDERS, Subwords
 
 # By the position of its opening mark: where a zone ends, and its whole translation.
@@ -96,7 +96,9 @@ def _units(
 ) -> Iterator[tuple[int, Sequence[int], list[TargetToken]]]:
     """Yields each token's position with either its ids or the text that it must become."""
     tokens = sentence.tokens
-    given = {span.start: (span.end, _forced(sentence, span)) for span in sentence.forced_spans}
+    given = {
+        span.start: (span.end, forced_tokens(sentence, span)) for span in sentence.forced_spans
+    }
     given |= zones
     steps: list[tuple[int, list[TargetToken] | None]] = []
     position = part.start
@@ -120,13 +122,3 @@ def _units(
             yield position, (), [copy]
         elif token.text:
             yield position, (UNKNOWN,), []
-
-
-def _forced(sentence: SourceSentence, span: ForcedSpan) -> list[TargetToken]:
-    if atom := copied_token(sentence, span):
-        return [atom]
-    words = sorted({token.word_index for token in sentence.tokens[span.start : span.end]})
-    return [
-        TargetToken(text=text, source_words=words, origin=ORIGIN_FORCED)
-        for text in span.target_tokens
-    ]

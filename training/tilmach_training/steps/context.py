@@ -63,6 +63,7 @@ class TrainingContext:
         self.inputs, self.workspace = inputs, workspace
         self.pairs = [*inputs.train, *inputs.held_out]  # what its tables learn
         self._systems = systems
+        self.outside_systems = [system.name for system in systems if system.is_outside]
         self.model: Path = workspace.model
         self._granularities = dict.fromkeys(system.reads for system in systems)
 
@@ -113,6 +114,7 @@ class TrainingContext:
             ),
             stems=StemStatistics.load(self.workspace.model / STEMS_FOLDER),
             negation=self.negations.source,
+            has_outside_voter=bool(self.outside_systems),
         )
 
     @cached_property
@@ -179,7 +181,9 @@ class TrainingContext:
             evidence.append(found)
             if learns:
                 replay.learn(pair.source, pair.target)
-        return DevSet(sentences, Tuner([pair.target for pair in pairs], inputs.target), evidence)
+        texts = [p.source[s.start : s.end] for p, s in zip(pairs, sentences, strict=True)]
+        tuner = Tuner([pair.target for pair in pairs], inputs.target)
+        return DevSet(sentences, tuner, evidence, texts)
 
     @cached_property
     def examples(self) -> TrainedExamples:

@@ -17,6 +17,7 @@ from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
 from tilmach_formats.corpus import Corpus, check_languages, read_corpora
 from tilmach_lm.settings import LmOptions
+from tilmach_pretrained.settings import ChatSettings, PretrainedOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
 from tilmach_segmenter.views import GRANULARITIES, SUBWORD
 from tilmach_seq2seq.settings import Seq2seqOptions
@@ -47,6 +48,8 @@ class Inputs:
     held_out: list[CleanPair] = field(default_factory=list)
     lm: LmOptions | None = None
     seq2seq: Seq2seqOptions | None = None
+    pretrained: PretrainedOptions | None = None
+    chat: ChatSettings | None = None
     base: BaseModel | None = None
 
     def inherits(self, part: str) -> bool:
@@ -59,8 +62,9 @@ class Inputs:
         head = (version("tilmach"), self.source.tag, self.target.tag, len(self.train))
         # Not the networks' limits, so that a run can be resumed with other ones.
         networks = (each and each.arch for each in (self.lm, self.seq2seq))
+        outside = self.pretrained and (self.pretrained.name, self.pretrained.minutes > 0), self.chat
         base = self.base and self.base.manifest.model_id
-        options = (self.granularities, self.vote, *networks, base)
+        options = (self.granularities, self.vote, *networks, outside, base)
         for item in chain(
             head,
             options,
@@ -89,6 +93,8 @@ def read_inputs(
     source, target = get_language(source_tag), get_language(target_tag)
     if source.tag == target.tag:
         raise InvalidInputError(f"--source and --target are both {source.tag}")
+    if not train:  # outside voters alone
+        return Inputs(source, target, [], [], None, [], (), vote, [])
     gold = read_morphology(morphology, source) if morphology else None
     memory, name = _read_checked(train, source, target, encoding), " and ".join(map(str, train))
     pairs, dropped = _cleaned(memory, source, target)

@@ -18,6 +18,7 @@ from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.shared import shared_steps
 from tilmach_training.steps.step import Given, Runner, Step
 from tilmach_training.steps.vote import VoteSteps
+from tilmach_training.steps.without_memory import assemble_without_memory
 from tilmach_training.steps.workspace import Workspace
 
 # The systems to train, each with its engine's trainer.
@@ -26,7 +27,12 @@ Trainers = Mapping[System, Callable[[TrainingContext, System], Voter]]
 
 def train_model(inputs: Inputs, trainers: Trainers, out: Path) -> None:
     with Workspace.open(out, inputs.fingerprint()) as workspace:
-        workspace.publish(Training(inputs, trainers, workspace).run())
+        if inputs.train:
+            workspace.publish(Training(inputs, trainers, workspace).run())
+        else:
+            context = TrainingContext(inputs, workspace, list(trainers))
+            voters = [trainer(context, system) for system, trainer in trainers.items()]
+            workspace.publish(assemble_without_memory(context, voters))
 
 
 class Training:
@@ -45,6 +51,8 @@ class Training:
             Given.MONOLINGUAL_TEXT: inputs.monolingual,
             Given.LM_OPTIONS: inputs.lm,
             Given.SEQ2SEQ_OPTIONS: inputs.seq2seq,
+            Given.PRETRAINED_OPTIONS: inputs.pretrained,
+            Given.CHAT_OPTIONS: inputs.chat,
         }
         changed = {Given.MEMORY, Given.VOTE_OPTIONS, *filter(options.get, options)}
         Runner(self.steps(), self.context.workspace, base=inputs.base, changed=changed).run()

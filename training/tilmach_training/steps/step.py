@@ -19,6 +19,8 @@ class Given(Enum):
     MONOLINGUAL_TEXT = auto()
     LM_OPTIONS = auto()
     SEQ2SEQ_OPTIONS = auto()
+    PRETRAINED_OPTIONS = auto()
+    CHAT_OPTIONS = auto()
     VOTE_OPTIONS = auto()
 
 

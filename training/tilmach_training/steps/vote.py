@@ -28,7 +28,7 @@ from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.tuning.dev_set import DevSet
 from tilmach_training.tuning.quality_fit import fit_quality
-from tilmach_training.tuning.rescoring_tuning import NBEST_SIZE, tune_rescoring
+from tilmach_training.tuning.rescoring_tuning import NBEST_SIZE, SLOW_NBEST_SIZE, tune_rescoring
 from tilmach_training.tuning.vote_choice import VoteChoice
 from tilmach_training.tuning.vote_trials import VoteTrials
 from tilmach_training.tuning.vote_tuning import VoteTuning
@@ -111,6 +111,7 @@ class VoteSteps:
             decode=decode,
             lms=combiner.load_lms(self._context.tuning.model),
             semantics=self._semantics,
+            outside_systems=self._context.outside_systems,
             negates=self._context.negations.target.test_for(self._context.inputs.target),
         )
 
@@ -159,14 +160,18 @@ class VoteSteps:
         model.save(folder)
 
     def _tune_rescoring(self, scorers: Mapping[str, Scorer], folder: Path) -> None:
-        dev = self._context.dev
+        dev, is_slow = (
+            self._context.dev,
+            any(name in scorers for name in self._context.outside_systems),
+        )
+        size = SLOW_NBEST_SIZE if is_slow else NBEST_SIZE
         with step("Tuning the rescoring") as progress:
             # On the sentences that it was tuned on, the vote's best is lucky and any change loses.
-            lists = self._chosen_tuning().held_out_lists(NBEST_SIZE)
+            lists = self._chosen_tuning().held_out_lists(size)
             scores = {name: scorer.score(dev, lists, progress) for name, scorer in scorers.items()}
             results = tune_rescoring(lists, scores, dev.tuner)
             progress.result = f"dev BLEU {results[-1].bleu:.2f}"
-        RescoringSettings(NBEST_SIZE, [result.weights for result in results]).save(folder)
+        RescoringSettings(size, [result.weights for result in results]).save(folder)
         write_json(folder / DEV_SCORE, results[-1].bleu)
 
 

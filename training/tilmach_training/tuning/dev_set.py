@@ -47,12 +47,15 @@ class DevSet:
     sentences: Sequence[SegmentedSentence]
     tuner: Tuner
     evidence: Sequence[Mapping[str, Evidence]]  # of each sentence, by granularity
+    texts: Sequence[str]
 
     def inputs(self, granularity: str) -> list[SourceSentence]:
-        return [
-            decoder_input(sentence.views[granularity].tokens, evidence=evidence.get(granularity))
-            for sentence, evidence in zip(self.sentences, self.evidence, strict=True)
-        ]
+        inputs = []
+        for sentence, evidence, text in zip(self.sentences, self.evidence, self.texts, strict=True):
+            tokens = sentence.views[granularity].tokens
+            inputs.append(decoder_input(tokens, evidence=evidence.get(granularity)))
+            inputs[-1].text = text
+        return inputs
 
     def decode(self, decoder: Decoder, granularity: str, nbest_size: int) -> Iterator[NBestList]:
         inputs = self.inputs(granularity)

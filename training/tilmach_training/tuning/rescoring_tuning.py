@@ -13,6 +13,7 @@ from tilmach_training.tuning.minimum_risk import maximise_expected_bleu
 from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 NBEST_SIZE = 50
+SLOW_NBEST_SIZE = 12  # with a pretrained network, which reads the source again for each
 
 _CAUTION = 2e-5
 _SHARPNESS = 10.0  # of the vote's scores, at the start

@@ -1,8 +1,10 @@
 """Tries the ways to vote on held-out sentences."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
+from tilmach_combiner.closeness import Closeness
 from tilmach_combiner.combiner import Combiner
 from tilmach_combiner.settings import CombinerSettings, equal_priors
 from tilmach_combiner.similarity import SemanticSimilarity
@@ -30,12 +32,13 @@ class VoteTrials:
         lms: dict[str, LanguageModel],
         semantics: Callable[[str], SemanticSimilarity],
         negates: Callable[[str], bool],
+        outside_systems: Sequence[str] = (),
     ) -> None:
         """`decode` gives a system's lists for the sentences, with or without repeats."""
         self.lms = lms
         self._set = sentences
         self._decode = cache(decode)
-        self._systems = systems
+        self._systems, self._outside_systems = systems, outside_systems
         self._semantics = cache(semantics)
         self._negates = negates
 
@@ -58,6 +61,9 @@ class VoteTrials:
     def combiner(self, choice: VoteChoice) -> Combiner:
         priors = equal_priors(self._systems)
         settings = CombinerSettings(priors, {}, choice.vote, choice.aligner)
+        if self._outside_systems:
+            closeness = Closeness.fit(self._outside_systems, self.candidates(choice))
+            settings = replace(settings, closeness=closeness)
         semantics = self._semantics(choice.base_granularity)
         return Combiner(
             self._set.tuner.language.spaced, self.lms, semantics, settings, self._negates
@@ -67,7 +73,11 @@ class VoteTrials:
         lists = self.lists(choice.keep_repeats).values()
         base = choice.base_granularity
         return [
-            Candidates(source=sentence.views[base].tokens, lists=own, evidence=evidence.get(base))
+            Candidates(
+                source=sentence.views[base].tokens,
+                lists=(nbest for nbest in own if nbest.hypotheses),
+                evidence=evidence.get(base),
+            )
             for sentence, evidence, *own in zip(
                 self._set.sentences, self._set.evidence, *lists, strict=True
             )

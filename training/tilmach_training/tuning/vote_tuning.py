@@ -19,7 +19,7 @@ _RUN = 20  # neighbouring sentences are alike, so they go to one fold
 
 
 class VoteTuning:
-    """One untuned combiner on the dev set."""
+    """One untuned combiner on the dev set, with every sentence taken as close to the memory."""
 
     def __init__(self, combiner: Combiner, candidates: Sequence[Candidates], tuner: Tuner) -> None:
         self._start = combiner.settings.weights

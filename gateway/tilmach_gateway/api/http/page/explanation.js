@@ -5,7 +5,7 @@ import { drawNetwork } from "./network.js";
 import { text } from "./texts.js";
 
 const [UNSURE, DOUBTFUL] = [0.6, 0.35];
-const ORDER = ["word", "stem", "morpheme", "subword", "seq2seq"];
+const ORDER = ["word", "stem", "morpheme", "subword", "seq2seq", "pretrained", "chat"];
 
 const inOrder = (named) =>
   Object.entries(named).sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b));

@@ -63,6 +63,8 @@ const TEXTS = {
   morpheme: ["morpheme", "语素"],
   subword: ["subword", "子词"],
   seq2seq: ["attention", "注意力"],
+  pretrained: ["pretrained", "预训练"],
+  chat: ["chat", "对话模型"],
   typeToPredict: ["Type, and each language model predicts what comes next.", "输入文本，各语言模型会预测下一个词。"],
   noModels: ["No language model is loaded. Train one with --lm, or serve one with --lm-model.", "尚未加载语言模型。可用 --lm 训练，或用 --lm-model 加载。"],
   sentenceEnd: ["End of the sentence", "句子结束"],

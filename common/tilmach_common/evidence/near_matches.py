@@ -7,11 +7,14 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 
 import tilmach_native as native
+from tilmach_common import limits
 from tilmach_common.model.memory import Entry
+from tilmach_common.v1.decoder_pb2 import ExamplePair
 
 _LEAST_PERCENT, _MOST_NEAR_MATCHES = 70, 3
 _HIGHEST_PERCENT = 99  # 100 says that a match was used
 _CANDIDATES = 200  # that the index gives, to be compared letter by letter
+_EXAMPLES = 4
 _EDGE = 4  # letters at either end of a word, by which its other forms and spellings are found
 
 
@@ -36,13 +39,13 @@ class NearMatcher:
                 self._index.remove(document)
                 del self._entries[document]
 
-    def candidates(self, key: str) -> list[Entry]:
+    def candidates(self, key: str, count: int = _CANDIDATES) -> list[Entry]:
         with self._lock:
             for name, entry in self._waiting.items():
                 self._documents[name] = document = self._index.add(_terms(entry.key))
                 self._entries[document] = entry
             self._waiting = {}
-            return [self._entries[each] for each in self._index.search(_terms(key), _CANDIDATES)]
+            return [self._entries[each] for each in self._index.search(_terms(key), count)]
 
 
 def near_matches(key: str, matchers: Sequence[NearMatcher]) -> Iterator[tuple[Entry, int]]:
@@ -58,6 +61,25 @@ def near_matches(key: str, matchers: Sequence[NearMatcher]) -> Iterator[tuple[En
         key, list(by_key), scorer=fuzz.ratio, limit=_MOST_NEAR_MATCHES, score_cutoff=_LEAST_PERCENT
     )
     return ((by_key[other], min(_HIGHEST_PERCENT, int(score))) for other, score, _ in best)
+
+
+def example_pairs(
+    key: str, learnt: NearMatcher | None, trained: NearMatcher | None
+) -> list[ExamplePair]:
+    """For an outside voter: a few pairs of each kind that share words with a sentence.
+
+    They need not be near matches, since one shared term is worth showing.
+    """
+    starts = {word[:_EDGE] for word in key.split() if len(word) >= _EDGE or not word.isascii()}
+    pairs: dict[str, ExamplePair] = {}
+    for matcher in filter(None, (learnt, trained)):
+        for entry in matcher.candidates(key, _EXAMPLES):
+            source, target = entry.source_template.text, entry.target_template.text
+            is_short = max(len(source), len(target)) <= limits.MAX_EXAMPLE_CHARACTERS
+            if is_short and any(word[:_EDGE] in starts for word in entry.key.split()):
+                pair = ExamplePair(source=source, target=target, is_learnt=matcher is learnt)
+                pairs.setdefault(entry.key, pair)
+    return list(pairs.values())
 
 
 def _terms(key: str) -> list[int]:

@@ -1,0 +1,7 @@
+resources: [../../template]
+nameSuffix: -pretrained
+labels:
+  - pairs: { app.kubernetes.io/component: pretrained }
+    includeSelectors: true
+images:
+  - { name: tilmach, newName: tilmach-pretrained }

@@ -1,0 +1,1 @@
+"""Voters that were made elsewhere: pretrained translation models, and chat servers."""
