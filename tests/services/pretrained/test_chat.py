@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tilmach
+from support import toy_corpus
 from support.chat_server import chat_server, completion
-from support.processes import run
+from support.processes import run, train_arguments
 from tilmach_common.errors import TilmachError
 from tilmach_pretrained.chat_replies import translation_in
 
@@ -219,3 +220,19 @@ def test_a_stored_address_alone_cannot_send_text_off_the_machine(monkeypatch):
 def test_wrong_options_are_refused_with_their_cause(options, message, tmp_path):
     command = "train", "--source=en", "--target=de", f"--out={tmp_path / 'model'}"
     assert message in run(*command, *options, status=1)[1]
+
+
+def test_in_a_vote_it_translates_what_the_memory_cannot_and_is_left_out_when_it_fails(
+    server, model, toy_data, tmp_path
+):
+    known, foreign = toy_corpus.TEST[0], "بۈگۈن ھاۋا ناھايىتى سوغۇق بولدى."
+    server.answer = lambda text: dict(toy_corpus.sentences()).get(text, "今天天气很冷。")
+    options = "--from", model, "--chat-server", server.url, "--chat-model", "small"
+    run(*train_arguments(toy_data / "train", tmp_path / "model", *options))
+    with tilmach.load(tmp_path / "model") as translator:
+        assert translator.translate(foreign) == "今天天气很冷。"
+        server.answer = lambda _: (503, {})
+        [reply] = translator.translate_batch([known[0]])
+        assert (reply.text, reply.missing_services) == (known[1], ["decoder-chat"])
+    earlier_turns = [message["content"] for message in server.calls[-1][1]["messages"][1::2]]
+    assert earlier_turns and set(earlier_turns) <= {target for _, target in toy_corpus.TRAIN}
