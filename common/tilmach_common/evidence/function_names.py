@@ -4,6 +4,8 @@ from collections.abc import Hashable
 
 import regex
 
+from tilmach_common.text.codes import FORMULA
+
 _NAME = r"(?<![\w.])\p{Lu}[\p{Lu}\d_.]{1,40}+"
 _CALLED = regex.compile(rf"{_NAME}(?=\()")
 _CALLED_OR_HEADING = regex.compile(rf"{_NAME}(?=\()|^{_NAME}$")
@@ -14,8 +16,9 @@ def function_names(source: str, translation: str) -> dict[str, str]:
     old, new = (list(dict.fromkeys(_CALLED_OR_HEADING.findall(s))) for s in (source, translation))
     kept = {name: name for name in old if name in new}
     old, new = ([name for name in names if name not in kept] for names in (old, new))
-    # Several names could have changed places with the words around them.
-    return kept | {old[0]: new[0]} if len(old) == len(new) == 1 else kept
+    # Several formulas could have changed places with the words around them.
+    is_clear = len(old) == len(new) and (len(old) == 1 or len(regex.findall(FORMULA, source)) == 1)
+    return kept | dict(zip(old, new, strict=True)) if is_clear else kept
 
 
 class FunctionNames:

@@ -1,13 +1,13 @@
 """Gathers the examples that travel with a sentence to its decoders."""
 
 import math
-from collections.abc import Iterable, Mapping
-from itertools import chain, pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain, compress, pairwise
 from typing import NamedTuple
 
 import tilmach_native as native
 from tilmach_common.evidence.corpus import TrainedExamples
-from tilmach_common.evidence.hashed_views import hashed_views, key_hash
+from tilmach_common.evidence.hashed_views import HashedViews, hashed_views, key_hash, token_hashes
 from tilmach_common.evidence.learnt import LearntExamples
 from tilmach_common.evidence.new_words import NewWord
 from tilmach_common.model.vocabulary import table_key
@@ -17,12 +17,17 @@ from tilmach_common.v1.segmenter_pb2 import View
 
 _NEAREST = 4  # of the trained examples, and of the learnt ones
 _LEAST_SIMILARITY = 0.3  # of a trained example, whose short phrases the table has in any case
+_LEAST_TWIN = 0.35  # similarity, of an example that may be the sentence without its negation
 _PER_WORD = 2  # further learnt examples
 _LEARNT_COUNT = 6.0  # occurrences in training that a fully trusted learnt pair is worth
 _FRESH_TRUST = 0.7  # in an edit that was just made, however unlike the sentence it is
 _LEAST_TRUST = 0.05  # for learnt examples to be used, if they have no new word to give
 _LEAST_IMPORTANCE = 0.1
 _LEAST_FIT, _FIT_POWER, _TRAINED_ODDS = 0.05, 5, 5.0
+
+
+# Some examples: where they are kept, the form of each word that they may have, and their indexes.
+_Group = tuple[native.Examples, list[int], list[int]]
 
 
 class _Weights(NamedTuple):
@@ -65,6 +70,14 @@ def gather_evidence(
     if not weights:
         return {}
 
+    lacking = zip(
+        weights, _lacks_negation(views, hashed, groups, trained.view_names[2]), strict=True
+    )
+    is_unnegated = [lacks and each.similarity >= _LEAST_TWIN for each, lacks in lacking]
+    weights = [
+        _Weights(0, 0, each.worth) if lacks else each
+        for each, lacks in zip(weights, is_unnegated, strict=True)
+    ]
     shared = Evidence(weights=[weight for example in weights for weight in example], trust=trust)
     targets: list[int] = []
     for examples, _, indexes in groups:
@@ -95,7 +108,39 @@ def gather_evidence(
             evidence.source_lengths.extend(_lengths(offsets))
             evidence.links.extend(links)
             evidence.link_counts.extend(_lengths(link_offsets))
+        if any(is_unnegated):
+            _keep_new_words_only(evidence, views[name].tokens, is_unnegated)
     return result
+
+
+def _lacks_negation(
+    views: Mapping[str, View], hashed: HashedViews, groups: Sequence[_Group], aligned: str
+) -> list[bool]:
+    """Of each example: whether it lacks a morpheme by which the sentence negates.
+
+    Such an example is not near, however alike. Its long phrases would push the negation to an edge.
+    """
+    negating = set(token_hashes(token for token in views[aligned].tokens if token.negates))
+    lacks = []
+    for examples, relatives, indexes in groups:
+        if negating:
+            tokens, offsets, _, _ = examples.sources(indexes, hashed, relatives, 2)
+            lacks += [not negating.issubset(tokens[start:end]) for start, end in pairwise(offsets)]
+        else:
+            lacks += [False] * len(indexes)
+    return lacks
+
+
+def _keep_new_words_only(
+    evidence: Evidence, tokens: Sequence[SourceToken], examples: Sequence[bool]
+) -> None:
+    """Hides the other source tokens of some examples, so that they give no phrase."""
+    new = {token.word_index for token in tokens if token.is_learnt}
+    kept = set(token_hashes(token for token in tokens if token.word_index in new))
+    for start, end in compress(pairwise(accumulate(evidence.source_lengths, initial=0)), examples):
+        for place in range(start, end):
+            if evidence.sources[place] not in kept:
+                evidence.sources[place] = 0
 
 
 def _may_be_term(word: SourceToken) -> bool:

@@ -42,6 +42,11 @@ _ALPHANUMERIC = r"[\p{Latin}\d][\p{Latin}\d\p{M}₀-₉]*+(?:(?<=\bO)['’]\p{Lu
 _PART = rf"(?:{ADDRESS}|{_PLACEHOLDER}|{NUMBER}|{_ALPHANUMERIC})"
 _JOINT = r"(?:[-._/\\:=+@#$%^&*|~<>]{1,4}|\?(?=\w{1,32}=))"
 _ARGUMENTS = r"(?:\([!-'*-~]{0,80}(?:[,;] [!-'*-~]{1,40}){0,8}\)|\[(?!X\d{1,6}X\])[!-Z^-~]{0,80}\])"
+_BRACKETED = r"\((?:[^()]{1,200}+|%s){0,20}+\)"
+# A spreadsheet's, with calls up to four deep.
+FORMULA = r"=\p{Lu}[\p{Lu}\d_.]{0,40}+" + _BRACKETED % (
+    _BRACKETED % (_BRACKETED % r"\([^()]{0,200}+\)")
+)
 # A sign, an option's dashes, the start of a path, or a sigil.
 _PREFIX = (
     r"(?:(?<![\w)\]»”.])"
@@ -65,6 +70,7 @@ _CANDIDATE = regex.compile(
             r"(?P<code><[A-Za-z]\w{0,31}+ (?:\.\.\.|[\w:-]{1,32}+=[^<>\n]{1,200}+)/?>)",
             rf"(?P<code>{_ENTITY}|</?\w{{1,32}}/?>|&&|[\u2066-\u2068][^\u2069]{{1,80}}+\u2069)",
             rf"(?<!\w)(?P<code>{_SHORTCUT})",
+            rf"(?<![\w=])(?P<code>{FORMULA})(?![-+*/^&])",
             # A copy of a file, a telephone number, a rate such as 60 км/ц, and a smiley.
             r"(?<!\w)(?P<code>[\w-]{1,80}+ ?\(\d{1,3}\)\.[a-z][a-z\d]{1,4}\b)",
             r"(?<!\w)(?P<code>(?:\+\d{1,3} ?)?\(\+?\d{2,4}\) ?\d{2,4}(?:[ -]\d{2,4}){1,3}\b)",

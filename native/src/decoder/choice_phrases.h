@@ -16,6 +16,12 @@ class ChoicePhrases {
 
   bool empty() const { return choices_.empty(); }
 
+  bool is_chosen(Span span, Words translation) const {
+    return std::ranges::any_of(choices_, [&](const UserChoice& choice) {
+      return is_inside(choice, span) && std::ranges::equal(translation, choice.chosen);
+    });
+  }
+
   // The pair with the user's words in place of the usual ones, if it has any of those.
   std::optional<PhrasePair> reworded(Span span, PhrasePair pair) {
     bool is_changed = false;

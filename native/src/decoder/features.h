@@ -35,7 +35,7 @@ enum Feature : std::size_t {
   // -1 for such a phrase that the table lacks.
   kNearNewPhrase,
   kLearntNewPhrase,
-  kOverruledChoice,  // minus the firmness of the user's choices that a phrase goes against
+  kOverruledChoice,  // minus how far a phrase goes against the user's or the table's firm choices
   kTranslation,
 };
 

@@ -4,6 +4,12 @@
 #include <cmath>
 
 namespace tilmach {
+namespace {
+
+// Against a firm choice of the user's. Another kind of text, which has trust, is not doubted.
+constexpr float kDoubtWeight = 0.8F;
+
+}  // namespace
 
 TranslationOptions::TranslationOptions(const SourceSentence& sentence, const PhraseTable& table,
                                        const NgramModel& lm, std::span<const std::uint8_t> flags,
@@ -18,6 +24,7 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       cache_(sentence.evidence),
       adaptation_weight_(std::lerp(weights[kNearNgrams], weights[kLearntNgrams], learnt_share())),
       choices_(sentence.evidence.choices),
+      attested_(sentence, table),
       ranges_(sentence.words.size()) {
   check_argument(sentence.copies.size() == sentence.words.size(), "each word needs a copy");
   check_argument(sentence.content.empty() || sentence.content.size() == sentence.words.size(),
@@ -137,7 +144,12 @@ void TranslationOptions::offer_with_examples(const PhraseTable& table,
     const float target_total = 1 + table.words.size() * std::exp(log_probability);
     const auto& scores = merged_scores_.emplace_back(
         example_scores(phrase, length, found.count, source_total, target_total));
-    offer({phrase.words, phrase.links, scores, example_reordering(phrase)}, support(phrase, true));
+    SupportScores own = support(phrase, true);
+    if (phrase.uses > 0 && !choices_.is_chosen(span, phrase.words)) {
+      own[kOverruledChoice - kNearPhrase] =
+          -kDoubtWeight * (1 - trust) * attested_.doubt(span, phrase, found);
+    }
+    offer({phrase.words, phrase.links, scores, example_reordering(phrase)}, own);
   }
 }
 
@@ -228,7 +240,7 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
     for (int i = span.start; i < span.end && !sentence_.content.empty(); ++i) {
       if (sentence_.content[i].importance > 0) content_words |= 1U << (i - span.start);
     }
-    support[kOverruledChoice - kNearPhrase] = -choices_.overruled(span, pair, content_words);
+    support[kOverruledChoice - kNearPhrase] -= choices_.overruled(span, pair, content_words);
   }
   option.support = support;
   for (std::size_t i = 0; i < support.size(); ++i) {

@@ -7,6 +7,7 @@
 
 #include "common/ngram_model.h"
 #include "common/search_graph.h"
+#include "decoder/attested_words.h"
 #include "decoder/choice_phrases.h"
 #include "decoder/features.h"
 #include "decoder/merged_scores.h"
@@ -156,6 +157,7 @@ class TranslationOptions {
   NgramCache cache_;
   float adaptation_weight_;
   ChoicePhrases choices_;
+  AttestedWords attested_;
   std::deque<TableScores> merged_scores_;  // which options point to
   std::vector<TranslationOption> options_;
   std::vector<Inside> insides_;

@@ -13,6 +13,7 @@ namespace {
 constexpr float kSmoothing = 0.5F;    // links that a word is taken to have with all others
 constexpr float kNewWordPull = 3.0F;  // how much more than chance a word with no links attracts
 constexpr float kOtherChoice = 0.3F;  // a correction often gives a known word a new translation
+constexpr float kCommonLinks = 1000;  // a token with far more, as a full stop has, hardly gets one
 constexpr float kReplacement = 0.5F;  // the same, where its usual translations are missing
 // Counted jumps are too sure of themselves: they would split a known word to avoid a swap.
 constexpr float kJumpPower = 0.6F;
@@ -164,7 +165,8 @@ std::vector<Link> HmmAligner::align(const Views& source, Words target,
                               association(with_word, word, other, all, odds);
       const float of_token = association(with_token, other, token, all, odds) +
                              association(with_word, other, word, all, odds);
-      float other_choice = (tokens[i] & 1) ? 0 : kOtherChoice;
+      float other_choice =
+          (tokens[i] & 1) ? 0 : kOtherChoice * kCommonLinks / (kCommonLinks + token);
       if (is_replaced) other_choice = kReplacement * odds;
       of_targets[j][i] = of_target / 2 + other_choice;
       of_tokens[i][j] = of_token / 2 + other_choice;

@@ -115,6 +115,19 @@ def test_the_search_ranks_by_the_features_that_it_reports(model, with_evidence):
     assert used >= set(EVIDENCE)
 
 
+def test_a_negative_sentence_takes_only_new_words_from_its_positive_twin(model):
+    languages = get_language("ug"), get_language("zh")
+    replay = Replay(Segmenter.of_model(model), TrainedExamples.of_model(model), *languages, [])
+    replay.learn("دوست بازاردا چاينى ئالدى.", "朋友在市场购买茶叶。")
+
+    def usable_words(source):
+        evidence = replay.prepare(source)[1]["word"]
+        return [bool(token) for token in evidence.sources[: evidence.source_lengths[0]]]
+
+    assert usable_words("دوست بازاردا چاينى كۆردى.") == [True] * 5
+    assert usable_words("دوست بازاردا چاينى ئالمىدى.") == [False, False, True, False, False]
+
+
 @pytest.mark.parametrize(
     "field", ["words", "sources", "source_lengths", "targets", "links", "link_counts", "weights"]
 )

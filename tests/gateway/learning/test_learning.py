@@ -60,6 +60,19 @@ def test_one_wrong_correction_does_not_overturn_a_well_attested_word(opened):
     assert [translator.translate(source) for source, _ in others] == [t for _, t in others]
 
 
+def test_a_changed_term_is_not_taken_for_part_of_the_full_stop_or_the_verb(opened):
+    translator = opened()
+    translator.add_correction("كىتابنى ئالدى.", "购买图册。")
+    assert translator.translate("دوست گۈلنى ئالدى.") == "朋友购买花。"
+
+
+def test_a_correction_that_is_wrong_throughout_leaves_shorter_sentences_alone(opened):
+    translator, other = opened(), "ناننى ئالدى."
+    before = translator.translate(other)
+    translator.add_correction("دوست ناننى ئالدى.", "老师吃完的饭。")
+    assert translator.translate(other) == before
+
+
 def test_a_few_corrections_that_agree_overturn_it(opened):
     translator = opened()
     translator.learn(
@@ -80,6 +93,8 @@ def test_a_formulas_function_is_called_what_the_user_last_called_it(opened):
     assert "=AVERAGE(B2:B9)" in translator.translate(other)
     translator.withdraw_correction(first.id)
     assert "=ORTALAMA(B2:B9)" in translator.translate(other)
+    translator.add_correction("=EĞER(A1>0;MAK(A1;2);0)", "=IF(A1>0;MAX(A1;2);0)")
+    assert "=MAX(IF(B1;1;2);3)" in translator.translate("دوست =MAK(EĞER(B1;1;2);3) كۆردى.")
 
 
 def test_a_near_match_changes_only_the_word_that_differs(opened):

@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import parse_qsl
 
 from fastapi import Request
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, WithJsonSchema
@@ -231,7 +232,16 @@ def _collected(items: Iterable[tuple[str, object]]) -> dict[str, object]:
 
 
 async def _body(request: Request) -> dict[str, object]:
-    if "form" in request.headers.get("content-type", "").lower():
+    kind = request.headers.get("content-type", "").lower()
+    if "urlencoded" in kind:  # Starlette would read unescaped text, as curl sends it, as Latin-1
+        try:
+            text = (await request.body()).decode()
+            return _collected(parse_qsl(text, keep_blank_values=True, max_num_fields=_MOST_FIELDS))
+        except ValueError:
+            raise InvalidInputError(
+                "Invalid request: the form is not UTF-8, or has too many fields"
+            ) from None
+    if "form" in kind:
         form = await request.form(
             max_files=1, max_fields=_MOST_FIELDS, max_part_size=_MOST_FIELD_BYTES
         )
