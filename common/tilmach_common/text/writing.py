@@ -21,6 +21,7 @@ MARKED_SUFFIX = regex.compile(r"['’:]\p{Ll}+|(?:-\p{L}+)+")  # as in PDF'yi, C
 
 _MARKS = (QUOTE_MARKS | BRACKET_MARKS) - APOSTROPHES
 _CLOSERS = BRACKETS | QUOTES
+_STOPS = frozenset(".,:;!?")
 _BEFORE_SPEECH = ("：", ":")
 
 
@@ -77,7 +78,8 @@ def _stand_in(token: TargetToken) -> str:
         return "(" if token.zone > 0 else ")"
     if token.origin and text in _MARKS - {'"'}:
         return ")" if text in CLOSING_MARKS else "("
-    is_punctuation = not token.origin and not any(map(str.isalnum, text))
+    # A forced stop is part of a term or a date, such as "30. Mai". Other forced marks are symbols.
+    is_punctuation = text in _STOPS if token.origin else not any(map(str.isalnum, text))
     return text if is_punctuation or text.isalpha() else "x"
 
 

@@ -193,7 +193,9 @@ def _word_warnings(
         elif index in copied and word.kind == TOKEN_KIND_WORD:
             message = "the model could not translate this word, so it is copied"
             yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
-        elif has_outside and (word.unknown or word.fallback or not word.fertility):
+        elif segment.is_far or (
+            has_outside and (word.unknown or word.fallback or not word.fertility)
+        ):
             continue  # an outside voter may well know it, and its links are only a guess
         elif word.unknown:
             message = "the model does not know this word, and guessed from its parts"

@@ -59,6 +59,7 @@ class Segment:
     examples: Sequence[ExamplePair] = ()  # for outside voters
     lists: dict[str, NBestList] = field(default_factory=dict)  # by system, the best system first
     ranking: NBestList = field(default_factory=NBestList)  # of the vote, or else of one system
+    is_far: bool = False  # from the memory, so that only outside voters counted
     rank_in_vote: int = 0  # of the final best, which rescoring may have promoted
     network: ConfusionNetwork | None = None
     translations: list[Candidate] = field(default_factory=list)  # those that pass, the best first

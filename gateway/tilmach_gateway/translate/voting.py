@@ -137,12 +137,12 @@ class Voting:
             rescorings = reply.rescorings
         for segment in chunk:
             if segment in voted:
-                segment.ranking = voted[segment].nbest
+                segment.ranking, segment.is_far = voted[segment].nbest, voted[segment].is_far
                 if voted[segment].HasField("quality"):
                     segment.quality = voted[segment].quality
             else:
                 segment.missing_services.append(COMBINER)
-        if rescorings and (close := [each for each in voted if not voted[each].is_far]):
+        if rescorings and (close := [each for each in voted if not each.is_far]):
             await rescorer.rescore(close, rescorings)
         for segment, result in voted.items():
             if result.HasField("network"):

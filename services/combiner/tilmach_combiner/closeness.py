@@ -5,40 +5,58 @@ guess, while an outside voter knows the language.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.rpc.nbest import check_nbest, hypothesis_tokens
 from tilmach_common.v1.combiner_pb2 import Candidates
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_WORD
 
-_USUAL_PERCENTILE = 92  # of the dev set's sentences, which all count as close
-_RAMP = 0.12  # of novelty, from the last of those to where only outside voters count
-_SPARE_WORDS = 3  # one new word says little of a short sentence
+_PERCENTILES = 85, 93  # of the dev set's distances, between which closeness falls
+_LEAST_RAMP = 0.03
+# One new word, or one surprise, says little of a short sentence.
+_SPARE_WORDS, _SPARE_TOKENS = 3, 6
 _LEARNT_NOVELTY = 0.7  # one correction does not make a word as well known as training does
-_NEAR_MATCH = 0.6  # similarity
+_PER_NAT, _PER_SIMILARITY = 0.1, 0.1
+_NEAR_MATCH = 0.75  # similarity, from which a sentence is close in any case
 
 
 @dataclass(frozen=True)
 class Closeness:
-    """Falls from 1 to 0 as a sentence's share of new words goes from `usual` to `foreign`."""
+    """Falls from 1 to 0 as a sentence's distance from the memory goes from `near` to `far`.
+
+    The distance grows with its share of new words, and with how much an outside voter's translation
+    surprises the memory's language model. It shrinks with the similarity of its nearest example.
+    """
 
     outside_systems: list[str]
-    usual: float
-    foreign: float
+    usual_cost: float  # of a token to that language model, in nats
+    near: float
+    far: float
 
     @classmethod
-    def fit(cls, outside_systems: Sequence[str], dev: Sequence[Candidates]) -> Self:
-        usual = float(np.percentile(list(map(_novelty, dev)), _USUAL_PERCENTILE))
-        return cls(list(outside_systems), usual, usual + _RAMP)
+    def fit(
+        cls, outside_systems: Sequence[str], dev: Sequence[Candidates], lm: LanguageModel
+    ) -> Self:
+        costs = [cost for each in dev if (cost := _cost(each, outside_systems, lm))]
+        usual = sum(nats for nats, _ in costs) / max(1, sum(tokens for _, tokens in costs))
+        unscaled = cls(list(outside_systems), usual, 0, 0)
+        distances = [unscaled._distance(each, _cost(each, outside_systems, lm)) for each in dev]
+        near, far = np.percentile(distances, _PERCENTILES).tolist()
+        return replace(unscaled, near=near, far=max(far, near + _LEAST_RAMP))
 
-    def of(self, candidates: Candidates) -> float:
-        if not any(nbest.system in self.outside_systems for nbest in candidates.lists):
+    def of(self, candidates: Candidates, lm: LanguageModel) -> float:
+        """It is 1 if no outside voter answered."""
+        for nbest in candidates.lists:
+            if nbest.system in self.outside_systems:
+                check_nbest(nbest)
+        cost = _cost(candidates, self.outside_systems, lm)
+        if not cost or _similarity(candidates) >= _NEAR_MATCH:
             return 1
-        if max(candidates.evidence.weights[::3], default=0) >= _NEAR_MATCH:
-            return 1
-        return float(np.interp(_novelty(candidates), (self.usual, self.foreign), (1, 0)))
+        return float(np.interp(self._distance(candidates, cost), (self.near, self.far), (1, 0)))
 
     def outside_only(self, candidates: Candidates) -> Candidates:
         lists = (nbest for nbest in candidates.lists if nbest.system in self.outside_systems)
@@ -56,6 +74,29 @@ class Closeness:
                         (1 - closeness) * weight / len(self.outside_systems)
                     )
         return result
+
+    def _distance(self, candidates: Candidates, cost: tuple[float, int] | None) -> float:
+        nats, tokens = cost or (0, 0)
+        surprise = (nats - self.usual_cost * tokens) / (tokens + _SPARE_TOKENS)
+        return (
+            _novelty(candidates) + _PER_NAT * surprise - _PER_SIMILARITY * _similarity(candidates)
+        )
+
+
+def _cost(
+    candidates: Candidates, outside_systems: Sequence[str], lm: LanguageModel
+) -> tuple[float, int] | None:
+    """Of an outside voter's best translation: its nats, and its tokens."""
+    for nbest in candidates.lists:
+        if nbest.system in outside_systems and nbest.hypotheses:
+            tokens = (token for token in hypothesis_tokens(nbest) if token.text)
+            ids = [lm.vocabulary.target_id(token.text, token.atom_class) for token in tokens]
+            return -lm.automaton.score_sentence(ids), len(ids) + 1
+    return None
+
+
+def _similarity(candidates: Candidates) -> float:
+    return max(candidates.evidence.weights[::3], default=0)
 
 
 def _novelty(candidates: Candidates) -> float:

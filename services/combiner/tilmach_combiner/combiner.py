@@ -91,7 +91,7 @@ class Combiner:
         include_network: bool = False,
     ) -> CombinedSentence:
         closeness, weights = self.settings.closeness, self.settings.weights
-        share = closeness.of(candidates) if closeness else 1
+        share = closeness.of(candidates, self.lms[features.LANGUAGE_MODEL]) if closeness else 1
         if closeness and share == 0:
             # The quality score was fitted to the memory's kind of text, so there is none here.
             plain = replace(self, settings=replace(self.settings, vote=Vote.SENTENCE)).untuned()

@@ -42,6 +42,16 @@ def test_json_forms_and_query_strings_are_alike(http, way):
     assert (reply["translatedText"], len(reply["alternatives"])) == ("医生购买花。", 2)
 
 
+def test_a_form_may_have_unescaped_text_as_curl_sends_it(http):
+    headers = {"content-type": "application/x-www-form-urlencoded"}
+    form = f"source=ug&target=zh&q={NEW}"
+    reply = http.post("/translate", content=form.encode(), headers=headers)
+    assert reply.json()["translatedText"] == MACHINE
+    assert (
+        http.post("/translate", content=form.encode("utf-16"), headers=headers).status_code == 400
+    )
+
+
 @pytest.mark.parametrize("tag", ["zh", "zh-Hans", "ZH-cn", "zh_Hans", "zh-Hant", "zt", "zh_TW"])
 def test_every_spelling_of_chinese(http, tag):
     traditional = tag in ("zh-Hant", "zt", "zh_TW")

@@ -85,6 +85,7 @@ def test_a_text_about_translating_is_not_taken_for_talk():
         ("It weighs 1,250.5 tons.", ["Es wiegt 1.250,5 Tonnen."], "Es wiegt 1.250,5 Tonnen."),
         ("It costs 1.25 euros.", ["Es kostet 125 Euro."], "Es kostet 1.25 Euro."),
         ("In the U.S. of the 1930s.", ["In den USA der 1930er."], "In den USA der 1930er."),
+        ("It was May 30, 2005.", ["Es war der 30. Mai 2005."], "Es war der 30. Mai 2005."),
         ("On the 3rd day.", ["Am 3. Tag."], "Am 3. Tag."),
         ("A 13-year-old boy.", ["Ein 13-jähriger Junge."], "Ein 13-jähriger Junge."),
         ("Input and output.", ["Ein- und Ausgabe."], "Ein- und Ausgabe."),

@@ -6,6 +6,7 @@ from functools import cache
 
 from tilmach_combiner.closeness import Closeness
 from tilmach_combiner.combiner import Combiner
+from tilmach_combiner.features import LANGUAGE_MODEL
 from tilmach_combiner.settings import CombinerSettings, equal_priors
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common.console import StepProgress
@@ -62,7 +63,9 @@ class VoteTrials:
         priors = equal_priors(self._systems)
         settings = CombinerSettings(priors, {}, choice.vote, choice.aligner)
         if self._outside_systems:
-            closeness = Closeness.fit(self._outside_systems, self.candidates(choice))
+            closeness = Closeness.fit(
+                self._outside_systems, self.candidates(choice), self.lms[LANGUAGE_MODEL]
+            )
             settings = replace(settings, closeness=closeness)
         semantics = self._semantics(choice.base_granularity)
         return Combiner(
