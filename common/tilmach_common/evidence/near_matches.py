@@ -70,7 +70,7 @@ def example_pairs(
 
     They need not be near matches, since one shared term is worth showing.
     """
-    starts = {word[:_EDGE] for word in key.split() if len(word) >= _EDGE or not word.isascii()}
+    starts = {word[:_EDGE] for word in key.split() if len(word) > 2 or not word.isascii()}
     pairs: dict[str, ExamplePair] = {}
     for matcher in filter(None, (learnt, trained)):
         for entry in matcher.candidates(key, _EXAMPLES):

@@ -8,6 +8,7 @@ from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan
 from tilmach_gateway.translate.dates import DateFinder
 from tilmach_gateway.translate.quantities import QuantityFinder
+from tilmach_gateway.translate.times import TimeFinder
 
 
 class Conversion(NamedTuple):
@@ -29,7 +30,8 @@ class Converter:
     def __init__(self, source: Language, target: Language) -> None:
         self._target = target
         self._quantities = QuantityFinder(source.tag, target.tag)
-        self._finders = DateFinder(source.tag, target.tag), self._quantities
+        tags = source.tag, target.tag
+        self._finders = DateFinder(*tags), TimeFinder(*tags), self._quantities
 
     def starts_with_quantity(self, text: str) -> bool:
         return any(start == 0 for (start, _), _ in self._quantities.find(text))

@@ -105,7 +105,9 @@ class Voting:
             if best := next((name for name in needed if name in segment.lists), None):
                 segment.ranking = segment.lists[best]
             else:
-                reason = f"internal error in {', '.join(segment.missing_services)}"
+                is_outside = set(needed) <= set(self._manifest.outside_systems)
+                cause = "no usable translation from" if is_outside else "internal error in"
+                reason = f"{cause} {', '.join(segment.missing_services)}"
                 segment.failure = Status(code=STATUS_CODE_INTERNAL, message=reason)
 
     async def _combine(

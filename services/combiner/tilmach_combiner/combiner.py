@@ -17,6 +17,7 @@ from tilmach_combiner.minimum_bayes_risk import WholeHypotheses, choose_backbone
 from tilmach_combiner.quality import QualityModel, quality_features
 from tilmach_combiner.settings import AlignerName, CombinerSettings, Vote
 from tilmach_combiner.similarity import SemanticSimilarity
+from tilmach_combiner.unknown_words import with_copies_translated
 from tilmach_combiner.word_scores import word_scores
 from tilmach_common import limits
 from tilmach_common.evidence.native_form import native_evidence
@@ -111,13 +112,15 @@ class Combiner:
     def search_space(self, candidates: Candidates, deadline: native.Deadline) -> SearchSpace:
         limits.check_limit("source tokens", len(candidates.source), limits.MAX_SENTENCE_TOKENS)
         settings = self.settings
+        outside = settings.closeness.outside_systems if settings.closeness else ()
         content = None
         if features.COVERAGE in settings.weights:
             content = SourceContent(candidates.source, self.negates)
-            outside = settings.closeness.outside_systems if settings.closeness else ()
             if any(nbest.system in outside for nbest in candidates.lists):
                 content.expected_length = 0  # such a voter leaves no clause out for lack of words
-        ballots = Ballots.collect(candidates.lists, settings, content)
+        ballots = Ballots.collect(
+            with_copies_translated(candidates.lists, outside), settings, content
+        )
         votes = native.NgramVotes(ballots.native)
         if settings.vote == Vote.SENTENCE:
             return WholeHypotheses.of(ballots, votes)

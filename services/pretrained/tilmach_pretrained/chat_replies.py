@@ -1,5 +1,7 @@
 """Takes the translation out of what a chat model writes around it."""
 
+from itertools import takewhile
+
 import regex
 
 from tilmach_common.text.languages import get_language
@@ -9,12 +11,16 @@ from tilmach_pretrained.families import english_name
 
 _THOUGHTS = regex.compile(r"\A.*</think>|<think>.*\Z", regex.DOTALL)
 _ABOUT_TRANSLATING = r"(?i:translat|翻译|译文)"
+_TALK = regex.compile(
+    r"[(（*]*(?:\b(?:Note\b\**:|Explanation\b|(?:I hope|Hope) th|Let me know|Please note|"
+    r"(?:In t|T)h(?:is|e) translation)|注[:：]|希望这)"
+)
 _REFUSAL = regex.compile(r"(?i)(?:I['’]m sorry|Sorry,|I (?:cannot|can['’]t|apologi[sz]e)|As an AI)")
 _MOST_LENGTHENING, _MOST_SHORTENING, _SLACK = 5, 6, 60  # of the text's bytes
 
 
 def translation_in(reply: str, source: str, target: str) -> str:
-    """Empty if the reply is no translation. The source is one line, so its translation is too."""
+    """Empty if the reply is no translation."""
     label = regex.compile(
         rf"[^:：]{{0,80}}?(?:{_ABOUT_TRANSLATING}|^\W*{regex.escape(english_name(target))})"
         r"[^:：]{0,60}[:：]\**"
@@ -26,7 +32,12 @@ def translation_in(reply: str, source: str, target: str) -> str:
         del lines[0]
     if not lines:
         return ""
-    text = lines[0]
+    # The translation itself may say such things if it is English, or if the source does.
+    ends_in_talk = target != "en" and not _TALK.search(source)
+    rest = takewhile(lambda line: not (_TALK.match(line) or label.match(line)), lines[1:])
+    text = (" " if get_language(target).spaced else "").join([lines[0], *rest])
+    if ends_in_talk and (talk := _TALK.search(text, 1)):
+        text = text[: talk.start()].rstrip()
     if not has_colon and (match := label.match(text)):
         text = text[match.end() :].strip()
     text = _unwrapped(text, source)

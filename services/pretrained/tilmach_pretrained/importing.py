@@ -18,6 +18,8 @@ _LOADING_ERRORS = (OSError, ValueError, KeyError, TypeError, RuntimeError)
 
 def load_subwords(options: PretrainedOptions, source: str, target: str) -> Subwords:
     """Fetches little, so that a wrong name or pair is refused quickly."""
+    if options.name.startswith((".", "/", "~")) and not Path(options.name).is_dir():
+        raise InvalidInputError(f"there is no folder {options.name}")
     config = _load(transformers.AutoConfig, options.name)
     tokenizer = _load(transformers.AutoTokenizer, options.name)
     # M2M-100 keeps its languages outside its vocabulary, where the converter would miss them.

@@ -49,6 +49,8 @@ class PostEdits:
                 kept = [w for w in (*old, *new) if w in machine and w in corrected]
                 if not any(map(self._is_content, kept)):
                     yield old, new
+                    if len(old) == len(new) > 1 and not any(map(self._is_content, old[:-1])):
+                        yield old[-1:], new[-1:]  # its article changed with it
 
     def _is_term(self, words: Sequence[str]) -> bool:
         is_plain = all(word.replace("-", "").isalpha() for word in words)

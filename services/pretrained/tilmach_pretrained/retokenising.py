@@ -114,12 +114,15 @@ class Retokeniser:
             and word.word_index not in forced
             and (len(word.surface) >= _SHORTEST_COPY or not word.surface.islower())
         }
+        free = [token.text for token in tokens if not token.origin and token.text.isalpha()]
+        is_echo = len(free) > 1 and all(text in by_spelling for text in free)
         for token, linked in zip(tokens, links, strict=True):
             if token.origin:
                 continue
-            if (same := by_spelling.get(token.text)) and (same.unknown or not linked):
+            if (same := by_spelling.get(token.text)) and (same.unknown or is_echo or not linked):
                 token.source_words.append(same.word_index)
-                if same.unknown and same.surface == same.surface.lower():  # a name is rightly kept
+                is_name = same.surface != same.surface.lower()  # which is rightly kept
+                if is_echo or (same.unknown and not is_name):
                     token.origin = ORIGIN_COPIED
             else:
                 token.source_words.extend(sorted(linked))

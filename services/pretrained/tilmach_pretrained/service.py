@@ -1,17 +1,18 @@
 """The Decoder contract, for a pretrained network and for a chat server."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from tilmach_common.errors import DeadlineError, UnsupportedError
+from tilmach_common.errors import DeadlineError, UnavailableError, UnsupportedError
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.system import CHAT, PRETRAINED
 from tilmach_common.rpc.batch_decoder import BatchDecoder
-from tilmach_common.rpc.batches import workers
+from tilmach_common.rpc.batches import core_count, workers
 from tilmach_common.rpc.nbest import all_texts
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1 import decoder_pb2 as api
@@ -23,7 +24,8 @@ from tilmach_pretrained.voter import Generator, OutsideVoter
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BATCH_SENTENCES = 16  # a cancelled call stops when its batch ends
+BATCH_SENTENCES = 64  # a cancelled call stops when its batch ends
+_LEAST_BATCH = 8  # that is worth a core of its own
 CHAT_CALLS = 8  # at once
 
 
@@ -62,7 +64,8 @@ class PretrainedService(_OutsideService):
         # Sentences of about one length end together.
         order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].text))
         ordered = [sentences[index] for index in order]
-        lists = await _in_batches(translate, ordered, BATCH_SENTENCES, workers(), timeout)
+        size = min(BATCH_SENTENCES, max(_LEAST_BATCH, math.ceil(len(ordered) / core_count())))
+        lists = await _in_batches(translate, ordered, size, workers(), timeout)
         return [nbest for _, nbest in sorted(zip(order, lists, strict=True), key=lambda x: x[0])]
 
     async def _score(
@@ -97,9 +100,17 @@ class ChatService(_OutsideService):
         self, sentences: Sequence[api.SourceSentence], request: api.DecodeRequest, timeout: float
     ) -> list[NBestList]:
         def translate(batch: Sequence[api.SourceSentence]) -> list[NBestList]:
-            return self._voter.translate(batch, 1)
+            try:
+                return self._voter.translate(batch, 1)
+            except UnavailableError as error:
+                failures.append(error)
+                return [NBestList()]
 
-        return await _in_batches(translate, sentences, 1, self._calls, timeout)
+        failures: list[UnavailableError] = []
+        lists = await _in_batches(translate, sentences, 1, self._calls, timeout)
+        if failures and len(failures) == len(sentences):
+            raise failures[0]
+        return lists
 
     async def _score(
         self, sentences: Sequence[api.SentenceTranslations], timeout: float

@@ -1,7 +1,7 @@
 """A sentence as an outside voter reads it: as text, with stand-ins for what it would spoil."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby
 
@@ -16,6 +16,7 @@ from tilmach_common.v1.common_pb2 import (
     ORIGIN_COPIED,
     PAIRING_OPENS,
     TOKEN_KIND_PUNCTUATION,
+    TOKEN_KIND_WORD,
     SourceToken,
     TargetToken,
 )
@@ -25,7 +26,8 @@ TAG_MARKS = "[]"  # shown around the words of a pair of tags; networks carry bra
 
 _STAND_IN_LETTERS = "XZQWJ"
 _MOST_WORDS = 80  # that are translated at once
-_UNIT = regex.compile(r"(?P<separator>(?<=\d)[.,'\s](?=\d))|\p{L}+|\d+|\S")
+_UNIT = regex.compile(r"(?P<separator>(?<=\d)[.,:'\s](?=\d))|\p{L}+|\d+|\S")
+_CLOCK_TIME = regex.compile(r"\d\d?:\d\d")
 _RUNS_ON = r"[\p{Latin}\p{Cyrillic}\p{Arabic}\d]"
 
 
@@ -42,7 +44,11 @@ class Slot:
     is_ordered: bool = False  # whether it keeps its place among the others that are
 
     def pattern(self, *, is_masked: bool) -> regex.Pattern[str]:
-        return _stand_in_pattern(self.stand_in) if is_masked else _pattern(self.text)
+        return (
+            _stand_in_pattern(self.stand_in)
+            if is_masked and self.stand_in != self.text
+            else _pattern(self.text)
+        )
 
 
 class Source:
@@ -74,6 +80,7 @@ class Source:
             slot
             for slot in self.slots
             if not (slot.tokens and self.has_free_words)
+            or slot.stand_in == slot.text
             or slot.tokens[0].atom_class == ATOM_CLASS_PLACEHOLDER
             or not can_spell(self.written(slot))
         )
@@ -136,11 +143,16 @@ class Source:
         ends = {
             end for end in ends if not _is_title(self.text_of(self.words[end - 1], self.words[end]))
         }
+        # A network knows few words in capitals.
+        spelt = [word.surface for word in self.words if word.kind == TOKEN_KIND_WORD]
+        is_shouted = len(spelt) > 1 and all(map(str.isupper, spelt))
         starts = {slot.words.start: slot for slot in masked}
         index, done = 0, 0
         while index < len(self.words):
             word, last = self.words[index], index
             text = self.text_of(word)
+            if is_shouted and word.kind == TOKEN_KIND_WORD:
+                text = text.lower() if index else text.capitalize()
             if slot := starts.get(index):
                 text, last = slot.stand_in + slot.ending, slot.words[-1]
             space = self.sentence.text[done : word.start - self._offset]
@@ -166,6 +178,10 @@ class Source:
                 is_term=span.is_term,
                 is_ordered=span.start in self.sentence.ordered_tokens,
             )
+            if _CLOCK_TIME.fullmatch(
+                slot.text
+            ):  # which says more than a stand-in, and is copied too
+                slot = replace(slot, stand_in=slot.text)
             self.slots.append(slot)
 
     def _copy(self, word: SourceToken) -> None:
@@ -186,7 +202,7 @@ def _stand_in_pattern(stand_in: str) -> regex.Pattern[str]:
 def _pattern(text: str) -> regex.Pattern[str]:
     """Also finds the text respelt, as 1.000 is for 1,000 and 5 % for 5%."""
     units = (
-        r"[.,']?" if unit["separator"] else regex.escape(unit[0]) for unit in _UNIT.finditer(text)
+        r"[.,:']?" if unit["separator"] else regex.escape(unit[0]) for unit in _UNIT.finditer(text)
     )
     before = f"(?<!{_RUNS_ON})" if regex.match(_RUNS_ON, text[0]) else ""
     after = f"(?!{_RUNS_ON})" if regex.match(_RUNS_ON, text[-1]) else ""

@@ -50,6 +50,9 @@ def translator(chat_model, tmp_path_factory):
         "Das Haus ist alt.",
         '"Das Haus ist alt."',
         "Sure! Here is the translation:\n\nDas Haus ist alt.\n\nLet me know if you need more.",
+        'Das Haus ist alt. (Note: "Haus" means house.)',
+        "Das Haus ist alt. I hope this helps!",
+        "Das Haus\n\nist alt.",
         "**Translation:** Das Haus ist alt.",
         "German: „Das Haus ist alt.“",
         "```\nDas Haus ist alt.\n```",
@@ -86,6 +89,11 @@ def test_a_text_about_translating_is_not_taken_for_talk():
         ("It costs 1.25 euros.", ["Es kostet 125 Euro."], "Es kostet 1.25 Euro."),
         ("In the U.S. of the 1930s.", ["In den USA der 1930er."], "In den USA der 1930er."),
         ("It was May 30, 2005.", ["Es war der 30. Mai 2005."], "Es war der 30. Mai 2005."),
+        (
+            "Open from 9 am to 5:30 p.m.",
+            ["Offen von 09.00 bis 17.30."],
+            "Offen von 09:00 bis 17:30.",
+        ),
         ("On the 3rd day.", ["Am 3. Tag."], "Am 3. Tag."),
         ("A 13-year-old boy.", ["Ein 13-jähriger Junge."], "Ein 13-jähriger Junge."),
         ("Input and output.", ["Ein- und Ausgabe."], "Ein- und Ausgabe."),
@@ -180,6 +188,12 @@ def test_a_failure_is_an_error_that_quotes_nothing(server, translator, answer):
     assert len(server.calls) == 1
 
 
+def test_one_failure_leaves_the_other_texts(server, translator):
+    server.answer = lambda text: (500, {}) if "car" in text else "Das Haus."
+    replies = translator.translate_batch(["The house.", "The car."])
+    assert [(r.text, bool(r.status.code)) for r in replies] == [("Das Haus.", False), ("", True)]
+
+
 def test_a_slow_server_meets_the_deadline(server, chat_model, tmp_path):
     server.answer = lambda _: time.sleep(3) or "Das Haus."
     with (
@@ -232,6 +246,8 @@ def test_in_a_vote_it_translates_what_the_memory_cannot_and_is_left_out_when_it_
     run(*train_arguments(toy_data / "train", tmp_path / "model", *options))
     with tilmach.load(tmp_path / "model") as translator:
         assert translator.translate(foreign) == "今天天气很冷。"
+        server.answer = lambda _: "朋友购买茶叶。"
+        assert translator.translate("دوست چاينى ئالدى.") == "朋友购买茶叶。"
         server.answer = lambda _: (503, {})
         [reply] = translator.translate_batch([known[0]])
         assert (reply.text, reply.missing_services) == (known[1], ["decoder-chat"])

@@ -14,6 +14,7 @@ TERM = "Der Drucker ist alt.", "Der Plotter ist alt."
     [
         ([TERM], "Der Plotter und die Druckerei sind neu."),
         ([TERM, ("Ein Drucker steht da.", "Ein Drucker stand da.")], TEXT),  # it was also kept
+        ([("Ein Drucker ist alt.", "Das Gerät ist alt.")], "Der Gerät und die Druckerei sind neu."),
         ([("Der Bus ist da.", "Ein Bus ist da.")], TEXT),  # grammar
         ([("Drucker sind heute sehr teuer.", "Viel Geld kosten solche Geräte nun!")], TEXT),
         ([("Hier sind Drucker und Tische.", "Hier sind Tische und Drucker.")], TEXT),
