@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tilmach_common.console import counted
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
@@ -45,7 +46,7 @@ class Corpus:
         """What was read and what was left out, in one line for the user."""
         parts = []
         if self.pairs or not self.passed_over:
-            parts.append(f"{len(self.pairs):,} pair{'' if len(self.pairs) == 1 else 's'}")
+            parts.append(counted(len(self.pairs), "pair"))
         parts += (
             f"source in column {source + 1}, target in column {target + 1}"
             for source, target in dict.fromkeys(self.columns)

@@ -14,7 +14,11 @@ class AttestedWords {
  public:
   AttestedWords(const SourceSentence& sentence, const PhraseTable& table)
       : words_(sentence.words.size()) {
-    if (sentence.evidence.weights.empty() || table.score_count != kTableScores) return;
+    const auto is_learnt = [](const ExampleWeights& example) { return example.count > 0; };
+    if (table.score_count != kTableScores ||
+        std::ranges::none_of(sentence.evidence.weights, is_learnt)) {
+      return;  // only learnt phrases are doubted
+    }
     for (std::size_t i = 0; i < sentence.content.size(); ++i) {
       Word& word = words_[i];
       word.is_content = sentence.content[i].importance >= kLeastImportance;

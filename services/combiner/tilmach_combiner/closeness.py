@@ -41,10 +41,11 @@ class Closeness:
     def fit(
         cls, outside_systems: Sequence[str], dev: Sequence[Candidates], lm: LanguageModel
     ) -> Self:
-        costs = [cost for each in dev if (cost := _cost(each, outside_systems, lm))]
-        usual = sum(nats for nats, _ in costs) / max(1, sum(tokens for _, tokens in costs))
+        costs = [_cost(each, outside_systems, lm) for each in dev]
+        known = list(filter(None, costs))
+        usual = sum(nats for nats, _ in known) / max(1, sum(tokens for _, tokens in known))
         unscaled = cls(list(outside_systems), usual, 0, 0)
-        distances = [unscaled._distance(each, _cost(each, outside_systems, lm)) for each in dev]
+        distances = list(map(unscaled._distance, dev, costs))
         near, far = np.percentile(distances, _PERCENTILES).tolist()
         return replace(unscaled, near=near, far=max(far, near + _LEAST_RAMP))
 

@@ -1,8 +1,8 @@
 """A sentence as an outside voter reads it: as text, with stand-ins for what it would spoil."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 import regex
@@ -69,11 +69,11 @@ class Source:
         self.lone_marks: list[TargetToken] = []  # quotation marks and brackets with no partner
         for span in sorted(sentence.forced_spans, key=lambda span: span.start):
             self._take(span)
-        taken = {word for slot in self.slots for word in slot.words}
-        for word in self.words:
-            is_free = word.kind != TOKEN_KIND_PUNCTUATION and word.word_index not in taken
-            if is_free and not can_spell(self.text_of(word)):
+        for word in self.free_words():
+            if not can_spell(self.text_of(word)):
                 self._copy(word)
+        # With none to go by, a network would make a sentence up.
+        self.has_free_words = bool(self.free_words())
         self.slots.sort(key=lambda slot: slot.words.start)
         # What is not even tried as it is written.
         self.unsafe = frozenset(
@@ -100,13 +100,12 @@ class Source:
         ):
             raise InvalidInputError("this system needs the sentence's text, and all of its words")
 
-    @cached_property
-    def has_free_words(self) -> bool:
-        """With none to go by, a network would make a sentence up."""
+    def free_words(self) -> list[SourceToken]:
+        """Those that are left to the voter: neither in a slot, nor punctuation."""
         taken = {word for slot in self.slots for word in slot.words}
-        return any(
-            w.kind != TOKEN_KIND_PUNCTUATION and w.word_index not in taken for w in self.words
-        )
+        return [
+            w for w in self.words if w.kind != TOKEN_KIND_PUNCTUATION and w.word_index not in taken
+        ]
 
     def text_of(self, first: SourceToken, last: SourceToken | None = None) -> str:
         return self.sentence.text[first.start - self._offset : (last or first).end - self._offset]
@@ -167,21 +166,20 @@ class Source:
         elif not tokens or tokens[0].origin != ORIGIN_COPIED:  # only the tables lack such a word
             rest = (t.text for t in self.tokens[span.end :] if t.word_index == last.word_index)
             ending = "".join(rest)
+            text = (
+                self._target.join(span.target_tokens) if tokens[1:] else "".join(span.target_tokens)
+            )
+            # A time says more than a stand-in, and is copied as well.
+            stand_in = text if _CLOCK_TIME.fullmatch(text) else self._next_stand_in()
             slot = Slot(
                 range(first.word_index, last.word_index + 1),
                 tokens,
-                self._target.join(span.target_tokens)
-                if tokens[1:]
-                else "".join(span.target_tokens),
-                self._next_stand_in(),
+                text,
+                stand_in,
                 ending and f"-{ending}",
                 is_term=span.is_term,
                 is_ordered=span.start in self.sentence.ordered_tokens,
             )
-            if _CLOCK_TIME.fullmatch(
-                slot.text
-            ):  # which says more than a stand-in, and is copied too
-                slot = replace(slot, stand_in=slot.text)
             self.slots.append(slot)
 
     def _copy(self, word: SourceToken) -> None:
