@@ -211,6 +211,13 @@ def test_a_key_for_another_service_is_never_sent(server, chat_model):
     assert KEY not in str(server.calls[-1][0])
 
 
+def test_a_model_with_no_memory_is_no_base_for_one(chat_model, tmp_path):
+    for tag, word in (("en", "house"), ("de", "Haus")):
+        (tmp_path / f"pairs.{tag}").write_text("".join(f"{word} {n}\n" for n in range(20)))
+    command = train_arguments(tmp_path / "pairs", tmp_path / "new", source="en", target="de")
+    assert "made with no memory" in run(*command, "--from", chat_model, status=1)[1]
+
+
 def test_a_stored_address_alone_cannot_send_text_off_the_machine(monkeypatch):
     from tilmach_pretrained.chat import allowed
     from tilmach_pretrained.settings import ChatSettings

@@ -57,6 +57,11 @@ class BaseModel:
     def check_corpus(self, train: Sequence[CleanPair], dev: Sequence[CleanPair]) -> None:
         """Tuning on sentences that its tables have seen would trust them far too much."""
         before = [self.manifest.training[name] for name in ("training_pairs", "dev_pairs")]
+        if not before[0]:
+            raise InvalidInputError(
+                f"{self.path} was made with no memory, so there is nothing to build on. Leave out "
+                "--from, and give its --pretrained or --chat-server again."
+            )
         if before != [len(train), len(dev)]:
             raise InvalidInputError(
                 f"{self.path} was made from {before[0]:,} training and {before[1]:,} dev pairs, "
