@@ -118,9 +118,9 @@ class Combiner:
             content = SourceContent(candidates.source, self.negates)
             if any(nbest.system in outside for nbest in candidates.lists):
                 content.expected_length = 0  # such a voter leaves no clause out for lack of words
-        ballots = Ballots.collect(
-            with_copies_translated(candidates.lists, outside), settings, content
-        )
+        lm = self.lms.get(features.LANGUAGE_MODEL)
+        lists = with_copies_translated(candidates.lists, outside, lm)
+        ballots = Ballots.collect(lists, settings, content)
         votes = native.NgramVotes(ballots.native)
         if settings.vote == Vote.SENTENCE:
             return WholeHypotheses.of(ballots, votes)

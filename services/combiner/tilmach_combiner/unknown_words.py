@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from tilmach_common.model.vocabulary import UNKNOWN
+from tilmach_common.ngram.language_model import LanguageModel
 from tilmach_common.rpc.nbest import check_nbest, hypothesis_tokens
 from tilmach_common.v1.common_pb2 import ORIGIN_COPIED, NBestList, TargetToken
 
@@ -10,17 +12,22 @@ _MOST_TOKENS = 5  # of one word's translation
 
 
 def with_copies_translated(
-    lists: Sequence[NBestList], outside_systems: Collection[str]
+    lists: Sequence[NBestList], outside_systems: Collection[str], lm: LanguageModel | None
 ) -> Sequence[NBestList]:
-    """Otherwise the copy would win, since all of those systems agree on it."""
+    """Otherwise the copy would win, since all of those systems agree on it.
+
+    A link to a new word is a guess, and a wrong one would lose the word. So the translation must be
+    new to the memory too, and must have no other link.
+    """
     outside = next((nbest for nbest in lists if nbest.system in outside_systems), None)
-    if outside is None:
+    if outside is None or lm is None:
         return lists
     check_nbest(outside)
     translations: dict[int, list[TargetToken]] = defaultdict(list)
     for token in hypothesis_tokens(outside):
-        for word in token.source_words if not token.origin and token.text[-1:].isalnum() else ():
-            translations[word].append(token)
+        is_new = token.text[-1:].isalnum() and lm.vocabulary.id(token.text) == UNKNOWN
+        if is_new and not token.origin and len(token.source_words) == 1:
+            translations[token.source_words[0]].append(token)
     usable = {word: own for word, own in translations.items() if len(own) <= _MOST_TOKENS}
     return [
         nbest if nbest.system in outside_systems else _translated(nbest, usable) for nbest in lists
