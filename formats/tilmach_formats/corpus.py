@@ -25,8 +25,8 @@ from tilmach_formats.document import UnknownFormatError
 from tilmach_formats.pairs import Pair
 from tilmach_formats.tables import NoHeaderError, read_table
 
-_TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx", ".tab", ".txt")  # Excel's "Unicode text" is TSV
-_OTHER_KINDS = "of other kinds"
+TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx", ".tab", ".txt")  # Excel's "Unicode text" is TSV
+OTHER_KINDS = "of other kinds"
 _LOCALE_WITHIN = 3  # folders above a file that is named, as in ug/LC_MESSAGES/django.po
 _SAMPLED_PAIRS, _SAMPLED_CHARACTERS = 500, 10_000
 
@@ -122,7 +122,7 @@ class _Reader:
             return LocaleFile(path, top, self._languages, self._encoding, is_named=True)
         if suffix in PAIR_READERS:
             return self._memory(path)
-        if suffix in _TABLE_SUFFIXES:
+        if suffix in TABLE_SUFFIXES:
             return self._table(path)
         return self._prefixed(path)
 
@@ -149,11 +149,11 @@ class _Reader:
 
     def _in_folder(self, folder: Path) -> Iterator[Corpus | LocaleFile]:
         by_prefix: defaultdict[Path, list[Path]] = defaultdict(list)
-        for path in _files_below(folder):
+        for path in files_below(folder):
             suffix = path.suffix.lower()
             if suffix in LOCALE_SUFFIXES:
                 yield LocaleFile(path, folder, self._languages, self._encoding)
-            elif suffix in PAIR_READERS or suffix in _TABLE_SUFFIXES:
+            elif suffix in PAIR_READERS or suffix in TABLE_SUFFIXES:
                 try:
                     corpus = (
                         self._memory(path) if suffix in PAIR_READERS else self._found_table(path)
@@ -174,7 +174,7 @@ class _Reader:
             if prefixes.has_both_sides(files, *self._languages):
                 yield self._prefixed(prefix)
             else:
-                self._passed_over[_OTHER_KINDS] += len(files)
+                self._passed_over[OTHER_KINDS] += len(files)
 
     def _found_table(self, path: Path) -> Corpus:
         """A folder may hold any table. One with no header counts only if its scripts tell."""
@@ -201,7 +201,7 @@ class _Reader:
             except UnknownFormatError:
                 if any(file.is_named for file in reading.files):
                     raise
-                self._passed_over[_OTHER_KINDS] += len(reading.files)
+                self._passed_over[OTHER_KINDS] += len(reading.files)
             else:
                 yield reading.files[0], corpus
 
@@ -225,7 +225,7 @@ class _Reader:
         return True
 
 
-def _files_below(folder: Path) -> Iterator[Path]:
+def files_below(folder: Path) -> Iterator[Path]:
     """In order, without hidden files, Office's lock files and JavaScript's dependencies."""
 
     def refuse(error: OSError) -> None:
@@ -246,9 +246,9 @@ def check_languages(corpus: Corpus, source: str, target: str) -> None:
     ]
     languages = get_language(source), get_language(target)
     for side, language, scripts in zip(("source", "target"), languages, found, strict=True):
-        if _may_write(language, scripts):
+        if may_write(language, scripts):
             continue
-        swapped = all(map(_may_write, languages, reversed(found)))
+        swapped = all(map(may_write, languages, reversed(found)))
         raise InvalidInputError(
             f"{corpus.name}: the {side} side is in {scripts[0]} script, which {language.tag} does "
             "not use. "
@@ -256,5 +256,6 @@ def check_languages(corpus: Corpus, source: str, target: str) -> None:
         )
 
 
-def _may_write(language: Language, scripts: list[str]) -> bool:
+def may_write(language: Language, scripts: list[str]) -> bool:
+    """Whether the language uses any of the scripts. True if either is unknown."""
     return not (language.scripts and scripts) or not set(scripts).isdisjoint(language.scripts)

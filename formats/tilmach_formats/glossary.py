@@ -7,13 +7,11 @@ from pathlib import Path
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.v1.translator_pb2 import Term
-from tilmach_formats.bilingual.locales import OtherLanguagesError
 from tilmach_formats.corpus import Corpus, by_reason, check_languages, read_corpus
 from tilmach_formats.tables import read_table
+from tilmach_formats.tbx import in_either_chinese
 
 logger = logging.getLogger(__name__)
-
-_OTHER_CHINESE = {"zh": "zh-Hant", "zh-Hant": "zh"}
 
 
 def read_glossary(path: Path, source: str, target: str, encoding: str = "") -> list[Term]:
@@ -52,13 +50,6 @@ def read_glossary(path: Path, source: str, target: str, encoding: str = "") -> l
 
 
 def _read_term_base(path: Path, source: str, target: str, encoding: str) -> Corpus:
-    """Either kind of Chinese will do, if the one that is wanted is missing."""
     if not path.is_file():
         raise InvalidInputError(f"cannot read {path}: there is no such file")
-    try:
-        return read_corpus(path, source, target, encoding)
-    except OtherLanguagesError as error:
-        try:
-            return read_corpus(path, source, _OTHER_CHINESE[target], encoding)
-        except (KeyError, OtherLanguagesError):
-            raise error from None
+    return in_either_chinese(lambda tag: read_corpus(path, source, tag, encoding), target)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.lines import read_lines
+from tilmach_common.text.scripts import script_of
 from tilmach_formats.bilingual.columns import Columns
 from tilmach_formats.pairs import Pair
 
@@ -34,8 +35,13 @@ def read_table(
     *,
     needs_header: bool = False,
     on_choice: Callable[[tuple[int, int]], object] = lambda _: None,
+    left_out: Counter[str] | None = None,
 ) -> Iterator[Pair]:
-    """`source` and `target` are canonical language tags. `on_choice` gets their columns."""
+    """`source` and `target` are canonical language tags. `on_choice` gets their columns.
+
+    `left_out` is for a noisy table, such as a dictionary. It counts the rows with too many
+    columns, which are otherwise an error.
+    """
     columns = Columns(str(path), source, target, on_choice)
     if path.suffix.lower() == ".xlsx":
         sheets = _sheets(path)
@@ -44,13 +50,15 @@ def read_table(
             return (pair for pairs in named for pair in pairs)
     else:
         lines = list(read_lines(path, encoding))
-        if (pairs := _text_pairs(path, lines, columns)) is not None:
+        if (pairs := _text_pairs(path, lines, columns, left_out)) is not None:
             return pairs
     if needs_header:
         raise NoHeaderError(f"{path}: no header names {source} and {target}")
     if path.suffix.lower() == ".xlsx":
         return _headless_pairs(next(filter(None, sheets), []), columns)
-    return _headless_pairs(list(_rows(path, lines, 0, *_shape(lines[:_SAMPLED_ROWS]))), columns)
+    shape = _shape(lines[:_SAMPLED_ROWS], may_hold_lists=left_out is not None)
+    rows = _rows(path, lines, 0, *shape, left_out)
+    return _headless_pairs(list(rows), columns)
 
 
 def _sheets(path: Path) -> list[list[_NumberedRow]]:
@@ -78,14 +86,16 @@ def _sheet_pairs(sheet: list[_NumberedRow], columns: Columns) -> Iterator[Pair] 
     return None
 
 
-def _text_pairs(path: Path, lines: list[str], columns: Columns) -> Iterator[Pair] | None:
+def _text_pairs(
+    path: Path, lines: list[str], columns: Columns, left_out: Counter[str] | None
+) -> Iterator[Pair] | None:
     """None if they have no header."""
     samples = {mark: [_split(line, mark) for line in lines[:_SAMPLED_ROWS]] for mark in _DELIMITERS}
     for number in range(1, min(len(lines), _HEADER_WITHIN) + 1):
         for delimiter, sample in samples.items():
             header = sample[number - 1]
             if len(header) > 1 and (found := columns.named_in(header, sample[number:])):
-                return _pairs(_rows(path, lines, number, delimiter, len(header)), found)
+                return _pairs(_rows(path, lines, number, delimiter, len(header), left_out), found)
     return None
 
 
@@ -121,7 +131,7 @@ def _pairs(rows: Iterable[_NumberedRow], columns: tuple[int, int]) -> Iterator[P
         )
 
 
-def _shape(lines: list[str]) -> tuple[str, int]:
+def _shape(lines: list[str], *, may_hold_lists: bool) -> tuple[str, int]:
     """The delimiter and the number of columns that fit the most lines."""
     shapes: Counter[tuple[str, int]] = Counter()
     for delimiter in _DELIMITERS:
@@ -129,7 +139,18 @@ def _shape(lines: list[str]) -> tuple[str, int]:
             filled = [i for i, cell in enumerate(_split(line, delimiter), 1) if cell.strip()]
             if len(filled) > 1:
                 shapes[delimiter, filled[-1]] += 1
-    return max(shapes, key=shapes.__getitem__, default=(_DELIMITERS[0], 2))
+    best = max(shapes, key=shapes.__getitem__, default=(_DELIMITERS[0], 2))
+    if may_hold_lists and best[0] != "\t":
+        # In "book,书;书籍" both marks fit, but only the comma divides one script from another.
+        tied = (shape for shape in shapes if shapes[shape] == shapes[best])
+        return max(tied, key=lambda shape: _divided_scripts(lines, shape[0]))
+    return best
+
+
+def _divided_scripts(lines: list[str], delimiter: str) -> int:
+    """How many lines change script at their first delimiter."""
+    halves = (line.partition(delimiter) for line in lines)
+    return sum(script_of(before[::-1]) != script_of(after) for before, _, after in halves)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -161,7 +182,12 @@ def _tsv_rows(lines: list[str], width: int) -> Iterator[_NumberedRow]:
 
 
 def _rows(
-    path: Path, lines: list[str], skip: int, delimiter: str, width: int
+    path: Path,
+    lines: list[str],
+    skip: int,
+    delimiter: str,
+    width: int,
+    left_out: Counter[str] | None,
 ) -> Iterator[_NumberedRow]:
     """Yields the rows that are not empty, with their line numbers."""
     body = lines[skip:]
@@ -174,6 +200,9 @@ def _rows(
     try:
         for number, row in rows:
             if len(row) > width and any(map(str.strip, row[width:])):
+                if left_out is not None:
+                    left_out["with too many columns"] += 1
+                    continue
                 raise InvalidInputError(
                     f"{path}, line {skip + number}: {len(row)} columns, not {width}. Quote text "
                     "that holds the separator, or add a header that names the two languages."

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from tilmach_formats.bilingual.codes import segment_text
-from tilmach_formats.bilingual.locales import no_unit_error, tags_for
+from tilmach_formats.bilingual.locales import OtherLanguagesError, no_unit_error, tags_for
 from tilmach_formats.document import Upload
 from tilmach_formats.pairs import Pair
 from tilmach_formats.xml_files import (
@@ -28,6 +28,9 @@ _NOT_TO_BE_USED = re.compile(
 _PREFERRED = re.compile(r"preferred|standardized|recommended|approved")
 _SECONDARY = re.compile(r"admitted|synonym|variant|abbreviation|acronym|shortform")
 _WRAPPING = re.compile(r"\s*\n\s*")
+_OTHER_CHINESE = {"zh": "zh-Hant", "zh-Hant": "zh"}
+
+_Result = TypeVar("_Result")
 
 
 class _Term(NamedTuple):
@@ -42,6 +45,39 @@ def tbx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
     A term that names several concepts goes with the one that ranks it highest. If that leaves
     different translations, none can be forced, and the term is left out.
     """
+    meanings: defaultdict[str, list[tuple[_Term, str]]] = defaultdict(list)
+    for term, translations in _translated_terms(upload, left_out):
+        meanings[term.text].append((term, translations[0].text))
+    for found in meanings.values():
+        term, target = min(found, key=lambda meaning: meaning[0].rank)
+        if any(other.rank == term.rank and text != target for other, text in found):
+            left_out["with several meanings"] += 1
+        else:
+            yield Pair(term.line, term.text, target)
+
+
+def all_tbx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
+    """Each source term with every translation of its concept, the preferred one first."""
+    for term, translations in _translated_terms(upload, left_out):
+        for translation in translations:
+            yield Pair(term.line, term.text, translation.text)
+
+
+def in_either_chinese(read: Callable[[str], _Result], target: str) -> _Result:
+    """Calls `read` with the target's tag, and with the other kind of Chinese if that is missing."""
+    try:
+        return read(target)
+    except OtherLanguagesError as error:
+        try:
+            return read(_OTHER_CHINESE[target])
+        except (KeyError, OtherLanguagesError):
+            raise error from None
+
+
+def _translated_terms(
+    upload: Upload, left_out: Counter[str]
+) -> Iterator[tuple[_Term, list[_Term]]]:
+    """Each source term of each concept, with the concept's translations, best first."""
     root = parse_xml(upload)
     if local_name(root) not in ("martif", "tbx"):
         raise upload.error("this is not TBX")
@@ -50,21 +86,14 @@ def tbx_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
     target_tags = tags_for(upload.target, declared)
     if declared and not (source_tags and target_tags):
         raise no_unit_error(upload, declared)
-    meanings: defaultdict[str, list[tuple[_Term, str]]] = defaultdict(list)
     for concept in root.iter("{*}termEntry", "{*}conceptEntry"):
         sources, targets = (_terms(concept, tags, left_out) for tags in (source_tags, target_tags))
         if not targets:
             left_out["not translated"] += len(sources)
             continue
-        preferred = min(targets, key=lambda term: term.rank)
+        targets.sort(key=lambda term: term.rank)
         for term in sources:
-            meanings[term.text].append((term, preferred.text))
-    for found in meanings.values():
-        term, target = min(found, key=lambda meaning: meaning[0].rank)
-        if any(other.rank == term.rank and text != target for other, text in found):
-            left_out["with several meanings"] += 1
-        else:
-            yield Pair(term.line, term.text, target)
+            yield term, targets
 
 
 def _terms(concept: Element, tags: set[str], left_out: Counter[str]) -> list[_Term]:
