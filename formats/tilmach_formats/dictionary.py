@@ -4,6 +4,7 @@ Unlike a glossary, a dictionary gives a headword several translations, among lab
 examples. Each translation becomes a pair, and what cannot be used is counted.
 """
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -52,6 +53,7 @@ _HEADING = re.compile(  # a header that names no language
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _HAN_LETTER = re.compile(f"[{_HAN}]")
+_ENTITY = re.compile(r"&#?\w{1,10};")
 _BRACKETED_NUMBER = re.compile(r"[(（]\d{1,2}[)）]")
 _BRACKET = re.compile(r"([(（\[［【〔〖<〈＜{])|([)）\]］】〕〗>〉＞}])|\n")
 _PHONETICS = re.compile(r"(?<!\S)/[^\s/][^/\n]{0,60}(?<!\s)/(?![a-zA-Z])")
@@ -68,7 +70,7 @@ _LABEL = regex.compile(
 _NUMBER = r"(?:\d{1,2}(?:[.．、](?!\d)|[)）])|[a-h]\)|(?:I{2,3}|IV)\.|I\.(?! ?[A-Z]))"
 _FIRST_NUMBER = re.compile(rf"^[^\S\n]*+{_NUMBER}", re.MULTILINE)
 _ANY_NUMBER = re.compile(rf"(?<![^\s{_HAN};；؛,，،、。]){_NUMBER}")
-_BULLET = re.compile(r"[①-⓿❶-➓㈠-㉟■□◆◇●▪►]|(?<!\S)[•*]|\\n|\r|\t")
+_BULLET = re.compile(r"[①-⓿❶-➓㈠-㉟■□◆◇●▪►]|(?<!\S)[•*]+|\\n|\r|\t")
 _SEPARATOR = re.compile(r"[;；؛|｜／。]|\s/|/\s")  # not the slash of km/h
 _COMMA = re.compile(r"、|[,，،](?!\d{3}(?!\d))|(?<!\d)[,，،]")  # not that of 1,500
 _EDGES = " :：*•=–—\ufeff\u200b\u200e\u200f"
@@ -78,7 +80,7 @@ _DAMAGE = re.compile("[\x00-\x1f\x7f\ufffd]")
 _REFERENCE = re.compile(
     r"\s*(?:[=→☞]|(?:see also|cf\.|см\.|(?:参?见|参看|例句?|[同近反]义词)[:：]))"
 )
-_ABBREVIATION = re.compile(rf"[A-Z]+[\d-]*[{_HAN}]")  # part of a sense, as in T恤
+_ABBREVIATION = re.compile(rf"[A-Z][A-Z\d-]{{0,8}}[{_HAN}]")  # part of a sense, as in T恤
 
 
 class _Entry(NamedTuple):
@@ -291,7 +293,8 @@ def _split(cell: str) -> list[str]:
     """The headwords or senses of a cell, without their numbers, labels and notes."""
     if cell.isalpha():  # as most are
         return [cell]
-    return [sense for line in _lines(cell) for sense in _senses_in(line)]
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)  # its ";" ends no sense
+    return [sense for line in _lines(text) for sense in _senses_in(line)]
 
 
 def _lines(text: str) -> list[str]:
