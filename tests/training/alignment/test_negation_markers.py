@@ -16,3 +16,9 @@ def test_a_word_that_only_looks_negative_becomes_an_exception():
     text, negative = [["bless"]] * 5 + [["useless"]] * 5, [False] * 5 + [True] * 5
     negation = learn_exceptions(text, negative, Negation(["less$"], []))
     assert [negation.negates(w) for w in ("bless", "useless", "endless")] == [False, True, True]
+
+
+def test_a_word_that_is_negative_only_beside_a_real_negation_becomes_an_exception():
+    text = [["doubtless"]] * 5 + [["doubtless", "not"]] * 5 + [["useless"]] * 5
+    negation = learn_exceptions(text, [False] * 5 + [True] * 10, Negation(["less$", "^not$"], []))
+    assert [negation.negates(w) for w in ("doubtless", "useless", "not")] == [False, True, True]

@@ -15,6 +15,7 @@ _LEAST_PRECISION = 0.6  # as a lower confidence bound
 _LEAST_SENTENCES = 8
 _MOST_MARKERS = 150
 _EXCEPTION_USES, _EXCEPTION_SHARE = 4, 0.3
+_SHARE_ALONE = 0.12
 
 
 def learn_markers(text: Text, negative: Sequence[bool], seed: Negation) -> Negation:
@@ -48,16 +49,26 @@ def learn_markers(text: Text, negative: Sequence[bool], seed: Negation) -> Negat
 
 
 def learn_exceptions(text: Text, negative: Sequence[bool], negation: Negation) -> Negation:
-    """A word that holds a marker, but is seldom in a negative sentence, does not negate."""
+    """A word that holds a marker, but is seldom in a negative sentence, does not negate.
+
+    Nor does one whose sentences are negative only where another word could be the cause.
+    """
     labels = np.array(negative, np.bool_)
-    exceptions = (
+    suspects = {word: own for word, own in _places(text).items() if negation.negates(word)}
+    rivals = Counter(index for sentences in suspects.values() for index in sentences)
+
+    def is_seldom(sentences: list[int], share: float) -> bool:
+        return len(sentences) >= _EXCEPTION_USES and labels[sentences].mean() < share
+
+    exceptions = [
         word
-        for word, sentences in _places(text).items()
-        if len(sentences) >= _EXCEPTION_USES
-        and word not in negation.markers
-        and negation.negates(word)
-        and labels[sentences].mean() < _EXCEPTION_SHARE
-    )
+        for word, sentences in suspects.items()
+        if word not in negation.markers
+        and (
+            is_seldom(sentences, _EXCEPTION_SHARE)
+            or is_seldom([index for index in sentences if rivals[index] == 1], _SHARE_ALONE)
+        )
+    ]
     return Negation(
         negation.markers, sorted({*negation.exceptions, *(exceptions if labels.any() else ())})
     )
