@@ -95,6 +95,14 @@ def test_a_weight_does_not_go_below_its_floor():
     assert tuner.tune(system.search, start, QUIET, floors={"noise": 0.4}).weights["noise"] == 0.4
 
 
+def test_a_weight_does_not_go_above_its_ceiling():
+    system = PaddingSystem()
+    start = {"word_penalty": -1.0, "model": 1.0, "noise": 0.5}
+    tuner = Tuner(system.references, ZH)
+    assert tuner.tune(system.search, start, QUIET).weights["model"] > 1.1
+    assert tuner.tune(system.search, start, QUIET, ceilings={"model": 1.1}).weights["model"] <= 1.1
+
+
 def test_fixed_weights_stay():
     system = PaddingSystem()
     start = {"word_penalty": -1.0, "model": 1.0, "noise": 0.25}

@@ -6,7 +6,7 @@ ever longer output.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
 from tilmach_training.tuning.candidate_pool import BLEU_ORDER, Candidates
@@ -71,16 +71,18 @@ def maximise_expected_bleu(
     free: NDArray[np.bool_],
     caution: float,
     moving: NDArray[np.bool_] | None = None,
+    bounds: tuple[Vector, Vector] | None = None,
 ) -> Vector:
     """Changes the `free` weights. If only some are `moving`, the others may still be scaled.
 
     `caution` is the price of leaving `start`, near which the candidates were found and beyond which
-    they say little.
+    they say little. `bounds` are the least and the greatest weights, on the scale of `start`.
     """
     objective = ExpectedBleu(candidates)
     # If one candidate has nearly all the probability, there is no gradient to follow.
     score_spread = (objective.features @ (start * free).astype(np.float32)).std()
-    start = np.where(free, start / max(1, score_spread / _MOST_SCORE_SPREAD), start)
+    scale = np.where(free, 1 / max(1, score_spread / _MOST_SCORE_SPREAD), 1)
+    start = start * scale
     spreads = objective.features.std(axis=0, dtype=np.float64)
     # A feature that hardly varies must not get a huge weight from a handful of sentences.
     units = (free if moving is None else moving) / np.maximum(spreads, 0.3)
@@ -92,7 +94,16 @@ def maximise_expected_bleu(
             100 * (2 * caution * steps - gradient * units),
         )
 
+    # Bringing a weight within its bounds afterwards would undo the balance that the others found.
+    limits = np.tile([[-np.inf], [np.inf]], len(start))
+    if bounds:
+        np.divide(np.array(bounds) * scale - start, units, out=limits, where=units > 0)
     result = minimize(
-        loss, np.zeros_like(start), jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}
+        loss,
+        np.zeros_like(start),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=Bounds(*limits),
+        options={"maxiter": _ITERATIONS},
     )
     return np.asarray(start + result.x * units)

@@ -54,24 +54,28 @@ class Tuner:
         *,
         fixed: Collection[str] = (),
         floors: Weights | None = None,
+        ceilings: Weights | None = None,
         only: Collection[str] | None = None,
+        sparse: Collection[str] = (),
     ) -> Tuned:
         """Returns the round that really scored best.
 
         `search` translates the dev set, and gives feature values in the order of `weights`.
         `fixed` weights are outside the weights' scale. If `only` some of the others move, the rest
-        set the scale.
+        set the scale. `sparse` features seldom occur, so their large weights do not set it.
         """
         metric = bleu_metric(self.language.tag, self.references)
         pool = CandidatePool(self.references, metric.tokenizer, characters=self.with_chrf)
         free = np.array([name not in fixed for name in weights])
         vector = np.array(list(weights.values()))
         least = np.array([(floors or {}).get(name, -np.inf) for name in weights])
-        vector = np.maximum(vector, least)
+        most = np.array([(ceilings or {}).get(name, np.inf) for name in weights])
+        vector = np.clip(vector, least, most)
         weights = dict(zip(weights, vector.tolist(), strict=True))
         # Beam thresholds and posteriors depend on the weights' scale, so it stays the same.
         moving = free if only is None else np.array([name in only for name in weights])
         scaling = free if only is None else free & ~moving
+        scaling = scaling & np.array([name not in sparse for name in weights])
         norm = np.abs(vector[scaling]).sum()
         best, best_aim, last_gain = Tuned(weights, -1.0), -1.0, 0
         for done in range(1, self.rounds + 1):
@@ -91,11 +95,18 @@ class Tuner:
             progress.report(done, self.rounds, progress.result)
             if done == min(self.rounds, last_gain + self.patience) or not added:
                 break
-            start = np.where(free, vector * self.sharpness / norm, vector)
+            scale = np.where(free, self.sharpness / norm, 1)
             # Early pools hold few bad translations, so a bold step would overshoot into them.
             caution = self.caution * max(1, _FIRST_CAUTION / 2 ** (done - 1))
-            moved = maximise_expected_bleu(pool.candidates(), start, free, caution, moving)
+            moved = maximise_expected_bleu(
+                pool.candidates(),
+                vector * scale,
+                free,
+                caution,
+                moving,
+                (least * scale, most * scale),
+            )
             vector = np.where(free, moved * norm / np.abs(moved[scaling]).sum(), vector)
-            vector = np.maximum(vector, least)
+            vector = np.clip(vector, least, most)
             weights = dict(zip(weights, vector.tolist(), strict=True))
         return best

@@ -13,6 +13,7 @@ from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
 _FOLDS = 2
 _FLOORS = {"coverage": 0.1, "kept_negation": 2.0}  # BLEU alone would make it cheap to lose content
+_CEILINGS = {"added_negation": -0.4}  # and might pay for any common word, such as "not"
 _FOLD_ROUNDS, _FOLD_NBEST_SIZE = 3, 25  # enough to compare by
 _SHARPNESS = 30.0  # twice a decoder's, since the vote has twice the features
 _RUN = 20  # neighbouring sentences are alike, so they go to one fold
@@ -59,6 +60,7 @@ class VoteTuning:
             self._start,
             progress,
             floors=_FLOORS,
+            ceilings=_CEILINGS,
         )
 
     def _search(self, sentences: Sequence[int], weights: Weights, size: int) -> Iterator[NBestList]:
