@@ -27,6 +27,10 @@ def corpus(data: Path, language: str, part: str) -> Path:
     return data / "corpora" / f"{language}-zh" / part
 
 
+def dictionaries(data: Path, language: str) -> list[Path]:
+    return [data / "dictionaries" / name for name in (f"{language}-zh", "names")]
+
+
 def read_part(data: Path, language: str, part: str) -> Corpus:
     return read_corpus(corpus(data, language, part), language, "zh")
 
@@ -77,12 +81,18 @@ def measure(
 
 
 def train(
-    data: Path, language: str, out: Path, *options: str, gold: bool = True, text: Path | None = None
+    data: Path,
+    language: str,
+    out: Path,
+    *options: str,
+    gold: bool = True,
+    text: Path | None = None,
+    dev: str = "dev",
 ) -> Cost:
     """Trains on the language's training set, or on `text` in its place."""
     command = [*TILMACH, "train", f"--source={language}", "--target=zh", f"--out={out}"]
     command += [f"--train={text or corpus(data, language, 'train')}"]
-    command += [f"--dev={corpus(data, language, 'dev')}"]
+    command += [f"--dev={corpus(data, language, dev)}"]
     if gold:
         command.append(f"--morphology={data / 'morphology' / language / 'train.tsv'}")
     return measure([*command, *options])

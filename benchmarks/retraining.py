@@ -72,6 +72,7 @@ def main() -> None:
 
 def retrain(model: BaseModel, inputs: Inputs, out: Path) -> None:
     inputs = replace(inputs, granularities=model.granularities, vote=model.vote)
+    inputs = replace(inputs, has_own_dev=False)  # the old dev set must not weigh the new segments
     tuned = map(settings_folder, model.granularities)
     with Workspace.open(out, None) as workspace:
         for part in (*tuned, combiner.SETTINGS_FOLDER, combiner.QUALITY_FOLDER):

@@ -38,9 +38,18 @@ def train(
         list[Path] | None,
         typer.Option(metavar="TSV", help="Words or sentences with their morphs; once or more."),
     ] = None,
+    dictionary: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE_OR_FOLDER",
+            help="Optional translations, once or more: a table, TBX or StarDict.",
+        ),
+    ] = None,
     monolingual: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="More target text, for the language models."),
+        typer.Option(
+            metavar="FILE", help="More target text, for the language models. May be gzipped."
+        ),
     ] = None,
     lm: Annotated[
         Arch | None,
@@ -79,7 +88,9 @@ def train(
     base: Annotated[
         Path | None,
         typer.Option(
-            "--from", metavar="FOLDER", help="Add voters, --lm or --monolingual to this model."
+            "--from",
+            metavar="FOLDER",
+            help="Add voters, --lm, --dictionary or --monolingual to this model.",
         ),
     ] = None,
     granularity: Annotated[
@@ -116,7 +127,7 @@ def train(
         if not (pretrained or chat_server):
             raise InvalidInputError("give --train, or else --pretrained or --chat-server")
         learning = dev, morphology, monolingual, lm, seq2seq, pretrained_minutes, base, granularity
-        if any(learning) or options != VoteOptions():
+        if any(learning) or dictionary or options != VoteOptions():
             raise InvalidInputError(
                 "without --train there is nothing to learn or tune, so give only --pretrained, "
                 "--chat-server and --chat-model"
@@ -133,7 +144,9 @@ def train(
     with resumable():
         check_replaceable(out)
         files = train or (), dev, morphology or (), monolingual
-        inputs = read_inputs(source, target, *files, granularity or (), options, encoding)
+        inputs = read_inputs(
+            source, target, *files, granularity or (), options, encoding, dictionary or ()
+        )
         if old:
             old.check_corpus(inputs.train, inputs.dev)
             inputs = replace(inputs, base=old, granularities=old.granularities, vote=old.vote)

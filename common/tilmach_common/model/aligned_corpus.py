@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilmach_common.model.storage import map_arrays, write_arrays
 from tilmach_common.model.vocabulary import Ids, Sentences
@@ -40,6 +41,11 @@ class AlignedCorpus:
     source: Sentences
     target: Sentences
     alignments: Sequence[Alignment]  # several, where no single one can be trusted
+    weights: NDArray[np.float64] | None = None  # how much each pair counts, unless all count as 1
+
+    def token_weights(self, side: Sentences) -> NDArray[np.float64]:
+        """The weight of each token's pair, for the source or the target."""
+        return np.repeat(np.ones(len(side)) if self.weights is None else self.weights, side.lengths)
 
     def linked_positions(self, alignment: Alignment) -> tuple[Ids, Ids]:
         """The source and the target end of every link, as positions in the whole corpus."""
@@ -48,3 +54,12 @@ class AlignedCorpus:
             np.repeat(self.source.offsets[:-1], counts) + alignment.links[:, 0],
             np.repeat(self.target.offsets[:-1], counts) + alignment.links[:, 1],
         )
+
+    def linked_spans(self, alignment: Alignment) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The first and last target position of each source one. With no link, the last is -1."""
+        sources, targets = self.linked_positions(alignment)
+        size = len(self.source.words)
+        firsts, lasts = np.full(size, len(self.target.words)), np.full(size, -1)
+        np.minimum.at(firsts, sources, targets)
+        np.maximum.at(lasts, sources, targets)
+        return firsts, lasts

@@ -1,6 +1,6 @@
 """What a model learnt about content: which words must be translated, and which negate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +18,11 @@ class StemStatistics(StoredSettings):
 
     stems: dict[str, tuple[float, float]]
     unseen: tuple[float, float]  # of any other stem
+    unlinked: list[str] = field(default_factory=list)  # those that no pair shows a translation of
+
+    @property
+    def linked(self) -> set[str]:
+        return self.stems.keys() - self.unlinked
 
     @classmethod
     def of_model(cls, model: Path) -> Self | None:

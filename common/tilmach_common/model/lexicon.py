@@ -49,7 +49,7 @@ class Lexicon:
         return self.source_given_target[rows] * found, self.target_given_source[rows] * found
 
 
-def _count_links(corpus: AlignedCorpus, alignment: Alignment) -> tuple[Keys, NDArray[np.intp]]:
+def _count_links(corpus: AlignedCorpus, alignment: Alignment) -> tuple[Keys, NDArray[np.number]]:
     source_positions, target_positions = corpus.linked_positions(alignment)
     source, target, null = corpus.source.words, corpus.target.words, np.array(NULL)
     pairs = (
@@ -57,4 +57,11 @@ def _count_links(corpus: AlignedCorpus, alignment: Alignment) -> tuple[Keys, NDA
         pack(np.delete(source, source_positions), null),
         pack(null, np.delete(target, target_positions)),
     )
-    return np.unique(np.concatenate(pairs), return_counts=True)
+    of_source, of_target = map(corpus.token_weights, (corpus.source, corpus.target))
+    weights = (
+        of_source[source_positions],
+        np.delete(of_source, source_positions),
+        np.delete(of_target, target_positions),
+    )
+    keys, rows = np.unique(np.concatenate(pairs), return_inverse=True)
+    return keys, np.bincount(rows, np.concatenate(weights))

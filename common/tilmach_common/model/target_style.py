@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilmach_common.model.manifest import Manifest
-from tilmach_common.model.storage import map_arrays
+from tilmach_common.model.storage import map_arrays, read_typed, write_json
 from tilmach_common.model.system import PHRASE_BASED
-from tilmach_common.model.vocabulary import UNKNOWN, Ids, Vocabulary
+from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.paired_marks import BRACKET_MARKS, CLOSING_MARKS
+
+FOLDER = "content/style"  # within a model
+_FILE = "style.json"
 
 # Outer and inner quotation marks. Where the corpus has none, the language's usual ones serve.
 _STYLES = ("“”‘’", "«»‹›", "„“‚‘", "「」『』", "\"\"''")
@@ -31,13 +35,12 @@ class TargetStyle:
     words: Collection[str] = ()  # folded
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, text: Ids, language: Language) -> Self:
-        """`text` is the corpus's target side."""
-        counts = np.bincount(text, minlength=len(vocabulary))
-        counts[UNKNOWN] = 0
+    def of(cls, vocabulary: Vocabulary, counts: NDArray[np.number], language: Language) -> Self:
+        """`counts` says how often the corpus's target side has each token."""
 
-        def uses(marks: str) -> int:
-            return int(counts[vocabulary.ids(marks[:2])].min())
+        def uses(marks: str) -> float:
+            ids = vocabulary.ids(marks[:2])
+            return 0 if UNKNOWN in ids else float(counts[ids].min())
 
         usual = _STYLES[_USUAL.get(language.tag, 0)]
         # Straight quotes in Chinese are a typist's shortcut, however common they are.
@@ -50,19 +53,28 @@ class TargetStyle:
 
     @classmethod
     def of_model(cls, model: Path) -> Self:
-        """Every phrase table holds the whole target side, in the n-gram model's numbers."""
+        """If a model stores none, its phrase tables still hold the whole target side."""
         manifest = Manifest.load(model)
+        if manifest.verified(model, FOLDER):
+            return cls.load(model / FOLDER)
         language = get_language(manifest.target_language)
         if not (systems := manifest.of_engine(PHRASE_BASED)):
-            return cls.of(Vocabulary(), np.zeros(0, np.uint32), language)
-        vocabulary = "decoder/language_model/vocabulary.json"
+            return cls.of(Vocabulary(), np.zeros(0), language)
+        path = "decoder/language_model/vocabulary.json"
         table = f"decoder/{systems[0].name}/phrase_table"
-        Manifest.load(model, vocabulary, f"{table}/words.npy")
-        return cls.of(
-            Vocabulary.load(model / vocabulary),
+        Manifest.load(model, path, f"{table}/words.npy")
+        vocabulary, text = (
+            Vocabulary.load(model / path),
             map_arrays(model / table, ["words"])["words"],
-            language,
         )
+        return cls.of(vocabulary, np.bincount(text, minlength=len(vocabulary)), language)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*read_typed(folder / _FILE, tuple[str, bool, frozenset[str]]))
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / _FILE, (self.quotes, self.full_width, sorted(self.words)), indent=0)
 
     def paired(self, mark: str, *, opens: bool, depth: int) -> str:
         """One end of a pair, inside `depth` pairs of quotation marks."""

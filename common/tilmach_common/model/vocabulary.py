@@ -1,7 +1,7 @@
 """Numbers for tokens, and a corpus written in those numbers."""
 
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -54,6 +54,11 @@ class Sentences:
             words.extend(row)
             offsets.append(len(words))
         return cls(np.frombuffer(words, np.uint32), np.frombuffer(offsets, np.uint32))
+
+    @classmethod
+    def joined(cls, texts: Sequence["Sentences"]) -> "Sentences":
+        lengths = np.concatenate([text.lengths for text in texts])
+        return cls(np.concatenate([text.words for text in texts]), offsets_of(lengths))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

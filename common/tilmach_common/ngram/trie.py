@@ -52,6 +52,10 @@ class NgramTrie:
         """The nodes of each length, shortest first."""
         return list(map(slice, self.level_starts, self.level_starts[1:]))
 
+    def counts(self, positions: NDArray[np.bool_] | slice = slice(None)) -> NDArray[np.intp]:
+        """How often each n-gram starts at these positions of the text."""
+        return np.bincount(self.nodes_at[:, positions].ravel(), minlength=len(self))
+
     def nodes_of(self, text: Sentences) -> Ids:
         """The node of each whole sentence of the text that the trie was made from."""
         return self.nodes_at[text.lengths - 1, text.offsets[:-1]]

@@ -1,6 +1,7 @@
 """Builds a decoder's input from a segmented sentence, for serving and training alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 
 from tilmach_common.text.codes import is_positional
 from tilmach_common.v1.common_pb2 import (
@@ -24,14 +25,16 @@ def decoder_input(
     terms: Sequence[ForcedSpan] = (),
     evidence: Evidence | None = None,
 ) -> SourceSentence:
-    """Makes a zone of each pair of marks, and forces terms, atoms, copies and lone marks."""
+    """Makes a zone of each pair of marks, and forces terms, names, atoms, copies and lone marks."""
     sentence = SourceSentence(tokens=tokens, forced_spans=terms, evidence=evidence)
     in_terms = {place for term in terms for place in range(term.start, term.end)}
+    sentence.forced_spans.extend(_transcribed_names(tokens, in_terms))
     fixed = {
         place: token
         for place, token in enumerate(tokens)
         if (token.kind == TOKEN_KIND_PROTECTED or token.target or token.pairing)
         and place not in in_terms
+        and not token.is_transcribed
     }
     for zone in list(_zones(fixed)):
         sentence.zones.append(zone)
@@ -64,7 +67,7 @@ def zone_marks(sentence: SourceSentence) -> dict[int, TargetToken]:
 def copied_token(sentence: SourceSentence, span: ForcedSpan) -> TargetToken | None:
     """What a forced span becomes, if it only copies an unknown word or an atom with a class."""
     token = sentence.tokens[span.start]
-    if token.kind == TOKEN_KIND_WORD and span.target_tokens == [token.target]:
+    if token.kind == TOKEN_KIND_WORD and span.target_tokens == [token.target] and not span.is_term:
         return TargetToken(text=token.target, source_words=[token.word_index], origin=ORIGIN_COPIED)
     if not token.atom_class or span.end > span.start + 1 or span.target_tokens != [token.surface]:
         return None
@@ -85,6 +88,18 @@ def forced_tokens(sentence: SourceSentence, span: ForcedSpan) -> list[TargetToke
         TargetToken(text=text, source_words=words, origin=ORIGIN_FORCED)
         for text in span.target_tokens
     ]
+
+
+def _transcribed_names(
+    tokens: Sequence[SourceToken], in_terms: Collection[int]
+) -> Iterator[ForcedSpan]:
+    """Each is a term. The parts of one name are one term, so that they keep their order."""
+    places = {i for i, token in enumerate(tokens) if token.is_transcribed and i not in in_terms}
+    goes_on = {i for i in places if i + 1 in places and tokens[i].target.endswith(("·", " "))}
+    for start in sorted(i for i in places if i - 1 not in goes_on):
+        end = next(i for i in count(start) if i not in goes_on) + 1
+        name = "".join(token.target for token in tokens[start:end]).strip()
+        yield ForcedSpan(start=start, end=end, target_tokens=[name], is_term=True)
 
 
 def _is_suffix(token: SourceToken) -> bool:

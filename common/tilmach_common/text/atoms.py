@@ -47,6 +47,7 @@ class AtomFinder:
     is_foreign: Callable[[str], bool]  # whether a word is in another script
     is_unknown: Callable[[str], bool]  # whether the model lacks a word and its other forms
     is_unknown_name: Callable[[str], bool]  # the same, for a capitalised word inside a sentence
+    is_translatable: Callable[[str], bool] = lambda _: False  # whether such a name is, even so
     translated: Collection[str] = ()  # what looks like an atom, but the corpus translates
     # Whether some voter can translate U.S., and the letters of 19th and 1930s.
     knows_short_forms: bool = False
@@ -117,12 +118,12 @@ class AtomFinder:
         names: set[int] = set()
         for is_capitalised, group in groupby(range(len(words)), capitalised.__getitem__):
             run = list(group) if is_capitalised else []
-            names.update(i for i in run if foreign[i] or self.is_unknown(words[i].surface))
+            names.update(i for i in run if foreign[i] or self._is_name(words[i], self.is_unknown))
             # Visual Studio Code is one name. A sentence's first word has a capital in any case.
             if run and run[0] not in names and (run[0] == 0 or words[run[0] - 1].surface in ".!?"):
                 del run[0]
             if has_lower_case:
-                names.update(i for i in run if self.is_unknown_name(words[i].surface))
+                names.update(i for i in run if self._is_name(words[i], self.is_unknown_name))
             is_latin = bool(run) and bool(_LATIN_RUN.search(words[run[0]].surface))
             least = len(run) / 2 if is_latin else (len(run) + 1) / 2  # others' names are respelt
             if len(names.intersection(run)) >= least and not any(foreign[i] for i in run):
@@ -134,6 +135,9 @@ class AtomFinder:
                 continue
             result[index] = self._as_name(line, word) if is_name else _as_atom(word)
         return result
+
+    def _is_name(self, word: Word, is_unknown: Callable[[str], bool]) -> bool:
+        return is_unknown(word.surface) and not self.is_translatable(word.surface)
 
     def _as_name(self, line: str, word: Word) -> Word:
         """A suffix after an apostrophe is translated, but O'Brien stays whole."""

@@ -81,6 +81,10 @@ class Language:
         """Respells a word in another of the language's scripts, or returns None if it cannot."""
         return None
 
+    def phonetic(self, word: str) -> str:
+        """A folded word in letters from which its sounds are best guessed."""
+        return word
+
     def unweakened_stems(self, stem: str, ending: str) -> dict[str, float]:
         """What a stem may have been before the ending changed its sounds, each with a weight."""
         return {}

@@ -56,6 +56,10 @@ class Uyghur(Language):
             return None
         return str(UgMultiScriptConverter(source, target)(word.lower().translate(_LATIN_VARIANTS)))
 
+    def phonetic(self, word: str) -> str:
+        """Arabic letters say nothing of Uyghur's vowels to a general transliterator."""
+        return self.transliterate(word, "CYRILLIC") or word
+
     def unweakened_stems(self, stem: str, ending: str) -> dict[str, float]:
         """bali+si may be from bala, bësh+i from bash, and oghl+i from oghul."""
         if not ending or (stem[-1] not in _VOWELS and ending[0] not in _VOWELS):

@@ -267,6 +267,8 @@ class SourceToken(_message.Message):
     NEGATES_FIELD_NUMBER: _builtins.int
     UNKNOWN_FIELD_NUMBER: _builtins.int
     IS_LEARNT_FIELD_NUMBER: _builtins.int
+    SENSES_FIELD_NUMBER: _builtins.int
+    IS_TRANSCRIBED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The normalised, lower-cased form that models look up. A suffix carries no "+"."""
     kind: Global___TokenKind.ValueType
@@ -289,7 +291,8 @@ class SourceToken(_message.Message):
     """What sort of protected token this is. Phrase tables know it by its class, not by its text."""
     target: _builtins.str
     """For a quotation mark or bracket: how the target language writes it. For a word that every
-    system must copy, with its suffixes: the copy.
+    system must copy, with its suffixes: the copy. For a transcribed name: the transcription,
+    which ends with "·" or a space if the next word is more of the name.
     """
     pairing: Global___Pairing.ValueType
     """Whether it opens or closes a pair of quotation marks or brackets."""
@@ -303,6 +306,14 @@ class SourceToken(_message.Message):
     """Whether the model knows neither its word nor another form of it. Set on a word's first token."""
     is_learnt: _builtins.bool
     """Whether the model lacks its word, but the request gave that as learnt. Set on a word's first token."""
+    is_transcribed: _builtins.bool
+    """Whether it is a name, and `target` is a guess at how the target language spells it."""
+    @_builtins.property
+    def senses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sense]:
+        """What dictionaries offer for its word, and for phrases that start with it: at most 50, the
+        likeliest first. Set on a word's first token.
+        """
+
     def __init__(
         self,
         *,
@@ -322,14 +333,66 @@ class SourceToken(_message.Message):
         negates: _builtins.bool = ...,
         unknown: _builtins.bool = ...,
         is_learnt: _builtins.bool = ...,
+        senses: _abc.Iterable[Global___Sense] | None = ...,
+        is_transcribed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["atom_class", b"atom_class", "end", b"end", "ends_sentence", b"ends_sentence", "fallback", b"fallback", "fertility", b"fertility", "importance", b"importance", "is_learnt", b"is_learnt", "kind", b"kind", "negates", b"negates", "pairing", b"pairing", "start", b"start", "surface", b"surface", "target", b"target", "text", b"text", "unknown", b"unknown", "word_index", b"word_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atom_class", b"atom_class", "end", b"end", "ends_sentence", b"ends_sentence", "fallback", b"fallback", "fertility", b"fertility", "importance", b"importance", "is_learnt", b"is_learnt", "is_transcribed", b"is_transcribed", "kind", b"kind", "negates", b"negates", "pairing", b"pairing", "senses", b"senses", "start", b"start", "surface", b"surface", "target", b"target", "text", b"text", "unknown", b"unknown", "word_index", b"word_index"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SourceToken: _TypeAlias = SourceToken  # noqa: Y015
+
+@_typing.final
+class Sense(_message.Message):
+    """A translation from a dictionary, which a phrase-based system may use or not."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_TOKENS_FIELD_NUMBER: _builtins.int
+    FURTHER_WORDS_FIELD_NUMBER: _builtins.int
+    STEM_LETTERS_FIELD_NUMBER: _builtins.int
+    DICTIONARIES_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    RARITY_FIELD_NUMBER: _builtins.int
+    IS_GUESS_FIELD_NUMBER: _builtins.int
+    further_words: _builtins.int
+    """How many source words follow the first in its headword."""
+    stem_letters: _builtins.int
+    """The letters of the last source word that are not an ending. 0 means all."""
+    share: _builtins.float
+    """Its share among the senses of those words: above 0, and at most 1."""
+    rarity: _builtins.float
+    """How seldom the training pairs have its headword, from 0 for very often to 1 for never."""
+    is_guess: _builtins.bool
+    """Whether its headword only resembles the word, and is no form of it."""
+    @_builtins.property
+    def target_tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The target tokens: from 1 to 100."""
+
+    @_builtins.property
+    def dictionaries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The number of each dictionary that has it, from 0, in the order in which training read them."""
+
+    def __init__(
+        self,
+        *,
+        target_tokens: _abc.Iterable[_builtins.str] | None = ...,
+        further_words: _builtins.int = ...,
+        stem_letters: _builtins.int = ...,
+        dictionaries: _abc.Iterable[_builtins.int] | None = ...,
+        share: _builtins.float = ...,
+        rarity: _builtins.float = ...,
+        is_guess: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dictionaries", b"dictionaries", "further_words", b"further_words", "is_guess", b"is_guess", "rarity", b"rarity", "share", b"share", "stem_letters", b"stem_letters", "target_tokens", b"target_tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sense: _TypeAlias = Sense  # noqa: Y015
 
 @_typing.final
 class TargetToken(_message.Message):

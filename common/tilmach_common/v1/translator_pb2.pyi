@@ -67,6 +67,8 @@ class _WarningKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_WarningKi
     """A placeholder, code, quotation mark or bracket is missing, new or out of order."""
     WARNING_KIND_MEMORY_MATCH: _WarningKind.ValueType  # 9
     """The translation is from the memory, but was not made for exactly this text, or has rivals."""
+    WARNING_KIND_TRANSCRIBED_NAME: _WarningKind.ValueType  # 10
+    """The model does not know a word, took it for a name, and spelt it by its sounds."""
 
 class WarningKind(_WarningKind, metaclass=_WarningKindEnumTypeWrapper):
     """The subjects of warnings."""
@@ -91,6 +93,8 @@ WARNING_KIND_STRUCTURE: WarningKind.ValueType  # 8
 """A placeholder, code, quotation mark or bracket is missing, new or out of order."""
 WARNING_KIND_MEMORY_MATCH: WarningKind.ValueType  # 9
 """The translation is from the memory, but was not made for exactly this text, or has rivals."""
+WARNING_KIND_TRANSCRIBED_NAME: WarningKind.ValueType  # 10
+"""The model does not know a word, took it for a name, and spelt it by its sounds."""
 Global___WarningKind: _TypeAlias = WarningKind  # noqa: Y015
 
 @_typing.final

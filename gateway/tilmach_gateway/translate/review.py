@@ -108,7 +108,12 @@ class _Review:
             )
             span = words[use.words[0]].start, words[use.words[-1]].end
             self._required.append((target.join(use.target_tokens), span, kind))
-        translatable = [word for word in free if word.kind == TOKEN_KIND_WORD]
+        self._required += [
+            (word.target.strip(), (word.start, word.end), api.WARNING_KIND_UNKNOWN_WORD)
+            for word in free
+            if word.is_transcribed
+        ]
+        translatable = [w for w in free if w.kind == TOKEN_KIND_WORD and not w.is_transcribed]
         needs_words = any(
             not self._required or len(word.surface) > 2 or _has_content(word)
             for word in translatable
@@ -182,7 +187,7 @@ def _word_warnings(
         w for token in best.tokens if token.origin == ORIGIN_COPIED for w in token.source_words
     }
     linked = {word for token in best.tokens if _is_word(token) for word in token.source_words}
-    forced = segment.forced_words
+    forced, listed = segment.forced_words, set(_in_used_senses(segment.words, best.tokens))
     for index, word in enumerate(segment.words):
         if index in forced:
             continue
@@ -193,11 +198,14 @@ def _word_warnings(
         elif index in copied and word.kind == TOKEN_KIND_WORD:
             message = "the model could not translate this word, so it is copied"
             yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
+        elif word.is_transcribed:
+            message = "the model does not know this word, so it is transcribed as a name"
+            yield _about(word, api.WARNING_KIND_TRANSCRIBED_NAME, message)
         elif segment.is_far or (
             has_outside and (word.unknown or word.fallback or not word.fertility)
         ):
             continue  # an outside voter may well know it, and its links are only a guess
-        elif word.unknown:
+        elif word.unknown and index not in listed:
             message = "the model does not know this word, and guessed from its parts"
             yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
         elif word.importance >= _NEVER_OMITTED and index not in linked:
@@ -206,6 +214,17 @@ def _word_warnings(
         if token.atom_class == ATOM_CLASS_NUMBER and best.text[end : end + 1] in NUMERALS:
             message = "a numeral follows this number, and may have changed its value"
             yield _about(segment.words[token.source_words[0]], api.WARNING_KIND_NUMBER, message)
+
+
+def _in_used_senses(words: Sequence[SourceToken], tokens: Sequence[TargetToken]) -> Iterator[int]:
+    """The indexes of the words that are translated as a dictionary has them."""
+    for word in words:
+        if word.unknown or any(sense.further_words for sense in word.senses):
+            index = word.word_index
+            own = "".join(token.text for token in tokens if index in token.source_words).lower()
+            for sense in word.senses:
+                if not sense.is_guess and "".join(sense.target_tokens).lower() in own:
+                    yield from range(index, index + sense.further_words + 1)
 
 
 def _has_content(word: SourceToken) -> bool:

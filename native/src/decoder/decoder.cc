@@ -61,6 +61,12 @@ class NBestBuilder {
       for (std::size_t i = 0; i < option.support.size(); ++i) {
         values[kNearPhrase + i] += option.support[i];
       }
+      if (option.origin == Origin::kTranslated) {
+        options_.dictionary().for_each_held(option.span, option.pair.words, [&](const auto& own) {
+          const auto last = values.end() - own.size();
+          std::transform(own.begin(), own.end(), last, last, std::plus());
+        });
+      }
       previous = &option;
     }
     if (final_jump_) values[kDistortion] -= jump(previous->span, options_.sentence_length());
@@ -103,7 +109,7 @@ NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const
                  std::span<const std::uint8_t> flags, const std::vector<float>& weights,
                  const SearchOptions& settings, std::size_t nbest_size, const Deadline& deadline) {
   check_argument(sentence.words.size() <= kMaxSentenceLength, "the sentence is too long");
-  check_argument(weights.size() == kTranslation + table.score_count, "one weight per feature");
+  check_argument(weights.size() >= kTranslation + table.score_count, "one weight per feature");
   check_argument(settings.table_limit > 0, "the table limit must be positive");
   sentence.evidence.check(sentence.words.size());
   const TranslationOptions options(sentence, table, lm, flags, weights, settings.table_limit);

@@ -9,8 +9,8 @@
 
 namespace tilmach {
 
-// Indexes into a vector of feature values or weights. Translation scores come last because
-// their number depends on the table.
+// Indexes into a vector of feature values or weights. Translation scores come last, and then the
+// features of senses, because their numbers depend on the model.
 enum Feature : std::size_t {
   kUnknownWord,
   kWordPenalty,
@@ -35,6 +35,7 @@ enum Feature : std::size_t {
   // -1 for such a phrase that the table lacks.
   kNearNewPhrase,
   kLearntNewPhrase,
+  kDictionaryNewPhrase,  // the same for a dictionary's
   kOverruledChoice,  // minus how far a phrase goes against the user's or the table's firm choices
   kTranslation,
 };
@@ -59,6 +60,7 @@ inline std::vector<std::string> decoder_feature_names() {
   names[kRecentPhrase] = "evidence_learnt_recent_phrase";
   names[kNearNewPhrase] = "evidence_near_new_phrase";
   names[kLearntNewPhrase] = "evidence_learnt_new_phrase";
+  names[kDictionaryNewPhrase] = "dictionary_new_phrase";
   names[kOverruledChoice] = "evidence_overruled_choice";
   const std::array<std::string, kOrientations> turns = {"monotone", "swap", "discontinuous"};
   for (std::size_t i = 0; i < kOrientations; ++i) {

@@ -37,6 +37,14 @@ struct SourceContent {
   std::uint8_t banned = 0;  // a phrase may not write a word with a flag that all its words ban
 };
 
+// A dictionary's translation of a span. Its features follow the table's scores.
+struct Sense {
+  int start, stem_end, end;  // the tokens from `stem_end` on are endings, which it may leave free
+  std::vector<WordId> words;
+  float share;  // among the senses of that span
+  std::vector<float> features;
+};
+
 // Within the span from `start` to `end`, the words before `position` are translated first.
 struct Barrier {
   int start, position, end;
@@ -55,6 +63,7 @@ struct SourceSentence {
   std::vector<std::pair<int, int>> blocks;
   std::vector<Barrier> barriers;
   Evidence evidence = {};
+  std::vector<Sense> senses = {};  // by their start, and then the likeliest first
 };
 
 }  // namespace tilmach

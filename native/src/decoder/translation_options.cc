@@ -9,6 +9,11 @@ namespace {
 // Against a firm choice of the user's. Another kind of text, which has trust, is not doubted.
 constexpr float kDoubtWeight = 0.8F;
 
+float source_total(const PhraseTable& table, std::optional<PhraseTable::Node> node) {
+  const auto [first, stop] = node ? table.pairs(*node) : std::pair(0U, 0U);
+  return first < stop ? table_total(table.pair(first).scores, kTargetGivenSource) : 1;
+}
+
 }  // namespace
 
 TranslationOptions::TranslationOptions(const SourceSentence& sentence, const PhraseTable& table,
@@ -21,6 +26,7 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
       lm_(lm),
       weights_(weights),
       examples_(sentence.evidence),
+      dictionary_(sentence, examples_, weights.subspan(kTranslation + table.score_count)),
       cache_(sentence.evidence),
       adaptation_weight_(std::lerp(weights[kNearNgrams], weights[kLearntNgrams], learnt_share())),
       choices_(sentence.evidence.choices),
@@ -29,7 +35,8 @@ TranslationOptions::TranslationOptions(const SourceSentence& sentence, const Phr
   check_argument(sentence.copies.size() == sentence.words.size(), "each word needs a copy");
   check_argument(sentence.content.empty() || sentence.content.size() == sentence.words.size(),
                  "each word needs its content");
-  check_argument(sentence.evidence.weights.empty() || table.score_count == kTableScores,
+  check_argument((sentence.evidence.weights.empty() && sentence.senses.empty()) ||
+                     table.score_count == kTableScores,
                  "this table cannot take evidence");
   std::vector<bool> forced(sentence.words.size());
   for (const ForcedSpan& span : sentence.forced_spans) {
@@ -70,11 +77,12 @@ void TranslationOptions::add_table_options(const PhraseTable& table, int start, 
   std::optional<PhraseTable::Node> node = PhraseTable::kRoot;
   const ForcedSpan* taken = nullptr;
   std::uint8_t banned = sentence_.content.empty() ? 0 : 0xFF;
+  const int reach = std::max(examples_.reach(start), dictionary_.reach(start));
   for (int end = start + 1; end <= limit; ++end) {
     if (node) node = table.extend(*node, sentence_.words[end - 1]);
     const ForcedSpan* joining = joining_[end - 1];
     // With two atoms, a phrase could not say which goes where.
-    if ((!node && end > examples_.reach(start)) || (taken && joining && joining != taken)) return;
+    if ((!node && end > reach) || (taken && joining && joining != taken)) return;
     if (joining) taken = joining;
     if (banned) banned &= sentence_.content[end - 1].banned;
     if (taken && end < taken->end) continue;
@@ -96,6 +104,7 @@ void TranslationOptions::add_table_options(const PhraseTable& table, int start, 
         offer(table.pair(index), {});
       }
     }
+    if (!taken) offer_senses(table, node, {start, end}, first, offer);
     if (options_.size() > first) close_span({start, end}, first, table_limit);
   }
 }
@@ -108,8 +117,6 @@ void TranslationOptions::offer_with_examples(const PhraseTable& table,
   const float trust = sentence_.evidence.trust;
   const int length = span.end - span.start;
   const auto [first, stop] = node ? table.pairs(*node) : std::pair(0U, 0U);
-  const float source_total =
-      first < stop ? table_total(table.pair(first).scores, kTargetGivenSource) : 1;
   const auto support = [&](const ExamplePhrase& phrase, bool is_new) {
     const float joints = (length - 1) * phrase.similarity * phrase.similarity;
     // One correction of a word counts for half as much as many that agree.
@@ -137,13 +144,8 @@ void TranslationOptions::offer_with_examples(const PhraseTable& table,
   for (std::size_t i = 0; i < found.phrases.size(); ++i) {
     if (in_table[i]) continue;
     const ExamplePhrase& phrase = found.phrases[i];
-    // The table does not know how often it has this target, but the language model can guess.
-    LmState state = NgramModel::kNoContext;
-    float log_probability = 0;
-    for (WordId word : phrase.words) log_probability += lm_.advance(state, word);
-    const float target_total = 1 + table.words.size() * std::exp(log_probability);
-    const auto& scores = merged_scores_.emplace_back(
-        example_scores(phrase, length, found.count, source_total, target_total));
+    const auto& scores = merged_scores_.emplace_back(example_scores(
+        phrase, length, found.count, source_total(table, node), target_total(table, phrase.words)));
     SupportScores own = support(phrase, true);
     if (phrase.uses > 0 && !choices_.is_chosen(span, phrase.words)) {
       own[kOverruledChoice - kNearPhrase] =
@@ -151,6 +153,31 @@ void TranslationOptions::offer_with_examples(const PhraseTable& table,
     }
     offer({phrase.words, phrase.links, scores, example_reordering(phrase)}, own);
   }
+}
+
+// Offers the senses that the span's options, from `first_option` on, do not have yet.
+template <class Offer>
+void TranslationOptions::offer_senses(const PhraseTable& table,
+                                      std::optional<PhraseTable::Node> node, Span span,
+                                      std::size_t first_option, Offer offer) {
+  dictionary_.for_each(span, [&](const ExamplePhrase& phrase, float share) {
+    const auto is_same = [&](const TranslationOption& option) {
+      return std::ranges::equal(option.pair.words, phrase.words);
+    };
+    if (std::ranges::any_of(std::span(options_).subspan(first_option), is_same)) return;
+    TableScores& scores = merged_scores_.emplace_back(
+        example_scores(phrase, span.end - span.start, 0, source_total(table, node),
+                       target_total(table, phrase.words)));
+    scores[kTargetGivenSource] += std::log(share);
+    SupportScores support{};
+    support[kDictionaryNewPhrase - kNearPhrase] = -1;
+    offer({phrase.words, phrase.links, scores, example_reordering(phrase)}, support);
+  });
+}
+
+// The table does not know how often it has a new target, but the language model can guess.
+float TranslationOptions::target_total(const PhraseTable& table, Words words) const {
+  return 1 + table.words.size() * std::exp(lm_.score_phrase(words));
 }
 
 std::optional<Inclusion> TranslationOptions::include(const PhrasePair& pair, int start,
@@ -231,6 +258,7 @@ void TranslationOptions::add(Span span, const PhrasePair& pair, Origin origin, I
   for (std::size_t i = 0; i < option.content.size(); ++i) {
     option.score += weights_[kOmission + i] * option.content[i];
   }
+  if (origin == Origin::kTranslated) option.score += dictionary_.score(span, pair.words);
   // An example that says the opposite is no support.
   if (option.content[kLostNegation - kOmission] + option.content[kAddedNegation - kOmission] < 0) {
     support = {};

@@ -9,6 +9,7 @@
 #include "common/search_graph.h"
 #include "decoder/attested_words.h"
 #include "decoder/choice_phrases.h"
+#include "decoder/dictionary_phrases.h"
 #include "decoder/features.h"
 #include "decoder/merged_scores.h"
 #include "decoder/source_sentence.h"
@@ -124,6 +125,7 @@ class TranslationOptions {
   }
 
   float learnt_share() const { return cache_.learnt_share(); }
+  const DictionaryPhrases& dictionary() const { return dictionary_; }
 
  private:
   // A word of a phrase, scored with no context to the left of the phrase.
@@ -140,6 +142,10 @@ class TranslationOptions {
   template <class Offer>
   void offer_with_examples(const PhraseTable& table, std::optional<PhraseTable::Node> node,
                            Span span, const SpanPhrases& found, Offer offer);
+  template <class Offer>
+  void offer_senses(const PhraseTable& table, std::optional<PhraseTable::Node> node, Span span,
+                    std::size_t first_option, Offer offer);
+  float target_total(const PhraseTable& table, Words words) const;
   std::optional<Inclusion> include(const PhrasePair& pair, int start, const ForcedSpan& span) const;
   bool is_allowed(const PhrasePair& pair, std::uint8_t banned, Inclusion inclusion) const;
   ContentScores content_scores(Span span, const PhrasePair& pair) const;
@@ -154,6 +160,7 @@ class TranslationOptions {
   const NgramModel& lm_;
   std::span<const float> weights_;
   ExamplePhrases examples_;
+  DictionaryPhrases dictionary_;
   NgramCache cache_;
   float adaptation_weight_;
   ChoicePhrases choices_;

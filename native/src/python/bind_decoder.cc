@@ -96,6 +96,9 @@ void bind_inputs(nb::module_& module) {
           },
           "sentence"_a, "sources"_a, "source_offsets"_a, "targets"_a, "target_offsets"_a, "links"_a,
           "link_offsets"_a, "weights"_a, "trust"_a, "flags"_a, "choices"_a);
+  nb::class_<Sense>(module, "Sense")
+      .def(nb::init<int, int, int, std::vector<WordId>, float, std::vector<float>>(), "start"_a,
+           "stem_end"_a, "end"_a, "words"_a, "share"_a, "features"_a);
   nb::class_<Barrier>(module, "Barrier")
       .def(nb::init<int, int, int>(), "start"_a, "position"_a, "end"_a);
 
@@ -103,10 +106,11 @@ void bind_inputs(nb::module_& module) {
   nb::class_<SourceSentence>(module, "SourceSentence")
       .def(nb::init<std::vector<WordId>, std::vector<std::vector<WordId>>, std::vector<ForcedSpan>,
                     std::vector<int>, Zones, std::vector<int>, std::vector<SourceContent>, Zones,
-                    std::vector<Barrier>, Evidence>(),
+                    std::vector<Barrier>, Evidence, std::vector<Sense>>(),
            "words"_a, "copies"_a, "forced_spans"_a, "walls"_a, "zones"_a = Zones(),
            "ordered"_a = std::vector<int>(), "content"_a = std::vector<SourceContent>(),
-           "blocks"_a = Zones(), "barriers"_a = std::vector<Barrier>(), "evidence"_a = Evidence());
+           "blocks"_a = Zones(), "barriers"_a = std::vector<Barrier>(), "evidence"_a = Evidence(),
+           "senses"_a = std::vector<Sense>());
 
   const SearchOptions defaults;
   nb::class_<SearchOptions>(module, "SearchOptions")

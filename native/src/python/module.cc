@@ -38,6 +38,17 @@ NB_MODULE(tilmach_native, module) {
             return self.score_sentence(words);
           },
           "words"_a)
+      .def_prop_ro("sentence_start", &NgramModel::sentence_start)
+      .def(
+          "advance",
+          [](const NgramModel& self, LmState state, const std::vector<WordId>& words) {
+            std::vector<std::pair<float, LmState>> steps(words.size(), {0, state});
+            for (std::size_t i = 0; i < words.size(); ++i) {
+              steps[i].first = self.advance(steps[i].second, words[i]);
+            }
+            return steps;
+          },
+          "state"_a, "words"_a, "For each word, its ln p in this state, and the state after it.")
       .def(
           "score_phrases",
           [](const NgramModel& self, Indexes words, Indexes offsets) {

@@ -14,7 +14,7 @@ _OF_WORDS = dict.fromkeys(
     0.0,
 )
 _OF_CONTENT = {COVERAGE: 0.3, "kept_negation": 1.0, "added_negation": -0.5}
-_LANGUAGE_MODELS = {LANGUAGE_MODEL: 0.1, MONOLINGUAL_MODEL: 0.0}
+_ONE_MODEL, _TWO_MODELS = {LANGUAGE_MODEL: 0.1}, {LANGUAGE_MODEL: 0.05, MONOLINGUAL_MODEL: 0.15}
 _VOTES = {"slot_votes": 0.0, **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)}}
 _OF_SYSTEMS = {"backbone": 0.0, **_VOTES}
 _TYPICAL_WORD_COST = 3.0  # to a language model, in nats
@@ -22,13 +22,10 @@ _TYPICAL_WORD_COST = 3.0  # to a language model, in nats
 
 def network_weights(priors: dict[str, float], models: Collection[str]) -> dict[str, float]:
     """`models` names the language models that there are."""
-    weights = (
-        _OF_ARCS
-        | _OF_WORDS
-        | _OF_CONTENT
-        | {name: weight for name, weight in _LANGUAGE_MODELS.items() if name in models}
-    )
-    weights["words"] += _TYPICAL_WORD_COST * weights.get(LANGUAGE_MODEL, 0)
+    starts = _TWO_MODELS if MONOLINGUAL_MODEL in models else _ONE_MODEL
+    of_models = {name: starts[name] for name in models}
+    weights = _OF_ARCS | _OF_WORDS | _OF_CONTENT | of_models
+    weights["words"] += _TYPICAL_WORD_COST * sum(of_models.values())
     weights |= {
         f"{system}.{name}": weight * prior
         for system, prior in priors.items()

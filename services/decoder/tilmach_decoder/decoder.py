@@ -25,6 +25,7 @@ from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
 from tilmach_decoder import features
 from tilmach_decoder.lm_combination import LmCombination, load_language_models, weighted_model
 from tilmach_decoder.phrase_table import PhraseTable
+from tilmach_decoder.senses import native_senses
 from tilmach_decoder.terms import NAME, StandIns, put_terms_back
 from tilmach_decoder.word_flags import Flags, source_content, word_flagger
 
@@ -80,6 +81,10 @@ class DecoderSettings(StoredSettings):
     def feature_names(self) -> list[str]:
         return [*self.native_feature_names, *features.further_lm_names(self.weights)]
 
+    @cached_property
+    def sense_feature_count(self) -> int:
+        return len(features.sense_names(self.weights))
+
     def search_options(self) -> native.SearchOptions:
         return native.SearchOptions(**self.search)
 
@@ -124,6 +129,9 @@ class Decoder:
     ) -> NBestList:
         check_source(sentence)
         spelling, tokens = Spelling(self.lm.vocabulary), list(sentence.tokens)
+        # Before the evidence, which flags every word that the vocabulary lacks.
+        count = self.settings.sense_feature_count
+        senses = list(native_senses(tokens, count, spelling.id)) if count else []
         evidence = self._evidence(sentence, spelling)
         words = [self.source_vocabulary.source_id(token) for token in tokens]
         terms = {s.start: s for s in sentence.forced_spans if s.is_term and s.target_tokens}
@@ -141,6 +149,7 @@ class Decoder:
             ordered=sentence.ordered_tokens[:],
             content=source_content(tokens),
             evidence=evidence,
+            senses=senses,
         )
         found = self.search(source, nbest_size, deadline)
 
@@ -171,7 +180,7 @@ class Decoder:
         return nbest
 
     def _evidence(self, sentence: SourceSentence, spelling: "Spelling") -> native.Evidence:
-        if not sentence.HasField("evidence") or features.RARITY not in self.settings.weights:
+        if features.RARITY not in self.settings.weights:
             return native.Evidence()
         ids = list(map(spelling.id, sentence.evidence.words))
         flags = list(map(self.flags_of, spelling.extra_words()))

@@ -1,8 +1,10 @@
 """The names and starting weights of the phrase-based model's features."""
 
+import math
 from collections.abc import Collection
 
 import tilmach_native as native
+from tilmach_common.v1.common_pb2 import Sense
 
 UNKNOWN_WORD, LANGUAGE_MODEL, RARITY = "unknown_word", "language_model", "rarity"
 
@@ -20,7 +22,9 @@ EVIDENCE = tuple(name for name in _BUILT_IN if name.startswith("evidence_"))
 NEAR = tuple(name for name in EVIDENCE if name.startswith("evidence_near_"))
 LEARNT = tuple(name for name in EVIDENCE if name.startswith("evidence_learnt_"))
 LEARNT_NGRAMS, OVERRULED_CHOICE = "evidence_learnt_ngrams", "evidence_overruled_choice"
-NOT_IN_MOSES = (*CONTENT, *EVIDENCE)
+NEW_SENSE = "dictionary_new_phrase"
+NOT_IN_MOSES = (*CONTENT, *EVIDENCE, NEW_SENSE)
+_OF_SENSES = "sense_"
 
 # Where tuning starts: Moses's defaults, with rarity like the other translation scores.
 DEFAULT_WEIGHTS = {
@@ -40,8 +44,29 @@ DEFAULT_WEIGHTS = {
     "evidence_learnt_recent_phrase": 0.8,
     "evidence_learnt_new_phrase": 0.6,
     OVERRULED_CHOICE: 18.0,
+    NEW_SENSE: 1.5,
     **dict.fromkeys((*_USUAL_SCORES, RARITY), 0.2),
 }
+
+
+def sense_weights(dictionary_count: int) -> dict[str, float]:
+    """The features of a dictionary's sense, in the order of `sense_values`, with first weights."""
+    of_files = {f"dictionary_{number + 1}": 1.0 for number in range(dictionary_count)}
+    weights = {"used": 0.4, "rare": 3.0, "share": 1.0, "inflected": 0.0, "guess": 0.5, **of_files}
+    return {_OF_SENSES + name: weight for name, weight in weights.items()}
+
+
+def sense_values(sense: Sense, feature_count: int) -> list[float]:
+    """The corpus knows its common words better than a dictionary, so most count by rarity."""
+    rarity = sense.rarity
+    values = [1, rarity, rarity * math.log(sense.share), -rarity * bool(sense.stem_letters)]
+    values.append(-sense.is_guess)
+    return values + [rarity * (n in sense.dictionaries) for n in range(feature_count - len(values))]
+
+
+def sense_names(features: Collection[str]) -> list[str]:
+    count = sum(name.startswith(_OF_SENSES) for name in features)
+    return list(sense_weights(count - len(sense_weights(0)))) if count else []
 
 
 def translation_names(score_count: int, *, rarity: bool = False) -> list[str]:
@@ -67,5 +92,7 @@ def names(score_count: int, *, rarity: bool = False) -> list[str]:
 
 
 def in_native_order(features: Collection[str]) -> list[str]:
-    score_count = sum(name not in _BUILT_IN for name in features) - len(further_lm_names(features))
-    return names(score_count, rarity=RARITY in features)
+    of_senses = sense_names(features)
+    others = {*_BUILT_IN, *of_senses, *further_lm_names(features)}
+    score_count = sum(name not in others for name in features)
+    return [*names(score_count, rarity=RARITY in features), *of_senses]

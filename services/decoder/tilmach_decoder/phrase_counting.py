@@ -29,6 +29,7 @@ class PhraseCounts:
     source_trie: NgramTrie
     sources: Ids  # nodes of the trie
     targets: Ids  # equal for equal phrases
+    counts: NDArray[np.float32]  # by the weights of their sentence pairs
     orientations: Ids  # counts toward the previous phrase, then the next
     examples: Instances  # an occurrence with the pair's most frequent inner alignment
     links: Ids  # where the examples' `first_link` points
@@ -57,14 +58,11 @@ class PhraseCounts:
         cuts = np.sort(sources)[_INSTANCES_AT_ONCE::_INSTANCES_AT_ONCE]
         shard_of = np.searchsorted(cuts, sources).astype(np.uint16)
         shards = (np.flatnonzero(shard_of == shard) for shard in range(len(cuts) + 1))
-        parts = [_count(sources[shard], targets[shard], instances[shard]) for shard in shards]
+        weights = corpus.token_weights(corpus.source)
+        parts = [_count(sources[s], targets[s], instances[s], weights) for s in shards]
         del rows, instances
-        sources, targets, orientations, examples = map(np.concatenate, zip(*parts, strict=True))
-        return cls(source_trie, sources, targets, orientations, examples, links.reshape(-1))
-
-    @property
-    def counts(self) -> Ids:
-        return self.orientations[:, :3].sum(axis=1, dtype=np.uint32)
+        sources, targets, counts, turns, examples = map(np.concatenate, zip(*parts, strict=True))
+        return cls(source_trie, sources, targets, counts, turns, examples, links.reshape(-1))
 
 
 def _trie(text: Sentences, max_length: int) -> NgramTrie:
@@ -75,8 +73,11 @@ def _nodes(trie: NgramTrie, instances: Instances, side: str) -> Ids:
     return trie.nodes_at[instances[f"{side}_length"] - 1, instances[f"{side}_start"]]
 
 
-def _count(sources: Ids, targets: Ids, instances: Instances) -> tuple[Ids, Ids, Ids, Instances]:
+def _count(
+    sources: Ids, targets: Ids, instances: Instances, weights: NDArray[np.float64]
+) -> tuple[Ids, Ids, NDArray[np.float32], Ids, Instances]:
     keys, pair_of = np.unique(pack(sources, targets), return_inverse=True)
+    counts = np.bincount(pair_of, instances["support"] * weights[instances["source_start"]])
     orientations = [np.bincount(pair_of, seen) for seen in instances["orientations"].T]
     variants, firsts, variant_of = np.unique(
         pack(pair_of, instances["first_link"]), return_index=True, return_inverse=True
@@ -85,4 +86,5 @@ def _count(sources: Ids, targets: Ids, instances: Instances) -> tuple[Ids, Ids, 
     pairs, _ = unpack(variants)
     order = np.lexsort((firsts, -np.bincount(variant_of, instances["support"]), pairs))
     examples = instances[firsts[order[np.diff(pairs, prepend=-1) > 0]]]
-    return *unpack(keys), np.column_stack(orientations).astype(np.uint32), examples
+    turns = np.column_stack(orientations).astype(np.uint32)
+    return *unpack(keys), counts.astype(np.float32), turns, examples

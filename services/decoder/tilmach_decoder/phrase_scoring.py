@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tilmach_common.model.aligned_corpus import AlignedCorpus
 from tilmach_common.model.vocabulary import Ids
 from tilmach_decoder.lexical_weighting import lexical_weights
+from tilmach_decoder.lone_words import with_lone_words
 from tilmach_decoder.phrase_counting import PhraseCounts
 from tilmach_decoder.phrase_table import PhraseTable, distinct_rows, index_sources
 
@@ -29,14 +30,25 @@ class TableSettings:
     smoothing: float = 1.0
     max_translations: int | None = 50  # of one source phrase; the search keeps fewer still
     rarity: bool = True  # a fifth score
+    lone_words: bool = True  # whether every token with a link has a phrase of its own
 
     @classmethod
     def as_moses(cls) -> "TableSettings":
         """What Moses's training does by default."""
-        return cls(7, 7, max_unaligned=14, smoothing=0, max_translations=None, rarity=False)
+        return cls(
+            7,
+            7,
+            max_unaligned=14,
+            smoothing=0,
+            max_translations=None,
+            rarity=False,
+            lone_words=False,
+        )
 
 
 def train_phrase_table(corpus: AlignedCorpus, settings: TableSettings) -> PhraseTable:
+    if settings.lone_words:
+        corpus = with_lone_words(corpus, settings.max_target_length)
     pairs = PhraseCounts.of(
         corpus, settings.max_source_length, settings.max_target_length, settings.max_unaligned
     )

@@ -43,6 +43,7 @@ class LineSplitter:
         *,
         translated: Collection[str],
         target_words: Collection[str],
+        is_translatable: Callable[[str], bool] = lambda _: False,
         lacks_only_names: bool = True,
     ) -> None:
         self._language, self._analyser, self._scripts = language, analyser, analyser.scripts
@@ -53,6 +54,7 @@ class LineSplitter:
             is_foreign=self._is_foreign,
             is_unknown=lambda word: analyser.is_unknown(word) and not negates(word),
             is_unknown_name=lambda word: analyser.is_unknown_name(word) and not negates(word),
+            is_translatable=is_translatable,
             translated=translated,
         )
         self._atoms_when_converting = AtomFinder(
@@ -60,6 +62,7 @@ class LineSplitter:
             is_foreign=lambda word: self._is_foreign(word) and not self._can_convert(word),
             is_unknown=lambda word: analyser.is_unknown(self.convert(word)),
             is_unknown_name=lambda word: analyser.is_unknown_name(self.convert(word)),
+            is_translatable=lambda word: is_translatable(self.convert(word)),
             translated=translated,
         )
         if not lacks_only_names:

@@ -97,6 +97,10 @@ class Morphology:
             for morph in reading.morphs[1:]
         )
 
+    def family(self, stem: str) -> list[str]:
+        """The corpus's words with this stem, commonest first."""
+        return self._families.get(stem, [])
+
     def is_common(self, word: str) -> bool:
         return word in self._commonest
 
@@ -113,7 +117,7 @@ class Morphology:
         if word in self._lexicon:
             return None
         return max(
-            self._families.get(stem, [])[:_MOST_RELATIVES],
+            self.family(stem)[:_MOST_RELATIVES],
             key=lambda other: shared_prefix(word, other) + math.log(self._lexicon[other][0]) / 2,
             default=None,
         )

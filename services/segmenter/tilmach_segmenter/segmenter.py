@@ -17,9 +17,13 @@ from tilmach_common.text.sentences import sentence_ends, split_pieces
 from tilmach_common.text.words import Word
 from tilmach_common.v1 import common_pb2 as common
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, SegmentedText
+from tilmach_segmenter import dictionary, transcription
 from tilmach_segmenter.analysis import Spelling, WordAnalyser
+from tilmach_segmenter.dictionary import Dictionary
 from tilmach_segmenter.lines import Line, LineSplitter
+from tilmach_segmenter.lookup import Found, Lookup
 from tilmach_segmenter.morphology import read_if_present
+from tilmach_segmenter.transcription import Transcriber
 from tilmach_segmenter.views import GRANULARITIES, AnalysedWord
 
 FOLDER = "segmenter"  # within a model
@@ -44,31 +48,49 @@ class Segmenter:
         style: TargetStyle | None = None,
         stems: StemStatistics | None = None,
         negation: Negation | None = None,
+        dictionary: Dictionary | None = None,
+        transcriber: Transcriber | None = None,
         use_context: bool = True,
         has_outside_voter: bool = False,
     ) -> None:
         self._language, self._style, self._stems = language, style or TargetStyle(), stems
         self._negation = negation or Negation([], [])
         self._analyser = WordAnalyser(folder, language, use_context=use_context)
+        self.scripts, self.known_words = self._analyser.scripts, self._analyser.known_words
+        # An outside voter spells names better, and would be forced to take ours.
+        transcriber = None if has_outside_voter else transcriber
+        self._lookup = None
+        if stems and (dictionary or transcriber):
+            self._lookup = Lookup(language, self._analyser, dictionary, transcriber, stems.linked)
         self.lines = LineSplitter(
             language,
             self._analyser,
             translated=frozenset(read_if_present(folder / TRANSLATED)),
             target_words=self._style.words,
+            is_translatable=self._lookup.can_translate if self._lookup else lambda _: False,
             lacks_only_names=not has_outside_voter,
         )
 
     @classmethod
     def of_model(cls, model: Path) -> Self:
         manifest = Manifest.load(model, FOLDER)
+        language = get_language(manifest.source_language)
+        for part in (dictionary.FOLDER, transcription.FOLDER):
+            manifest.verified(model, part)
         return cls(
             model / FOLDER,
-            get_language(manifest.source_language),
+            language,
             style=TargetStyle.of_model(model),
             stems=StemStatistics.of_model(model),
             negation=Negations.of_model(model).source,
+            dictionary=Dictionary.if_present(model),
+            transcriber=Transcriber.if_present(model, language),
             has_outside_voter=bool(manifest.outside_systems),
         )
+
+    def analyse(self, word: str) -> AnalysedWord:
+        """Out of context."""
+        return self._analyser.analyse([Spelling(word)])[0]
 
     def segment_text(
         self,
@@ -141,7 +163,12 @@ class Segmenter:
         spellings = [self._spelling(word, convert=line.is_converted) for word in words]
         views = [(GRANULARITIES[name], sentence.views[name].tokens) for name in granularities]
         ends = set(sentence_ends(words))
-        for index, analysis in enumerate(self._analyser.analyse(spellings)):
+        analyses = self._analyser.analyse(spellings)
+        learnt = {i for i, word in enumerate(words) if line.learnt and self._is_learnt(word, line)}
+        found = list(map(Found, analyses))
+        if self._lookup:
+            found = self._lookup.sentence(spellings, analyses, learnt)
+        for index, (analysis, senses, spelling) in enumerate(found):
             word = words[index]
             first = self._first_token(word, analysis, marks.get(indexes.start + index))
             first.word_index, first.start, first.end = index, offset + word.start, offset + word.end
@@ -149,8 +176,11 @@ class Segmenter:
             if word.kind == common.TOKEN_KIND_WORD:
                 negation = self._negation.find(analysis.whole[0])
                 first.unknown |= self._may_be_name(words, index)
-                if line.learnt and self._is_learnt(word, line):
+                if index in learnt:
                     first.is_learnt, first.target = True, ""
+                elif spelling:
+                    first.is_transcribed, first.target = True, spelling
+                first.senses.extend(senses)
             for write, tokens in views:
                 stem, *suffixes = texts = write(analysis)
                 first.text = stem

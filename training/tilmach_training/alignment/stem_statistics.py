@@ -48,12 +48,14 @@ def stem_statistics(
     fertilities, unseen = _fitted_to_lengths(
         corpus.source, lengths, means[1] * is_stem, priors[1], uses
     )
+    is_unlinked = np.bincount(words, linked, len(stems)) == 0
     return StemStatistics(
         {
             spellings[index][1:]: _rounded(means[0][index], fertilities[index])
             for index in np.flatnonzero(is_stem)
         },
         _rounded(priors[0], unseen),
+        [spellings[index][1:] for index in np.flatnonzero(is_stem & is_unlinked)],
     )
 
 

@@ -27,6 +27,7 @@ class CleanPair:
     raw: Pair
     key: str  # equal for sources that differ only in what normalising removes
     target_words: tuple[str, ...]
+    corpus: int = 0  # which of the files that were read it is from
 
 
 class Dropped:
@@ -44,7 +45,7 @@ class Dropped:
 
 
 def clean(
-    pairs: Iterable[Pair], source: Language, target: Language, dropped: Dropped
+    pairs: Iterable[Pair], source: Language, target: Language, dropped: Dropped, corpus: int = 0
 ) -> Iterator[CleanPair]:
     for line, source_text, target_text, *_ in pairs:
         pair = Pair(line, _one_line(source_text), _one_line(target_text))
@@ -61,7 +62,7 @@ def clean(
             dropped.add(LOPSIDED, pair)
         else:
             key = " ".join(source.fold(word.surface + "".join(word.suffixes)) for word in words)
-            yield CleanPair(pair, key, tuple(map(sys.intern, tokens)))
+            yield CleanPair(pair, key, tuple(map(sys.intern, tokens)), corpus)
 
 
 def _one_line(text: str) -> str:

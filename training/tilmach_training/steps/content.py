@@ -1,22 +1,33 @@
-"""The steps that learn which words must be translated, and which negate."""
+"""The steps that learn which words must be translated, which negate, and how marks are written."""
 
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from tilmach_common.console import step
+from tilmach_common.model import target_style
 from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negations
+from tilmach_common.model.target_style import TargetStyle
 from tilmach_common.text.negation import Negation
+from tilmach_segmenter import segmenter
 from tilmach_training.alignment.negation_markers import learn_exceptions, learn_markers
 from tilmach_training.alignment.stem_statistics import stem_statistics
 from tilmach_training.steps.context import STEM, TrainingContext
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
+from tilmach_training.steps.weighing import pair_weights, weight_parts
 
 
 def content_steps(context: TrainingContext) -> list[Step]:
     return [
         Step(NEGATION_FOLDER, [Given.CORPUS], partial(_learn_negation, context)),
         Step(STEMS_FOLDER, [alignment_folder(STEM)], partial(_count_stems, context)),
+        Step(
+            target_style.FOLDER,
+            [segmenter.FOLDER, *weight_parts(context)],
+            partial(_learn_style, context),
+        ),
     ]
 
 
@@ -47,3 +58,11 @@ def _negative(text: list[list[str]], negation: Negation) -> list[bool]:
 def _count_stems(context: TrainingContext, folder: Path) -> None:
     stems, _ = context.sources[STEM]
     stem_statistics(aligned_corpus(context, STEM), stems, context.target.vocabulary).save(folder)
+
+
+def _learn_style(context: TrainingContext, folder: Path) -> None:
+    text, vocabulary = context.target.tokens, context.target.vocabulary
+    weights = pair_weights(context)
+    of_tokens = None if weights is None else np.repeat(weights, text.lengths)
+    counts = np.bincount(text.words, of_tokens, len(vocabulary))
+    TargetStyle.of(vocabulary, counts, context.inputs.target).save(folder)

@@ -13,13 +13,16 @@ from tilmach_common.evidence.hashed_views import view_names
 from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negations, StemStatistics
 from tilmach_common.model.rescoring import Scores
 from tilmach_common.model.system import System
+from tilmach_common.model.target_style import FOLDER as STYLE_FOLDER
 from tilmach_common.model.target_style import TargetStyle
 from tilmach_common.model.vocabulary import RESERVED, Sentences, Vocabulary, class_token
 from tilmach_common.text import copied_atoms
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_formats.pairs import Pair
-from tilmach_segmenter import segmenter
+from tilmach_segmenter import dictionary, segmenter, transcription
+from tilmach_segmenter.dictionary import Dictionary
 from tilmach_segmenter.segmenter import Segmenter
+from tilmach_segmenter.transcription import Transcriber
 from tilmach_training.corpus.cleaning import CleanPair
 from tilmach_training.corpus.training_text import TargetText, source_texts
 from tilmach_training.steps.inputs import Inputs
@@ -91,8 +94,17 @@ class TrainingContext:
             self.output(segmenter.FOLDER),
             STEMS_FOLDER,
             NEGATION_FOLDER,
+            STYLE_FOLDER,
             self.output(EXAMPLES_FOLDER),
+            *self.dictionary_parts,
+            transcription.FOLDER,
         )
+
+    @property
+    def dictionary_parts(self) -> list[str]:
+        """Empty if the model has no dictionary."""
+        has_one = self.inputs.dictionaries or self.inputs.inherits(dictionary.FOLDER)
+        return [dictionary.FOLDER] if has_one else []
 
     @cached_property
     def aligned_granularities(self) -> list[str]:
@@ -109,11 +121,11 @@ class TrainingContext:
         return Segmenter(
             self.model / segmenter.FOLDER,
             self.inputs.source,
-            style=TargetStyle.of(
-                self.target.vocabulary, self.target.tokens.words, self.inputs.target
-            ),
+            style=TargetStyle.load(self.workspace.model / STYLE_FOLDER),
             stems=StemStatistics.load(self.workspace.model / STEMS_FOLDER),
             negation=self.negations.source,
+            dictionary=Dictionary.if_present(self.workspace.model),
+            transcriber=Transcriber.if_present(self.workspace.model, self.inputs.source),
             has_outside_voter=bool(self.outside_systems),
         )
 

@@ -16,6 +16,7 @@ from tilmach_common.text.languages import get_language
 from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
 from tilmach_formats.corpus import Corpus, check_languages, read_corpora
+from tilmach_formats.dictionary import read_dictionaries
 from tilmach_lm.settings import LmOptions
 from tilmach_pretrained.settings import ChatSettings, PretrainedOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
@@ -46,6 +47,8 @@ class Inputs:
     memory: list[Corpus]  # all of --train as it was written, held out and dropped pairs too
     # The pairs of --train that are in `dev`, with their repeats. Only the final tables learn them.
     held_out: list[CleanPair] = field(default_factory=list)
+    dictionaries: list[Corpus] = field(default_factory=list)
+    has_own_dev: bool = False  # whether the user gave `dev`
     lm: LmOptions | None = None
     seq2seq: Seq2seqOptions | None = None
     pretrained: PretrainedOptions | None = None
@@ -68,7 +71,7 @@ class Inputs:
         for item in chain(
             head,
             options,
-            *(corpus.pairs for corpus in self.memory),
+            *(corpus.pairs for corpus in (*self.memory, *self.dictionaries)),
             self.dev,
             self.morphology or (),
             self.monolingual,
@@ -87,6 +90,7 @@ def read_inputs(
     granularities: Sequence[str] = (),
     vote: VoteOptions | None = None,
     encoding: str = "",
+    dictionaries: Sequence[Path] = (),
 ) -> Inputs:
     vote = vote or VoteOptions()
     granularities = _choose_granularities(granularities, vote, has_gold=bool(morphology))
@@ -96,6 +100,7 @@ def read_inputs(
     if not train:  # outside voters alone
         return Inputs(source, target, [], [], None, [], (), vote, [])
     gold = read_morphology(morphology, source) if morphology else None
+    word_lists = _read_dictionaries(dictionaries, source, target, encoding)
     memory, name = _read_checked(train, source, target, encoding), " and ".join(map(str, train))
     pairs, dropped = _cleaned(memory, source, target)
     held_out: list[CleanPair] = []
@@ -122,7 +127,18 @@ def read_inputs(
             raise InvalidInputError(f"{files} is not in the script of the source sentences")
     extra = _read_monolingual(monolingual, encoding, target, dev_pairs) if monolingual else []
     return Inputs(
-        source, target, pairs, dev_pairs, gold, extra, granularities, vote, memory, held_out
+        source,
+        target,
+        pairs,
+        dev_pairs,
+        gold,
+        extra,
+        granularities,
+        vote,
+        memory,
+        held_out,
+        word_lists,
+        bool(dev),
     )
 
 
@@ -152,12 +168,24 @@ def _read_checked(
     return corpora
 
 
+def _read_dictionaries(
+    paths: Sequence[Path], source: Language, target: Language, encoding: str
+) -> list[Corpus]:
+    dictionaries = read_dictionaries(paths, source.tag, target.tag, encoding) if paths else []
+    for dictionary in dictionaries:
+        say(dictionary.summary)
+    return [dictionary for dictionary in dictionaries if dictionary.pairs]
+
+
 def _cleaned(
     corpora: Sequence[Corpus], source: Language, target: Language
 ) -> tuple[list[CleanPair], Dropped]:
-    pairs, dropped = [pair for corpus in corpora for pair in corpus.pairs], Dropped()
-    with step(f"Reading {len(pairs):,} pairs") as progress:
-        return list(clean(progress.track(pairs), source, target, dropped)), dropped
+    pairs, dropped = list[CleanPair](), Dropped()
+    count = sum(len(corpus.pairs) for corpus in corpora)
+    with step(f"Reading {count:,} pairs") as progress:
+        for number, corpus in enumerate(corpora):
+            pairs += clean(progress.track(corpus.pairs), source, target, dropped, number)
+    return pairs, dropped
 
 
 def _hold_out(pairs: list[CleanPair]) -> list[CleanPair]:

@@ -13,11 +13,14 @@ from tilmach_common.model.system import System
 from tilmach_common.rpc.decoder_input import VOTING_NBEST_SIZE
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_decoder import decoder
-from tilmach_decoder.features import DEFAULT_WEIGHTS
+from tilmach_decoder.features import DEFAULT_WEIGHTS, sense_weights
 from tilmach_decoder.phrase_scoring import TableSettings, train_phrase_table
+from tilmach_segmenter import dictionary
+from tilmach_segmenter.dictionary import DictionarySettings
 from tilmach_training.steps.context import DEV_SCORE, TrainingContext
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
+from tilmach_training.steps.weighing import pair_weights, weight_parts
 from tilmach_training.tuning.dev_set import DevSet
 
 # Longer jumps than Moses's 6 let a final verb reach the middle of the sentence. At this pop limit
@@ -34,8 +37,14 @@ class PhraseBasedVoter:
 
     def steps(self) -> list[Step]:
         table = decoder.table_folder(self.system.name)
+        needs = [alignment_folder(self.system.reads), *weight_parts(self._context)]
         tables = (
-            each.step(table, [alignment_folder(self.system.reads)], partial(self._score, each))
+            # A table's target words have the language model's numbers.
+            each.step(
+                table,
+                [*needs, each.output(decoder.LANGUAGE_MODEL_FOLDER)],
+                partial(self._score, each),
+            )
             for each in self._context.versions
         )
         tuned_with: list[str | Given] = [Given.CORPUS, *self.parts_to_translate_with()]
@@ -64,7 +73,7 @@ class PhraseBasedVoter:
 
     def _score(self, context: TrainingContext, folder: Path) -> None:
         vocabulary, _ = context.sources[self.system.reads]
-        corpus = aligned_corpus(context, self.system.reads)
+        corpus = replace(aligned_corpus(context, self.system.reads), weights=pair_weights(context))
         use = "" if context is self._context else " for tuning"
         with step(f"Scoring {self.system.name} phrases{use}") as progress:
             table = train_phrase_table(corpus, TableSettings())
@@ -72,7 +81,11 @@ class PhraseBasedVoter:
             progress.result = f"{len(table.scores):,} pairs"
 
     def _tune(self, folder: Path) -> None:
-        start = decoder.DecoderSettings(DEFAULT_WEIGHTS, SEARCH)
+        weights = dict(DEFAULT_WEIGHTS)
+        if self._context.dictionary_parts:
+            files = DictionarySettings.load(self._context.model / dictionary.FOLDER).files
+            weights |= sense_weights(len(files))
+        start = decoder.DecoderSettings(weights, SEARCH)
         untuned = self._load(start)
         with step(f"Tuning the {self.system.name} system") as progress:
             tuned = self._context.dev.tune_decoder(untuned, self.system.reads, progress)

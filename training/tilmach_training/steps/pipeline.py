@@ -13,8 +13,10 @@ from tilmach_training.corpus.training_text import LM_ORDER
 from tilmach_training.steps.base_model import DEV_DIGEST, HELD_OUT_PAIRS, dev_digest
 from tilmach_training.steps.content import content_steps
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
+from tilmach_training.steps.dictionaries import dictionary_steps
 from tilmach_training.steps.examples import example_steps
 from tilmach_training.steps.inputs import Inputs
+from tilmach_training.steps.names import name_step
 from tilmach_training.steps.shared import shared_steps
 from tilmach_training.steps.step import Given, Runner, Step
 from tilmach_training.steps.vote import VoteSteps
@@ -49,6 +51,7 @@ class Training:
         # What a new version may change. Its corpus and morphology are the base model's.
         options = {
             Given.MONOLINGUAL_TEXT: inputs.monolingual,
+            Given.DICTIONARIES: inputs.dictionaries,
             Given.LM_OPTIONS: inputs.lm,
             Given.SEQ2SEQ_OPTIONS: inputs.seq2seq,
             Given.PRETRAINED_OPTIONS: inputs.pretrained,
@@ -60,7 +63,8 @@ class Training:
 
     def steps(self) -> list[Step]:
         steps = shared_steps(self.context) + content_steps(self.context)
-        steps += example_steps(self.context)
+        steps += example_steps(self.context) + dictionary_steps(self.context)
+        steps.append(name_step(self.context))
         scorers: dict[str, Scorer] = {}
         for voter in self._voters:
             steps += voter.steps()

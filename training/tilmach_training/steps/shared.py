@@ -19,6 +19,7 @@ from tilmach_training.corpus.memory_entries import memory_entries
 from tilmach_training.corpus.training_text import TargetText
 from tilmach_training.steps.context import TrainingContext
 from tilmach_training.steps.step import Given, Step
+from tilmach_training.steps.weighing import save_language_model, weighing_steps, weight_parts
 
 _TARGET_UNITS = ("tokens", "words")  # the source is aligned to each
 
@@ -34,8 +35,9 @@ def shared_steps(context: TrainingContext) -> list[Step]:
         for granularity in context.aligned_granularities
     )
     learnt_from: list[str | Given] = [Given.CORPUS, segmenter.FOLDER]
+    texts = [*learnt_from, Given.MONOLINGUAL_TEXT, *weight_parts(context)]
     ngrams = (
-        each.step(decoder.LANGUAGE_MODEL_FOLDER, learnt_from, partial(_estimate_ngrams, each))
+        each.step(decoder.LANGUAGE_MODEL_FOLDER, texts, partial(_estimate_ngrams, each))
         for each in context.versions
     )
     steps = [
@@ -43,6 +45,7 @@ def shared_steps(context: TrainingContext) -> list[Step]:
         Step(
             segmenter.FOLDER, [Given.CORPUS, Given.MORPHOLOGY], partial(_train_segmenter, context)
         ),
+        *weighing_steps(context),
         *ngrams,
         *alignments,
     ]
@@ -83,9 +86,8 @@ def _forget(context: TrainingContext, folder: Path) -> None:
 
 
 def _estimate_ngrams(context: TrainingContext, folder: Path) -> None:
-    target = context.target
-    with step("Estimating the language model"):
-        target.language_model().save(folder, target.vocabulary)
+    with step("Estimating the language model") as progress:
+        progress.result = save_language_model(context, context.inputs.monolingual, folder)
 
 
 def _align(context: TrainingContext, granularity: str, folder: Path) -> None:

@@ -17,6 +17,7 @@ class Given(Enum):
     MEMORY = auto()  # all pairs as they were written
     MORPHOLOGY = auto()
     MONOLINGUAL_TEXT = auto()
+    DICTIONARIES = auto()
     LM_OPTIONS = auto()
     SEQ2SEQ_OPTIONS = auto()
     PRETRAINED_OPTIONS = auto()

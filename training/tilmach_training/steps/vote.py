@@ -20,12 +20,12 @@ from tilmach_common.text.writing import text_of
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_decoder import decoder
 from tilmach_segmenter import segmenter
-from tilmach_training.corpus.training_text import TargetText
 from tilmach_training.evaluation.metrics import sentence_chrf
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
 from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
+from tilmach_training.steps.weighing import save_language_model, weight_parts
 from tilmach_training.tuning.dev_set import DevSet
 from tilmach_training.tuning.quality_fit import fit_quality
 from tilmach_training.tuning.rescoring_tuning import NBEST_SIZE, SLOW_NBEST_SIZE, tune_rescoring
@@ -73,11 +73,15 @@ class VoteSteps:
         """The language models and the lexicon."""
         inputs = context.inputs
         ngrams = context.output(decoder.LANGUAGE_MODEL_FOLDER)
-        steps = [context.step(combiner.LANGUAGE_MODEL_FOLDER, [ngrams], partial(_copy_lm, context))]
+        copy = partial(_copy_lm, context)
         if _has_larger_lm(inputs):
-            text = (Given.CORPUS, Given.MONOLINGUAL_TEXT, segmenter.FOLDER)
-            estimate = partial(_estimate_larger_lm, context)
-            steps.append(context.step(combiner.MONOLINGUAL_MODEL_FOLDER, text, estimate))
+            text: list[str | Given] = [Given.CORPUS, segmenter.FOLDER, *weight_parts(context)]
+            steps = [
+                context.step(combiner.LANGUAGE_MODEL_FOLDER, text, partial(_estimate_lm, context)),
+                context.step(combiner.MONOLINGUAL_MODEL_FOLDER, [ngrams], copy),
+            ]
+        else:
+            steps = [context.step(combiner.LANGUAGE_MODEL_FOLDER, [ngrams], copy)]
         # Unless the lexicon's granularity is fixed, the vote tries each, and then one is kept.
         if fixed := inputs.vote.base_granularity:
             needs = [alignment_folder(fixed)]
@@ -183,11 +187,10 @@ def _copy_lm(context: TrainingContext, folder: Path) -> None:
     shutil.copytree(context.model / decoder.LANGUAGE_MODEL_FOLDER, folder, dirs_exist_ok=True)
 
 
-def _estimate_larger_lm(context: TrainingContext, folder: Path) -> None:
-    inputs, targets = context.inputs, context.target_sentences
-    with step("Estimating the larger language model"):
-        text = TargetText.of([*targets, *inputs.monolingual], inputs.target)
-        text.language_model().save(folder, text.vocabulary)
+def _estimate_lm(context: TrainingContext, folder: Path) -> None:
+    """Without the monolingual text, so that it can tell what is close to the memory."""
+    with step("Estimating the corpus's own language model"):
+        save_language_model(context, (), folder)
 
 
 def _estimate_lexicon(context: TrainingContext, granularity: str) -> SemanticSimilarity:

@@ -16,8 +16,10 @@ from tilmach_decoder.features import (
     LEARNT,
     LEARNT_NGRAMS,
     NEAR,
+    NEW_SENSE,
     OVERRULED_CHOICE,
     UNKNOWN_WORD,
+    sense_names,
 )
 from tilmach_training.tuning.tuner import Tuned, Tuner, Weights
 
@@ -66,8 +68,8 @@ class DevSet:
     def tune_decoder(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
         """Leaves the weights of what is learnt as they are."""
         search, start = self._search(decoder, granularity)
-        fixed = [*_NEVER_TUNED, *LEARNT]
-        return self.tuner.tune(search, start, progress, fixed=fixed, floors=_FLOORS)
+        fixed, sparse = [*_NEVER_TUNED, *LEARNT], [NEW_SENSE, *sense_names(start)]
+        return self.tuner.tune(search, start, progress, fixed=fixed, floors=_FLOORS, sparse=sparse)
 
     def tune_learning(self, decoder: Decoder, granularity: str, progress: StepProgress) -> Tuned:
         """Changes only the weights of what is learnt."""

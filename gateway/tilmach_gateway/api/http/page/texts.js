@@ -43,6 +43,7 @@ const TEXTS = {
   ofTheVote: ["of the vote", "得票率"],
   missing: ["Translated without", "以下服务未响应："],
   quality: ["Predicted quality, from 0 to 100:", "预测质量（0 至 100）："],
+  WARNING_KIND_TRANSCRIBED_NAME: ["Transcribed name:", "音译名："],
   WARNING_KIND_UNKNOWN_WORD: ["Unknown word:", "生词："],
   WARNING_KIND_OMITTED_WORD: ["May be left out:", "可能漏译："],
   WARNING_KIND_LOST_NEGATION: ["The negation is lost:", "否定丢失："],

@@ -1,0 +1,220 @@
+"""Looks a sentence's words up beyond the corpus: in dictionaries, and as names to transcribe."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from tilmach_common import limits
+from tilmach_common.text.inflection.grammar import Reading
+from tilmach_common.text.language import Language
+from tilmach_common.text.scripts import script_of
+from tilmach_common.v1.common_pb2 import Sense
+from tilmach_segmenter.analysis import LONGEST_WORD, Spelling, WordAnalyser
+from tilmach_segmenter.bases import readings
+from tilmach_segmenter.dictionary import Dictionary
+from tilmach_segmenter.resemblance import Resemblance
+from tilmach_segmenter.transcription import LONGEST_NAME, SHORTEST_NAME, Transcriber
+from tilmach_segmenter.views import AnalysedWord
+
+_SHORTEST_SURE_BASE = 4  # letters; a name may start with a shorter word by chance
+# Letters that a word must share with a known one: if it may be a name, and if it is likely one.
+_ROOT_OF_NO_NAME, _UNMISTAKABLE = 6, 8
+_LONGEST_ACRONYM = 5
+_BEFORE_A_CAPITAL = frozenset('.!?:«“"-–—')
+
+
+class Found(NamedTuple):
+    """A word's analysis, which may be a new one, and what may translate it."""
+
+    analysis: AnalysedWord
+    senses: Sequence[Sense] = ()
+    transcription: str = ""
+
+
+class Lookup:
+    """Either of the dictionary and the transcriber may be missing.
+
+    A word whose stem is not linked to a translation counts as new, since
+    the tables could only copy it.
+    """
+
+    def __init__(
+        self,
+        language: Language,
+        analyser: WordAnalyser,
+        dictionary: Dictionary | None,
+        transcriber: Transcriber | None,
+        linked_stems: Collection[str],
+    ) -> None:
+        self._linked = linked_stems
+        self._language, self._analyser = language, analyser
+        self._dictionary, self._transcriber = dictionary, transcriber
+        self._word = lru_cache(maxsize=1 << 14)(self._word_uncached)
+
+    def sentence(
+        self, words: Sequence[Spelling], analyses: Sequence[AnalysedWord], learnt: Collection[int]
+    ) -> list[Found]:
+        """`learnt` has the indexes of the words that the user's corrections translate."""
+        has_lower_case = any(word.text.islower() for word in words)
+        texts = [analysis.whole[0] for analysis in analyses]
+        result = []
+        for index, (word, analysis) in enumerate(zip(words, analyses, strict=True)):
+            found = Found(analysis)
+            if self._is_native(word) and index not in learnt:
+                is_inside = index > 0 and words[index - 1].text not in _BEFORE_A_CAPITAL
+                is_marked = has_lower_case and is_inside and word.text[0].isupper()
+                found = self._word(word, analysis, is_marked)
+            result.append(found)
+        for start in range(len(words)):
+            for end, senses in self._phrases(words, analyses, texts, start):
+                if not any(index in learnt for index in range(start, end)):
+                    _add_phrase(result, start, end, senses)
+        return _with_names_joined(result)
+
+    def can_translate(self, text: str) -> bool:
+        """Whether a capitalised word that the corpus lacks need not be copied."""
+        word = Spelling(text)
+        if not self._is_native(word):
+            return False
+        [analysis] = self._analyser.analyse([word])
+        return bool(self._transcriber or self._word(word, analysis, True).senses)
+
+    def _is_native(self, word: Spelling) -> bool:
+        is_plain = word.is_word and len(word.text) <= LONGEST_WORD
+        return is_plain and script_of(word.text) in self._analyser.scripts
+
+    def _phrases(
+        self,
+        words: Sequence[Spelling],
+        analyses: Sequence[AnalysedWord],
+        texts: Sequence[str],
+        start: int,
+    ) -> Iterator[tuple[int, list[Sense]]]:
+        """The end and the senses of each headword of several words."""
+        for last in range(start + 1, len(words)):
+            before = texts[start:last]
+            if not self._dictionary or not self._dictionary.goes_on(" ".join(before)):
+                return
+            if words[start].is_word and self._is_native(words[last]):
+                forms = self._readings(words[last], analyses[last])
+                if senses := self._dictionary.senses(before, texts[last], forms, names=True):
+                    yield last + 1, senses
+
+    def _readings(self, word: Spelling, analysis: AnalysedWord) -> list[Reading]:
+        if not word.suffixes:
+            return readings(analysis.whole[0], analysis, self._language)
+        suffixes = tuple(map(self._language.fold, word.suffixes))
+        return [Reading(self._language.fold(word.text), suffixes, ending="".join(suffixes))]
+
+    def _word_uncached(self, word: Spelling, analysis: AnalysedWord, is_marked: bool) -> Found:
+        """`is_marked` says that its capital shows a name."""
+        text, forms = analysis.whole[0], self._readings(word, analysis)
+        is_unseen = self._analyser.is_unseen(word.text)
+        is_new = analysis.unknown or analysis.stem not in self._linked
+        is_new = is_new or (is_marked and self._analyser.is_unknown_name(word.text))
+        may_be_name = word.text[0].isupper() or (is_new and not word.text.islower())
+        usable = forms
+        if is_new:
+            usable = [r for r in forms if r.base == text or self._is_sure(r, is_marked=is_marked)]
+        senses = []
+        if self._dictionary:
+            senses = self._dictionary.senses((), text, usable, names=may_be_name and is_unseen)
+        if not senses:
+            guess = self._guess(word, forms, analysis, is_marked=is_marked) if is_new else None
+            return guess or Found(analysis)
+        stem = senses[0].stem_letters or len(text)
+        # The corpus's "print" says little of "printers", if a dictionary has "printer".
+        is_other_word = is_unseen and senses[0].rarity == 1 and stem > len(analysis.stem) + 1
+        if analysis.copied or is_other_word or (is_new and not analysis.unknown):
+            analysis = _recut(text, next(r for r in usable if len(text) - len(r.ending) == stem))
+        return Found(analysis, senses)
+
+    def _is_sure(self, reading: Reading, *, is_marked: bool) -> bool:
+        if is_marked and (reading.is_verb or reading.is_doubtful):
+            return False
+        return len(reading.base) >= _SHORTEST_SURE_BASE - (not is_marked)
+
+    def _guess(
+        self, word: Spelling, forms: Sequence[Reading], analysis: AnalysedWord, *, is_marked: bool
+    ) -> Found | None:
+        """A word that nothing lists may be a name, a misspelling, or made from another word."""
+        text, transcriber = analysis.whole[0], self._transcriber
+        if not word.text.isalpha():
+            return None
+        if not transcriber or len(text) > LONGEST_NAME:
+            if is_marked:
+                return None
+            return self._misspelt(text, forms) or self._derived(text, _ROOT_OF_NO_NAME)
+        if word.text.isupper() and len(word.text) <= _LONGEST_ACRONYM:
+            return Found(_recut(text, forms[0]), transcription=transcriber.spell_out(forms[0].base))
+        reading, odds = transcriber.finder.best_reading(forms)
+        is_likely = is_marked or odds >= transcriber.settings.likely_odds
+        is_possible = word.text[0].isupper() or odds >= transcriber.settings.possible_odds
+        found = None
+        if len(reading.base) >= _UNMISTAKABLE or not is_likely:
+            found = self._misspelt(text, forms)
+        root = (
+            _UNMISTAKABLE if is_likely else _ROOT_OF_NO_NAME if is_possible else _SHORTEST_SURE_BASE
+        )
+        found = found or self._derived(text, root)
+        if found or not is_possible or len(text) < SHORTEST_NAME:
+            return found
+        spelling = transcriber.spell(reading.base)
+        return Found(_recut(text, reading), transcription=spelling) if spelling else None
+
+    def _misspelt(self, text: str, forms: Sequence[Reading]) -> Found | None:
+        for reading in sorted(forms, key=lambda each: len(each.ending)):
+            if not reading.is_doubtful and (other := self._resemblance.respelt(reading.base)):
+                return self._read_as(other, text, reading)
+        return None
+
+    def _derived(self, text: str, root: int) -> Found | None:
+        other = self._resemblance.with_same_root(text, root)
+        return self._read_as(other, text, Reading(other)) if other else None
+
+    def _read_as(self, other: str, text: str, reading: Reading) -> Found:
+        """`other` takes the place of the reading's base."""
+        senses = []
+        if self._dictionary:
+            senses = self._dictionary.senses((), text, [reading._replace(base=other)], names=True)
+        for sense in senses:
+            sense.is_guess = True
+        if other not in self._analyser.known_words:
+            return Found(_recut(text, reading), senses)
+        [known] = self._analyser.analyse([Spelling(other)])
+        morphs, subwords = ((*own, *reading.suffixes) for own in (known.morphs, known.subwords))
+        return Found(
+            AnalysedWord((text,), known.stem, morphs, subwords, known, unknown=True), senses
+        )
+
+    @cached_property
+    def _resemblance(self) -> Resemblance:
+        headwords = self._dictionary.common_words if self._dictionary else ()
+        words = (word for stem in self._linked for word in self._analyser.morphology.family(stem))
+        return Resemblance({*words, *headwords}, self._language)
+
+
+def _add_phrase(found: list[Found], start: int, end: int, senses: Sequence[Sense]) -> None:
+    """Its words must not be forced to be anything else."""
+    for index in range(start, end):
+        analysis = found[index].analysis._replace(copied=False)
+        found[index] = Found(analysis, found[index].senses)
+    found[start] = found[start]._replace(
+        senses=[*senses, *found[start].senses][: limits.MAX_SENSES]
+    )
+
+
+def _with_names_joined(found: list[Found]) -> list[Found]:
+    """A name with no ending that stands before another is the first part of it."""
+    for index, (first, second) in enumerate(pairwise(found.copy())):
+        if first.transcription and second.transcription and not first.analysis.morphs[1:]:
+            joiner = "·" if script_of(first.transcription) == "CJK" else " "
+            found[index] = first._replace(transcription=first.transcription + joiner)
+    return found
+
+
+def _recut(word: str, reading: Reading) -> AnalysedWord:
+    """The pieces of a strange word would be translated as other words, so its base is one piece."""
+    morphs = reading.base, *reading.suffixes
+    return AnalysedWord((word,), reading.base, morphs, morphs, unknown=True)
