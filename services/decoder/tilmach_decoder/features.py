@@ -86,13 +86,18 @@ def further_lm_names(features: Collection[str]) -> list[str]:
     return sorted(name for name in features if name.startswith(f"{LANGUAGE_MODEL}_"))
 
 
-def names(score_count: int, *, rarity: bool = False) -> list[str]:
-    """All features, in the order of the native code's vectors."""
-    return [*_BUILT_IN, *translation_names(score_count, rarity=rarity)]
+def names(score_count: int) -> list[str]:
+    """All features of a model from Moses, in the order of the native code's vectors."""
+    return [*_BUILT_IN, *translation_names(score_count)]
+
+
+def table_names(features: Collection[str]) -> list[str]:
+    """Those of the features that are the columns of the phrase table."""
+    others = {*_BUILT_IN, *sense_names(features), *further_lm_names(features)}
+    return translation_names(
+        sum(name not in others for name in features), rarity=RARITY in features
+    )
 
 
 def in_native_order(features: Collection[str]) -> list[str]:
-    of_senses = sense_names(features)
-    others = {*_BUILT_IN, *of_senses, *further_lm_names(features)}
-    score_count = sum(name not in others for name in features)
-    return [*names(score_count, rarity=RARITY in features), *of_senses]
+    return [*_BUILT_IN, *table_names(features), *sense_names(features)]

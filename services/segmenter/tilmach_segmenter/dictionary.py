@@ -19,6 +19,7 @@ _ENTRIES = "entries.json"
 _COMMON_WORDS = "common_words.json"  # the single words that are not only in lists of names
 
 _MOST_SENSES = 12  # of one run of words
+_COMMON, _MOST_OF_COMMON = 0.1, 4  # a rarity below which the tables know best, and its senses
 _PER_SUFFIX_LETTER = 0.5  # in nats: of two headwords that fit, the longer is likelier
 _DOUBT = 0.3
 
@@ -100,6 +101,8 @@ class Dictionary:
                         rarity=(1 + entry.uses) ** -0.5,
                     )
         best = sorted(odds, key=odds.__getitem__, reverse=True)[:_MOST_SENSES]
+        if best and senses[best[0]].rarity < _COMMON:
+            del best[_MOST_OF_COMMON:]
         for tokens in best:
             senses[tokens].share = odds[tokens] / sum(odds.values())
         return [senses[tokens] for tokens in best]

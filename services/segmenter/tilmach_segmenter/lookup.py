@@ -33,11 +33,7 @@ class Found(NamedTuple):
 
 
 class Lookup:
-    """Either of the dictionary and the transcriber may be missing.
-
-    A word whose stem is not linked to a translation counts as new, since
-    the tables could only copy it.
-    """
+    """Either of the dictionary and the transcriber may be missing."""
 
     def __init__(
         self,
@@ -80,6 +76,10 @@ class Lookup:
         [analysis] = self._analyser.analyse([word])
         return bool(self._transcriber or self._word(word, analysis, True).senses)
 
+    def is_unlinked(self, analysis: AnalysedWord) -> bool:
+        """Whether no pair shows a translation of its stem. Such a word counts as new."""
+        return analysis.stem not in self._linked
+
     def _is_native(self, word: Spelling) -> bool:
         is_plain = word.is_word and len(word.text) <= LONGEST_WORD
         return is_plain and script_of(word.text) in self._analyser.scripts
@@ -111,7 +111,7 @@ class Lookup:
         """`is_marked` says that its capital shows a name."""
         text, forms = analysis.whole[0], self._readings(word, analysis)
         is_unseen = self._analyser.is_unseen(word.text)
-        is_new = analysis.unknown or analysis.stem not in self._linked
+        is_new = analysis.unknown or self.is_unlinked(analysis)
         is_new = is_new or (is_marked and self._analyser.is_unknown_name(word.text))
         may_be_name = word.text[0].isupper() or (is_new and not word.text.islower())
         usable = forms

@@ -47,14 +47,14 @@ class Segmenter:
         *,
         style: TargetStyle | None = None,
         stems: StemStatistics | None = None,
-        negation: Negation | None = None,
+        negations: Negations | None = None,
         dictionary: Dictionary | None = None,
         transcriber: Transcriber | None = None,
         use_context: bool = True,
         has_outside_voter: bool = False,
     ) -> None:
         self._language, self._style, self._stems = language, style or TargetStyle(), stems
-        self._negation = negation or Negation([], [])
+        self._negations = negations or Negations(Negation([], []), Negation([], []))
         self._analyser = WordAnalyser(folder, language, use_context=use_context)
         self.scripts, self.known_words = self._analyser.scripts, self._analyser.known_words
         # An outside voter spells names better, and would be forced to take ours.
@@ -82,7 +82,7 @@ class Segmenter:
             language,
             style=TargetStyle.of_model(model),
             stems=StemStatistics.of_model(model),
-            negation=Negations.of_model(model).source,
+            negations=Negations.of_model(model),
             dictionary=Dictionary.if_present(model),
             transcriber=Transcriber.if_present(model, language),
             has_outside_voter=bool(manifest.outside_systems),
@@ -164,7 +164,11 @@ class Segmenter:
         views = [(GRANULARITIES[name], sentence.views[name].tokens) for name in granularities]
         ends = set(sentence_ends(words))
         analyses = self._analyser.analyse(spellings)
-        learnt = {i for i, word in enumerate(words) if line.learnt and self._is_learnt(word, line)}
+        learnt = {
+            i
+            for i, word in enumerate(words)
+            if line.learnt and self._is_learnt(word, analyses[i], line)
+        }
         found = list(map(Found, analyses))
         if self._lookup:
             found = self._lookup.sentence(spellings, analyses, learnt)
@@ -174,7 +178,7 @@ class Segmenter:
             first.word_index, first.start, first.end = index, offset + word.start, offset + word.end
             negation = None
             if word.kind == common.TOKEN_KIND_WORD:
-                negation = self._negation.find(analysis.whole[0])
+                negation = self._negating_letter(found[index])
                 first.unknown |= self._may_be_name(words, index)
                 if index in learnt:
                     first.is_learnt, first.target = True, ""
@@ -224,9 +228,24 @@ class Segmenter:
                 token.importance = _UNKNOWN_WORD_IMPORTANCE
         return token
 
-    def _is_learnt(self, word: Word, line: Line) -> bool:
-        is_listed = self._language.fold(word.surface) in line.learnt
-        return is_listed and self._analyser.is_unseen(word.surface)
+    def _is_learnt(self, word: Word, analysis: AnalysedWord, line: Line) -> bool:
+        if self._language.fold(word.surface) not in line.learnt:
+            return False
+        is_unlinked = self._lookup is not None and self._lookup.is_unlinked(analysis)
+        return is_unlinked or self._analyser.is_unseen(word.surface)
+
+    def _negating_letter(self, found: Found) -> int | None:
+        """A name has a marker only by chance, and so has a headword whose sense does not negate."""
+        word = found.analysis.whole[0]
+        letter = None if found.transcription else self._negations.source.find(word)
+        if letter is None or not found.senses or found.senses[0].rarity < 1:
+            return letter
+        sense = found.senses[0]
+        is_listed = not (sense.is_guess or sense.further_words)
+        if is_listed and letter < (sense.stem_letters or len(word)):
+            negates = any(self._negations.target.negates(t.lower()) for t in sense.target_tokens)
+            return letter if negates else None
+        return letter
 
     def _may_be_name(self, words: Sequence[Word], index: int) -> bool:
         """Turner has a known stem, but the reader should check that it is not read as "turn"."""

@@ -20,6 +20,7 @@ WORDS = """\
 كىتاب\t典籍
 ماشىنا\t机器；汽车
 تېلېسكوپ\t望远镜
+ئالماس\t钻石
 """
 NAME, SURNAME = "bodumiko", "zupotiku"
 
@@ -89,6 +90,18 @@ def test_training_says_what_each_corpus_and_dictionary_is_worth(folder):
 def test_the_decoders_choose_the_sense_that_the_monolingual_text_has(translator):
     [reply] = translator.translate_batch(["دوختۇر ماشىنىنى كۆردى."], include_systems=True)
     assert reply.systems["word"] == reply.systems["morpheme"] == reply.text == "医生看见汽车。"
+
+
+def test_a_headword_that_only_looks_negative_does_not_negate(translator):
+    text, warnings = translated(translator, "دوختۇر ئالماس ئالدى.")
+    assert "钻石" in text
+    assert not warnings
+
+
+def test_the_model_can_be_exported_to_moses_without_its_dictionaries(folder, tmp_path):
+    run("export", "--model", folder / "model", "--system", "word", "--out", tmp_path / "moses")
+    ini = (tmp_path / "moses/moses.ini").read_text(encoding="utf-8")
+    assert len(ini.partition("TranslationModel0=")[2].splitlines()[0].split()) == 5
 
 
 def test_a_misspelt_word_is_guessed_and_flagged(translator):

@@ -123,7 +123,7 @@ class TrainingContext:
             self.inputs.source,
             style=TargetStyle.load(self.workspace.model / STYLE_FOLDER),
             stems=StemStatistics.load(self.workspace.model / STEMS_FOLDER),
-            negation=self.negations.source,
+            negations=self.negations,
             dictionary=Dictionary.if_present(self.workspace.model),
             transcriber=Transcriber.if_present(self.workspace.model, self.inputs.source),
             has_outside_voter=bool(self.outside_systems),

@@ -43,7 +43,7 @@ def all_sets(weights: dict[str, float], score_counts: Sequence[int] = ()) -> lis
         lambda names: names[0] in weights, map(features.language_model_names, count())
     )
     groups[LANGUAGE_MODEL] = [tuple(filter(weights.__contains__, names)) for names in lm_names]
-    scores = features.in_native_order(weights)[len(features.names(0)) :]
+    scores = features.table_names(weights)
     ends = accumulate(score_counts or [len(scores)], initial=0)
     groups[TRANSLATION] = [tuple(scores[start:end]) for start, end in pairwise(ends)]
     return [
