@@ -61,6 +61,12 @@ def write_stardict(folder, articles, types="m", *, bits=32, packed=False, synony
         "书，本子",
         "书、本子",
         "书 / 本子",
+        "书/本子",
+        "书；本子/纸做的/",
+        "书 本子",
+        "书\u3000本子",
+        "书 shū 本子 běnzi",
+        "书shu1；本子 ben3 zi5",
         "1. 书 2. 本子",
         "1.书2.本子",
         "1、书 2、本子",
@@ -91,12 +97,17 @@ def test_a_cell_is_split_into_senses(tmp_path, cell):
     [
         *(("zh", s) for s in ("谢尔盖·布林", "1,500米", "公里/小时", "T恤", "DNA", "2.5倍")),
         *(("en", s) for s in ("km/h", "U.S.", "a.m.", "etc.", "Roe v. Wade", "1,500 m", "I. Kant")),
+        *(("zh", s) for s in ("维生素B2", "奥迪 A3", "播放器 mp3", "卡拉OK", "见面", "见")),
+        *(("en", s) for s in ("and/or", "TCP/IP", "miles/hour", "a lot", "to and fro", "the")),
+        *(("en", s) for s in ("The Hague", "to the left", "something")),
+        *(("zh", s) for s in ("毫克/分升", "磅/平方英寸", "主要 的")),
         ("de", "am 3. Oktober"),
     ],
 )
 def test_marks_inside_a_sense_stay(tmp_path, target, sense):
-    path = write(tmp_path / "d.tsv", f"{BOOK}\t{sense}\n{WATER}\t{'水' if target == 'zh' else 'w'}")
-    assert pairs(path, target=target)[0] == (BOOK, sense)
+    word = f"{BOOK} 1500 2.5 ٣"
+    path = write(tmp_path / "d.tsv", f"{word}\t{sense}\n{WATER}\t{'水' if target == 'zh' else 'w'}")
+    assert pairs(path, target=target)[0] == (word, sense)
 
 
 def test_unusable_entries_are_counted(tmp_path):
@@ -296,3 +307,77 @@ def test_senses_come_back_from_any_decoration(tmp_path_factory, parts):
     cell = "".join(map("".join, parts))
     path = write(Path(tmp_path_factory.mktemp("senses"), "d.tsv"), f"{BOOK}\t{cell}\n")
     assert pairs(path) == list(dict.fromkeys((BOOK, sense) for _, sense, _, _ in parts))
+
+
+@pytest.mark.parametrize(
+    ("language", "cell", "headwords", "senses"),
+    [
+        ("en", "to repair", ["repair", "to repair"], ["repair"]),
+        ("en", "the dog", ["dog", "the dog"], ["dog"]),
+        ("en", "an ant", ["ant", "an ant"], ["ant"]),
+        ("en", "wash sth.", ["wash"], ["wash"]),
+        ("en", "to give sb sth", ["give"], ["give"]),
+        ("en", "miss somebody/sth", ["miss"], ["miss"]),
+        ("en", "a lot", ["a lot"], ["a lot"]),
+        ("en", "make a copy/call", ["make a copy"], ["make a copy"]),
+        ("de", "der Hund", ["Hund", "der Hund"], ["Hund"]),
+        ("de", "jdm. etw. geben", ["geben"], ["geben"]),
+        ("de", "laufen/rennen", ["laufen", "rennen"], ["laufen", "rennen"]),
+        ("fr", "a priori", ["a priori"], ["a priori"]),
+    ],
+)
+def test_the_forms_of_either_side(tmp_path, language, cell, headwords, senses):
+    path = write(tmp_path / "d.tsv", f"{language}\tzh\n{cell}\t甲\n")
+    assert pairs(path, language, "zh") == [(word, "甲") for word in headwords]
+    assert pairs(path, "zh", language) == [("甲", sense) for sense in senses]
+
+
+@pytest.mark.parametrize("as_article", [False, True])
+@pytest.mark.parametrize("before", ["", "本子；", "本子，", "本子 "])
+@pytest.mark.parametrize(
+    "reference", ["见 kirpik", f"见{WATER}", "参见 x, y", "see x", "→ x", "= 水"]
+)
+def test_a_cross_reference_is_counted(tmp_path, reference, before, as_article):
+    entries = [(BOOK, before + reference), *((WATER + end, "河水，湖水，海水") for end in "ابت")]
+    if as_article:
+        path = write_stardict(tmp_path, entries)
+    else:
+        path = write(tmp_path / "d.tsv", "\n".join(map("\t".join, entries)))
+    (corpus,) = read_dictionaries([path], "ug", "zh")
+    assert [p.target for p in corpus.pairs if p.source == BOOK] == (["本子"] if before else [])
+    assert corpus.left_out == {"with a cross-reference": 1}
+
+
+def test_see_is_also_a_sense(tmp_path):
+    senses = [("看", "see"), ("送", "see off"), ("看病", "see a doctor")]
+    entries = [*senses, ("瞧", "see 看")]
+    assert pairs(write_stardict(tmp_path, entries), "zh", "en") == senses
+    path = write(tmp_path / "d.tsv", "\n".join(map("\t".join, entries)))
+    assert pairs(path, "zh", "en") == senses
+    path = write(tmp_path / "d.tsv", "Hund\tdog\nKöter\tsee Hund\n")
+    assert pairs(path, "de", "en") == [("Hund", "dog")]
+
+
+def test_a_part_of_speech_on_its_own_line_is_a_label_beside_other_senses(tmp_path):
+    label = "<font color=red>名词</font><br>"
+    articles = [("sea", f"{label}<ol><li>海洋<li>海</ol>及物动词"), ("noun", f"{label}名词")]
+    path = write_stardict(tmp_path, articles, "h")
+    assert pairs(path, "en") == [("sea", "海洋"), ("sea", "海"), ("noun", "名词")]
+
+
+def test_a_sense_may_not_add_a_number(tmp_path):
+    path = write(tmp_path / "d.tsv", "grand\t1,000美元；宏伟\n1000 m\t1,000米；100米\n")
+    (corpus,) = read_dictionaries([path], "en", "zh")
+    assert [pair.target for pair in corpus.pairs] == ["宏伟", "1,000米"]
+    assert corpus.left_out == {"with a number": 2}
+
+
+def test_the_summary_of_a_folder_names_a_few_files(tmp_path):
+    write(tmp_path / "good.tsv", f"{BOOK}\t书\n")
+    write(tmp_path / "inner" / "gaps.tsv", f"{BOOK}\t在…上\n")
+    for name in "abcde":
+        write(tmp_path / f"{name}.xlsx", "no workbook")
+    assert read_dictionaries([tmp_path], "ug", "zh")[-1].summary == (
+        f"{tmp_path}: files passed over: 5 unreadable (a.xlsx, b.xlsx, c.xlsx, …), "
+        "1 with no usable entry (gaps.tsv)"
+    )
