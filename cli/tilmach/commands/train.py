@@ -124,9 +124,11 @@ def train(
     if pretrained_minutes and not pretrained:
         raise InvalidInputError("--pretrained-minutes needs --pretrained")
     if not train:
+        if base:
+            raise InvalidInputError("--from needs the same --train and --dev as that model had")
         if not (pretrained or chat_server):
             raise InvalidInputError("give --train, or else --pretrained or --chat-server")
-        learning = dev, morphology, monolingual, lm, seq2seq, pretrained_minutes, base, granularity
+        learning = dev, morphology, monolingual, lm, seq2seq, pretrained_minutes, granularity
         if any(learning) or dictionary or options != VoteOptions():
             raise InvalidInputError(
                 "without --train there is nothing to learn or tune, so give only --pretrained, "

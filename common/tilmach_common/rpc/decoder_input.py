@@ -18,6 +18,7 @@ from tilmach_common.v1.common_pb2 import (
 from tilmach_common.v1.decoder_pb2 import Evidence, ForcedSpan, SourceSentence, Zone
 
 VOTING_NBEST_SIZE = 100  # translations that each system gives the vote
+NAME_JOINERS = "· "  # one ends a transcription that is the first part of a name
 
 
 def decoder_input(
@@ -95,10 +96,15 @@ def _transcribed_names(
 ) -> Iterator[ForcedSpan]:
     """Each is a term. The parts of one name are one term, so that they keep their order."""
     places = {i for i, token in enumerate(tokens) if token.is_transcribed and i not in in_terms}
-    goes_on = {i for i in places if i + 1 in places and tokens[i].target.endswith(("·", " "))}
+    goes_on = {
+        i
+        for i in places
+        if i + 1 in places
+        and (tokens[i].target[-1:] in (*NAME_JOINERS, "-") or tokens[i + 1].target == "-")
+    }
     for start in sorted(i for i in places if i - 1 not in goes_on):
         end = next(i for i in count(start) if i not in goes_on) + 1
-        name = "".join(token.target for token in tokens[start:end]).strip()
+        name = "".join(token.target for token in tokens[start:end]).rstrip(NAME_JOINERS)
         yield ForcedSpan(start=start, end=end, target_tokens=[name], is_term=True)
 
 

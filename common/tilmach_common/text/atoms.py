@@ -63,6 +63,7 @@ class AtomFinder:
             codes = [short for code in codes if (short := _without_short_form(line, code))]
         words = self._around(line, words, codes)
         words = self._around(line, words, list(self._latin_parts(line, words)))
+        words = self._with_initials(words) if "." in line else words
         foreign = [w.kind == TOKEN_KIND_WORD and self.is_foreign(w.surface) for w in words]
         words = self._with_names(line, words, foreign)
         if not any(foreign) and all(word.kind != TOKEN_KIND_PROTECTED for word in words):
@@ -71,6 +72,28 @@ class AtomFinder:
 
     def _is_word(self, text: str) -> bool:
         return not self.is_foreign(text) and not self.is_unknown(text)
+
+    def _with_initials(self, words: Sequence[Word]) -> list[Word]:
+        """If it can be translated, the Б. of Б.Болд is one word. The stop ends no sentence."""
+        result, place = [], 0
+        while place < len(words):
+            word = words[place]
+            if self._starts_with_initial(words[place : place + 3]):
+                place += 1
+                word = word._replace(surface=f"{word.surface}.", end=words[place].end)
+            result.append(word)
+            place += 1
+        return result
+
+    def _starts_with_initial(self, words: Sequence[Word]) -> bool:
+        """After a space, a known word may start a sentence, as it does after "vitamin C."."""
+        if len(words) < 3 or not is_initial(words[0].surface + words[1].surface):
+            return False
+        letter, stop, name = words
+        if letter.end != stop.start or name.kind != TOKEN_KIND_WORD or name.surface[0].islower():
+            return False
+        is_name = stop.end == name.start or not name.surface[1:] or self.is_unknown(name.surface)
+        return is_name and self.is_translatable(letter.surface + stop.surface)
 
     def _latin_parts(self, line: str, words: Sequence[Word]) -> Iterator[Code]:
         """A change of script is a boundary, as in PDFھۆججەت."""
@@ -178,6 +201,10 @@ class AtomFinder:
         for start, end in runs:
             run = words[start:end]
             yield whole_run(line, run, is_foreign=any(foreign[start:end])) if run[1:] else run[0]
+
+
+def is_initial(text: str) -> bool:
+    return len(text) == 2 and text[1] == "." and text[0].isalpha() and not text[0].islower()
 
 
 def whole_run(line: str, run: Sequence[Word], *, is_foreign: bool) -> Word:

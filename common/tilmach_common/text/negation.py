@@ -30,6 +30,13 @@ _SEEDS = {
 _SEED_EXCEPTIONS = {
     "zh": "不错 不久 不少 不断 不仅 不过 不管 对不起 差不多 无线 无论 未来 别人 别的 别处 别名"
 }
+# "Without" is seldom translated by a negation, so it is no marker. Yet it reverses its word.
+_PRIVATIVE = regex.compile("سىز|s[ıiuü]z|с[ыі]з|гүй|less|^los|^frei")
+
+
+def reverses(suffixes: str) -> bool:
+    """Whether some letters after a stem may mean "without", in any language that has seeds."""
+    return bool(_PRIVATIVE.search(suffixes))
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,12 @@ class Negation:
 
     def negates(self, word: str) -> bool:
         return self.find(word) is not None
+
+    @property
+    def particle(self) -> str:
+        """The plainest word that negates. Empty if the language negates with a suffix."""
+        first = self.markers[0] if self.markers else ""
+        return first.strip("^$") if first.startswith("^") or len(first) == 1 else ""
 
     def test_for(self, language: Language) -> Callable[[str], bool]:
         """A cached test of words as they are written, with their case."""

@@ -48,6 +48,6 @@ def banned_words(token: SourceToken) -> int:
     if token.kind == TOKEN_KIND_PROTECTED or restriction_of(token.text) != Restricted.LITERAL:
         banned |= Restricted.LITERAL
     # A piece of an unknown name must not bring in another name that has the same piece.
-    if token.kind != TOKEN_KIND_WORD or token.unknown:
+    if token.kind != TOKEN_KIND_WORD or (token.unknown and not token.senses):
         banned |= Restricted.FOREIGN_NAME
     return int(banned)

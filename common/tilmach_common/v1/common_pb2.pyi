@@ -292,7 +292,8 @@ class SourceToken(_message.Message):
     target: _builtins.str
     """For a quotation mark or bracket: how the target language writes it. For a word that every
     system must copy, with its suffixes: the copy. For a transcribed name: the transcription,
-    which ends with "·" or a space if the next word is more of the name.
+    which ends with "·" or a space if the next word is more of the name. A hyphen between two parts
+    is transcribed too.
     """
     pairing: Global___Pairing.ValueType
     """Whether it opens or closes a pair of quotation marks or brackets."""

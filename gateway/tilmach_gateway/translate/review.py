@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
+from tilmach_common.rpc.decoder_input import NAME_JOINERS
 from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.chinese import NUMERALS
 from tilmach_common.text.cldr import separator_table
@@ -109,9 +110,13 @@ class _Review:
             span = words[use.words[0]].start, words[use.words[-1]].end
             self._required.append((target.join(use.target_tokens), span, kind))
         self._required += [
-            (word.target.strip(), (word.start, word.end), api.WARNING_KIND_UNKNOWN_WORD)
+            (
+                word.target.rstrip(NAME_JOINERS),
+                (word.start, word.end),
+                api.WARNING_KIND_UNKNOWN_WORD,
+            )
             for word in free
-            if word.is_transcribed
+            if word.is_transcribed and word.kind == TOKEN_KIND_WORD
         ]
         translatable = [w for w in free if w.kind == TOKEN_KIND_WORD and not w.is_transcribed]
         needs_words = any(
@@ -198,7 +203,7 @@ def _word_warnings(
         elif index in copied and word.kind == TOKEN_KIND_WORD:
             message = "the model could not translate this word, so it is copied"
             yield _about(word, api.WARNING_KIND_UNKNOWN_WORD, message)
-        elif word.is_transcribed:
+        elif word.is_transcribed and word.kind == TOKEN_KIND_WORD:
             message = "the model does not know this word, so it is transcribed as a name"
             yield _about(word, api.WARNING_KIND_TRANSCRIBED_NAME, message)
         elif segment.is_far or (

@@ -44,7 +44,7 @@ class DictionarySettings(StoredSettings):
 def save_dictionary(
     entries: Mapping[str, Sequence[Entry]], settings: DictionarySettings, folder: Path
 ) -> None:
-    """A headword is folded words with a space between them."""
+    """A headword is an acronym in capitals, or folded words with a space between them."""
     settings.save(folder)
     write_json(folder / _ENTRIES, entries, indent=None)
     name_lists = frozenset(settings.name_lists)
@@ -76,6 +76,9 @@ class Dictionary:
     def goes_on(self, words: str) -> bool:
         """Whether a longer headword starts with these words."""
         return words in self._beginnings
+
+    def is_name(self, sense: Sense) -> bool:
+        return self._name_lists.issuperset(sense.dictionaries) or "·" in sense.target_tokens
 
     def senses(
         self, before: Sequence[str], word: str, readings: Iterable[Reading], *, names: bool

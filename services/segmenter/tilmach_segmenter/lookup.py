@@ -5,14 +5,19 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import regex
+
 from tilmach_common import limits
+from tilmach_common.text.atoms import is_initial
 from tilmach_common.text.inflection.grammar import Reading
 from tilmach_common.text.language import Language
+from tilmach_common.text.negation import reverses
 from tilmach_common.text.scripts import script_of
 from tilmach_common.v1.common_pb2 import Sense
 from tilmach_segmenter.analysis import LONGEST_WORD, Spelling, WordAnalyser
 from tilmach_segmenter.bases import readings
 from tilmach_segmenter.dictionary import Dictionary
+from tilmach_segmenter.morph_alignment import shared_prefix
 from tilmach_segmenter.resemblance import Resemblance
 from tilmach_segmenter.transcription import LONGEST_NAME, SHORTEST_NAME, Transcriber
 from tilmach_segmenter.views import AnalysedWord
@@ -21,6 +26,7 @@ _SHORTEST_SURE_BASE = 4  # letters; a name may start with a shorter word by chan
 # Letters that a word must share with a known one: if it may be a name, and if it is likely one.
 _ROOT_OF_NO_NAME, _UNMISTAKABLE = 6, 8
 _LONGEST_ACRONYM = 5
+_ACRONYM_WITH_ENDING = regex.compile(r"(\p{Lu}{2,5})(\p{Ll}{1,6})")
 _BEFORE_A_CAPITAL = frozenset('.!?:«“"-–—')
 
 
@@ -66,15 +72,18 @@ class Lookup:
             for end, senses in self._phrases(words, analyses, texts, start):
                 if not any(index in learnt for index in range(start, end)):
                     _add_phrase(result, start, end, senses)
-        return _with_names_joined(result)
+        return _with_names_joined(result, texts)
 
     def can_translate(self, text: str) -> bool:
         """Whether a capitalised word that the corpus lacks need not be copied."""
         word = Spelling(text)
         if not self._is_native(word):
             return False
+        if self._transcriber or is_initial(text):
+            return self._transcriber is not None
         [analysis] = self._analyser.analyse([word])
-        return bool(self._transcriber or self._word(word, analysis, True).senses)
+        found = self._word(word, analysis, True)
+        return bool(found.senses or found.transcription)
 
     def is_unlinked(self, analysis: AnalysedWord) -> bool:
         """Whether no pair shows a translation of its stem. Such a word counts as new."""
@@ -103,6 +112,8 @@ class Lookup:
 
     def _readings(self, word: Spelling, analysis: AnalysedWord) -> list[Reading]:
         if not word.suffixes:
+            if acronym := _ACRONYM_WITH_ENDING.fullmatch(word.text):
+                return [Reading(acronym[1].lower(), (acronym[2],), ending=acronym[2])]
             return readings(analysis.whole[0], analysis, self._language)
         suffixes = tuple(map(self._language.fold, word.suffixes))
         return [Reading(self._language.fold(word.text), suffixes, ending="".join(suffixes))]
@@ -110,25 +121,39 @@ class Lookup:
     def _word_uncached(self, word: Spelling, analysis: AnalysedWord, is_marked: bool) -> Found:
         """`is_marked` says that its capital shows a name."""
         text, forms = analysis.whole[0], self._readings(word, analysis)
-        is_unseen = self._analyser.is_unseen(word.text)
+        if self._transcriber and is_initial(word.text):
+            spelling = self._transcriber.spell_out(text) + "."
+            return Found(_recut(text, Reading(text)), transcription=spelling)
+        is_unseen, is_capital = self._analyser.is_unseen(word.text), word.text[0].isupper()
         is_new = analysis.unknown or self.is_unlinked(analysis)
         is_new = is_new or (is_marked and self._analyser.is_unknown_name(word.text))
-        may_be_name = word.text[0].isupper() or (is_new and not word.text.islower())
         usable = forms
         if is_new:
-            usable = [r for r in forms if r.base == text or self._is_sure(r, is_marked=is_marked)]
-        senses = []
-        if self._dictionary:
-            senses = self._dictionary.senses((), text, usable, names=may_be_name and is_unseen)
-        if not senses:
+            usable = [r for r in forms if r is forms[0] or self._is_sure(r, is_marked=is_marked)]
+        if word.text[: len(forms[0].base)].isupper():
+            usable = [*usable, forms[0]._replace(base=forms[0].base.upper())]
+        may_be_name = is_unseen and (is_capital or (is_new and not word.text.islower()))
+        senses = (
+            self._dictionary.senses((), text, usable, names=may_be_name) if self._dictionary else []
+        )
+        if not (self._dictionary and senses):
             guess = self._guess(word, forms, analysis, is_marked=is_marked) if is_new else None
             return guess or Found(analysis)
-        stem = senses[0].stem_letters or len(text)
+        best = senses[0]
+        stem = best.stem_letters or len(text)
+        recut = _recut(text, next(r for r in usable if len(text) - len(r.ending) == stem))
+        is_name = self._transcriber and may_be_name and self._dictionary.is_name(best)
+        if is_name and (is_new or not best.stem_letters):
+            # The vote would cut a strange name short, unless it is forced.
+            return Found(recut, transcription=self._spelling_of(best))
         # The corpus's "print" says little of "printers", if a dictionary has "printer".
-        is_other_word = is_unseen and senses[0].rarity == 1 and stem > len(analysis.stem) + 1
-        if analysis.copied or is_other_word or (is_new and not analysis.unknown):
-            analysis = _recut(text, next(r for r in usable if len(text) - len(r.ending) == stem))
-        return Found(analysis, senses)
+        is_other_word = is_unseen and best.rarity == 1 and stem > len(analysis.stem) + 1
+        is_miscut = analysis.copied or is_other_word or (is_new and not analysis.unknown)
+        return Found(recut if is_miscut else analysis, senses)
+
+    def _spelling_of(self, sense: Sense) -> str:
+        tokens = sense.target_tokens
+        return ("" if script_of(tokens[0]) == "CJK" else " ").join(tokens)
 
     def _is_sure(self, reading: Reading, *, is_marked: bool) -> bool:
         if is_marked and (reading.is_verb or reading.is_doubtful):
@@ -143,23 +168,27 @@ class Lookup:
         if not word.text.isalpha():
             return None
         if not transcriber or len(text) > LONGEST_NAME:
-            if is_marked:
+            if word.text[0].isupper():
                 return None
             return self._misspelt(text, forms) or self._derived(text, _ROOT_OF_NO_NAME)
-        if word.text.isupper() and len(word.text) <= _LONGEST_ACRONYM:
-            return Found(_recut(text, forms[0]), transcription=transcriber.spell_out(forms[0].base))
+        base = forms[0].base
+        if word.text[: len(base)].isupper() and len(base) <= _LONGEST_ACRONYM:
+            return Found(_recut(text, forms[0]), transcription=transcriber.spell_out(base))
         reading, odds = transcriber.finder.best_reading(forms)
-        is_likely = is_marked or odds >= transcriber.settings.likely_odds
-        is_possible = word.text[0].isupper() or odds >= transcriber.settings.possible_odds
-        found = None
-        if len(reading.base) >= _UNMISTAKABLE or not is_likely:
-            found = self._misspelt(text, forms)
-        root = (
-            _UNMISTAKABLE if is_likely else _ROOT_OF_NO_NAME if is_possible else _SHORTEST_SURE_BASE
-        )
-        found = found or self._derived(text, root)
-        if found or not is_possible or len(text) < SHORTEST_NAME:
-            return found
+        is_capital, settings = word.text[0].isupper(), transcriber.settings
+        is_possible = is_capital or odds >= settings.possible_odds
+        if not is_marked:
+            # A name that is read as another word is lost, so the likelier it is, the more it takes.
+            is_likely = is_capital or odds >= settings.likely_odds
+            if is_likely:
+                root = _UNMISTAKABLE
+            else:
+                root = _ROOT_OF_NO_NAME if is_possible else _SHORTEST_SURE_BASE
+            found = self._misspelt(text, forms) if len(reading.base) >= root else None
+            if found := found or self._derived(text, root):
+                return found
+        if not is_possible or len(text) < SHORTEST_NAME:
+            return None
         spelling = transcriber.spell(reading.base)
         return Found(_recut(text, reading), transcription=spelling) if spelling else None
 
@@ -171,6 +200,8 @@ class Lookup:
 
     def _derived(self, text: str, root: int) -> Found | None:
         other = self._resemblance.with_same_root(text, root)
+        if other and reverses(text[shared_prefix(text, other) - 1 :]) != reverses(other):
+            return Found(_recut(text, Reading(text))._replace(copied=True))
         return self._read_as(other, text, Reading(other)) if other else None
 
     def _read_as(self, other: str, text: str, reading: Reading) -> Found:
@@ -205,12 +236,20 @@ def _add_phrase(found: list[Found], start: int, end: int, senses: Sequence[Sense
     )
 
 
-def _with_names_joined(found: list[Found]) -> list[Found]:
+def _with_names_joined(found: list[Found], texts: Sequence[str]) -> list[Found]:
     """A name with no ending that stands before another is the first part of it."""
     for index, (first, second) in enumerate(pairwise(found.copy())):
-        if first.transcription and second.transcription and not first.analysis.morphs[1:]:
-            joiner = "·" if script_of(first.transcription) == "CJK" else " "
-            found[index] = first._replace(transcription=first.transcription + joiner)
+        if not first.transcription or first.analysis.morphs[1:]:
+            continue
+        if second.transcription:
+            is_chinese = script_of(second.transcription) == "CJK"
+            joiner = "·" if is_chinese else " "
+            spelling = (
+                first.transcription.rstrip(".") if is_chinese else first.transcription
+            ) + joiner
+            found[index] = first._replace(transcription=spelling)
+        elif texts[index + 1] == "-" and any(f.transcription for f in found[index + 2 : index + 3]):
+            found[index + 1] = second._replace(transcription="-")
     return found
 
 

@@ -5,6 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
+from tilmach_common import limits
 from tilmach_common.model.content import Negations, StemStatistics
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.target_style import TargetStyle
@@ -31,6 +32,7 @@ TRANSLATED = "translated.json"
 
 _Mark = tuple[str, common.Pairing.ValueType]  # a SourceToken's target and pairing
 _UNKNOWN_WORD_IMPORTANCE = 5.0  # the language model objects to its copy, and it may be a name
+_LISTED_WORD_IMPORTANCE = 15.0  # it objects to each token of a rare sense, which no vote may drop
 _SHORTEST_CONTENT_WORD = 4  # letters, where the model has no statistics of stems
 
 
@@ -182,9 +184,11 @@ class Segmenter:
                 first.unknown |= self._may_be_name(words, index)
                 if index in learnt:
                     first.is_learnt, first.target = True, ""
-                elif spelling:
-                    first.is_transcribed, first.target = True, spelling
-                first.senses.extend(senses)
+                first.senses.extend(senses if negation is None else self._with_negated(senses))
+                if senses and analysis.unknown:
+                    first.importance = _LISTED_WORD_IMPORTANCE
+            if spelling:
+                first.is_transcribed, first.target = True, spelling
             for write, tokens in views:
                 stem, *suffixes = texts = write(analysis)
                 first.text = stem
@@ -246,6 +250,18 @@ class Segmenter:
             negates = any(self._negations.target.negates(t.lower()) for t in sense.target_tokens)
             return letter if negates else None
         return letter
+
+    def _with_negated(self, senses: Sequence[common.Sense]) -> list[common.Sense]:
+        """Only some systems can translate the ending that negates, and only if they know it."""
+        target, negated = self._negations.target, []
+        for sense in senses if target.particle else ():
+            is_positive = not any(map(target.negates, sense.target_tokens))
+            if is_positive and (sense.stem_letters or sense.is_guess) and not sense.further_words:
+                negated.append(copy := common.Sense())
+                copy.CopyFrom(sense)
+                copy.target_tokens.insert(0, target.particle)
+                copy.stem_letters = 0
+        return [*negated, *senses][: limits.MAX_SENSES]
 
     def _may_be_name(self, words: Sequence[Word], index: int) -> bool:
         """Turner has a known stem, but the reader should check that it is not read as "turn"."""

@@ -26,6 +26,7 @@ LONGEST_NAME = 24
 SHORTEST_NAME = 3
 
 _BEAM = 6
+_RARE_ENDING = -7.0  # its ln p
 _SKIP_COST = 15.0  # in nats, of a letter that no unit spells
 
 
@@ -82,7 +83,7 @@ class Speller:
 class NameSettings(StoredSettings):
     """What training learnt besides the n-gram models."""
 
-    endings: dict[str, float]  # ln p of each ending of a noun; no other is cut from a name
+    endings: dict[str, float]  # ln p of the usual endings of a noun
     likely_odds: float  # from these log odds on, a word is a name even if it resembles another
     possible_odds: float  # and from these, if it resembles none
 
@@ -98,11 +99,16 @@ class NameFinder:
 
     def best_reading(self, readings: Sequence[Reading]) -> tuple[Reading, float]:
         """The likeliest name with an ending, and its log odds. The word itself is first."""
-        nouns = [r for r in readings[1:] if not r.is_verb and r.ending in self.endings]
+        nouns = [
+            r
+            for r in readings[1:]
+            if not r.is_verb and (r.ending in self.endings or not r.is_doubtful)
+        ]
         possible = [readings[0], *(r for r in nouns if len(r.base) > SHORTEST_NAME)]
         word = romanised(readings[0].base, self.language)
         odds = [
-            self.odds(romanised(each.base, self.language), word) + self.endings.get(each.ending, 0)
+            self.odds(romanised(each.base, self.language), word)
+            + self.endings.get(each.ending, _RARE_ENDING)
             for each in possible
         ]
         return possible[odds.index(max(odds))], max(odds)

@@ -73,7 +73,7 @@ def test_a_dictionary_translates_the_forms_of_words_that_the_corpus_lacks(transl
 
 
 def test_the_corpus_that_is_like_the_dev_set_outweighs_a_dictionary_and_a_larger_corpus(translator):
-    text = translator.translate("كىتابنى دوختۇر ئالدى.")
+    text = translator.translate("دوختۇر كىتابنى ياقتۇردى.")
     assert [word for word in ("书", "册", "典籍") if word in text] == ["书"]
 
 
@@ -102,6 +102,30 @@ def test_the_model_can_be_exported_to_moses_without_its_dictionaries(folder, tmp
     run("export", "--model", folder / "model", "--system", "word", "--out", tmp_path / "moses")
     ini = (tmp_path / "moses/moses.ini").read_text(encoding="utf-8")
     assert len(ini.partition("TranslationModel0=")[2].splitlines()[0].split()) == 5
+
+
+def test_a_negated_verb_of_a_dictionary_keeps_its_verb_and_its_negation(translator):
+    assert "不喜欢" in translator.translate("دوختۇر گۈلنى ياقتۇرمايدۇ.")
+
+
+def test_a_word_that_ends_in_without_is_not_guessed_to_be_its_opposite(translator):
+    text = translator.translate("دوختۇر تېلېسكوپسىز كۆردى.")
+    assert "تېلېسكوپسىز" in text
+    assert "望远镜" not in text
+
+
+def test_a_tag_between_the_parts_of_a_name_gets_no_dot(translator):
+    source = f"<b>{uyghur(NAME)}</b> {uyghur(SURNAME)} گۈلنى ئالدى."
+    assert f"<b>{chinese(NAME)}</b>" in translated(translator, source, html=True)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("\n 12\n", "no text"), ("Guten Tag\n", "LATIN script")]
+)
+def test_monolingual_text_must_be_in_the_target_language(toy_data, tmp_path, text, cause):
+    (tmp_path / "more").write_text(text, encoding="utf-8")
+    more = "--monolingual", tmp_path / "more"
+    assert cause in run(*train_arguments(toy_data / "train", tmp_path / "m", *more), status=1)[1]
 
 
 def test_a_misspelt_word_is_guessed_and_flagged(translator):
@@ -183,6 +207,15 @@ def test_capitals_show_names_and_acronyms(tmp_path):
         assert loaded.translate(f"ном ба {cyrillic(NAME).title()}") == f"书和{chinese(NAME)}"
         assert loaded.translate("ном ба Канадын") == "书和加拿大"
         assert loaded.translate("ном ба ФБР") == "书和FBR"
+        assert loaded.translate("ном ба ФБРын") == "书和FBR"
+        name, surname = (cyrillic(each).title() for each in (NAME, SURNAME))
+        assert loaded.translate(f"ном ба Б.{name}") == f"书和B·{chinese(NAME)}"
+        assert (
+            loaded.translate(f"ном ба {name}-{surname}")
+            == f"书和{chinese(NAME)}-{chinese(SURNAME)}"
+        )
+        assert [word for _, word in translated(loaded, "цай ба Б. Ном ба цай")[1]] == ["Б"]
+        assert "书" not in loaded.translate("цай ба Номису")  # a name, and no kind of book
         assert loaded.translate("ном ба Zupo") == "书和Zupo"
         assert loaded.translate("ном ба Харандаа") == "书和哈兰达"
         assert "哈兰达" not in loaded.translate("ном ба харандаа")  # a pencil, and no name
@@ -191,11 +224,13 @@ def test_capitals_show_names_and_acronyms(tmp_path):
 def test_languages_that_share_a_script_use_a_dictionary_and_copy_names(tmp_path):
     corpus = toy_corpus.write_corpus(tmp_path / "c", toy_corpus.interface_strings(), ("en", "tr"))
     (tmp_path / "words.csv").write_text(
-        "en,tr\nprinter,yazıcı\nGermany,Almanya\n", encoding="utf-8"
+        "en,tr\nprinter,yazıcı\nGermany,Almanya\nWHO,DSÖ\n", encoding="utf-8"
     )
     more = ("--dictionary", tmp_path / "words.csv", "--granularity", "stem")
     run(*train_arguments(corpus, tmp_path / "model", *more, source="en", target="tr"))
     with tilmach.load(tmp_path / "model", state=tmp_path) as loaded:
         assert loaded.translate("Sell old printers") == "Eski yazıcı sat"
         assert "Almanya" in loaded.translate("Open new Germany")
+        assert "DSÖ" in loaded.translate("Open new WHO")
+        assert "DSÖ" not in loaded.translate("who open new file")
         assert "Gormany" in loaded.translate("Open new Gormany")

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import repeat
 from pathlib import Path, PurePath
 
-from tilmach_common.console import say, step
+from tilmach_common.console import counted, say, step
 from tilmach_common.model.storage import read_typed, write_json
 from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import main_scripts, script_of
@@ -60,23 +60,28 @@ def _merge(context: TrainingContext, folder: Path) -> None:
         settings = DictionarySettings([PurePath(files[n].name).name for n in used], name_lists)
         entries = _entries([pairs[number] for number in used], _uses(context))
         dictionary.save_dictionary(entries, settings, folder)
-        progress.result = f"{len(entries):,} headwords"
+        progress.result = counted(len(entries), "headword")
     for file, own in zip(files, pairs, strict=True):
-        if not own:
+        if len(own) < len(file.pairs) / 2:
             say(f"  {file.name} is not in the source's script, so it can only teach names")
 
 
 def _pairs(file: Corpus, source: Language, target: Language) -> Iterator[_Pair]:
     """Each headword as the segmenter would write it, with its translation's tokens."""
+    has_case = not all(pair.source.isupper() for pair in file.pairs)
     for pair in file.pairs:
         headword = " ".join(map(source.key, source.words(pair.source)))
+        if has_case and pair.source.isupper() and headword.isalpha():
+            headword = headword.upper()  # WHO is not "who"
         tokens = tuple(target.tokens(target.target_words(pair.target)))
         if headword and tokens:
             yield headword, tokens
 
 
 def _possible_names(pairs: Sequence[_Pair], source: Language) -> Iterator[tuple[str, str]]:
-    return filter(None, (possible_name(headword, tokens, source) for headword, tokens in pairs))
+    return filter(
+        None, (possible_name(headword.lower(), tokens, source) for headword, tokens in pairs)
+    )
 
 
 def _name_shares(files: Sequence[Sequence[tuple[str, str]]], target: Language) -> list[float]:

@@ -15,7 +15,7 @@ from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
-from tilmach_formats.corpus import Corpus, check_languages, read_corpora
+from tilmach_formats.corpus import Corpus, check_languages, may_write, read_corpora
 from tilmach_formats.dictionary import read_dictionaries
 from tilmach_lm.settings import LmOptions
 from tilmach_pretrained.settings import ChatSettings, PretrainedOptions
@@ -29,6 +29,7 @@ from tilmach_training.tuning.vote_choice import VoteOptions
 MIN_PAIRS = 10
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1_000
+_SAMPLED_LINES = 500
 _MOST_DEV_PAIRS = 3_000  # more would slow tuning and teach it nothing
 
 
@@ -100,6 +101,7 @@ def read_inputs(
     if not train:  # outside voters alone
         return Inputs(source, target, [], [], None, [], (), vote, [])
     gold = read_morphology(morphology, source) if morphology else None
+    lines = _monolingual_lines(monolingual, encoding, target) if monolingual else []
     word_lists = _read_dictionaries(dictionaries, source, target, encoding)
     memory, name = _read_checked(train, source, target, encoding), " and ".join(map(str, train))
     pairs, dropped = _cleaned(memory, source, target)
@@ -125,7 +127,7 @@ def read_inputs(
         if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
             files = " and ".join(map(str, morphology))
             raise InvalidInputError(f"{files} is not in the script of the source sentences")
-    extra = _read_monolingual(monolingual, encoding, target, dev_pairs) if monolingual else []
+    extra = _split_monolingual(lines, target, dev_pairs) if lines else []
     return Inputs(
         source,
         target,
@@ -214,14 +216,27 @@ def _report(
         )
 
 
-def _read_monolingual(
-    path: Path, encoding: str, target: Language, dev: list[CleanPair]
+def _monolingual_lines(path: Path, encoding: str, target: Language) -> list[str]:
+    lines = list(filter(str.strip, read_lines(path, encoding)))
+    scripts = main_scripts("".join(lines[:: 1 + len(lines) // _SAMPLED_LINES]))
+    if not scripts:
+        raise InvalidInputError(f"{path} has no text")
+    if not may_write(target, scripts):
+        raise InvalidInputError(
+            f"{path} is in {scripts[0]} script, which {target.tag} does not use. --monolingual "
+            "takes text in the target language."
+        )
+    return lines
+
+
+def _split_monolingual(
+    lines: Sequence[str], target: Language, dev: list[CleanPair]
 ) -> list[tuple[str, ...]]:
     references = {pair.target_words for pair in dev}
     with step("Reading the monolingual text") as progress:
-        lines = (
-            tuple(map(sys.intern, target.target_words(line))) for line in read_lines(path, encoding)
+        split = (
+            tuple(map(sys.intern, target.target_words(line))) for line in progress.track(lines)
         )
-        sentences = [tokens for tokens in lines if tokens and tokens not in references]
+        sentences = [tokens for tokens in split if tokens and tokens not in references]
         progress.result = f"{len(sentences):,} sentences"
     return sentences

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from tilmach_common.console import step
+from tilmach_common.console import say, step
 from tilmach_common.model.storage import write_json
 from tilmach_common.model.vocabulary import Vocabulary
 from tilmach_common.ngram import kneser_ney
@@ -57,9 +57,13 @@ def _learn(context: TrainingContext, folder: Path) -> None:
     if _respells_names(context):
         with step("Learning to transcribe names") as progress:
             report = _train(context, folder)
-            progress.result = f"{report.names:,} names, too few to learn from"
+            progress.result = f"{report.names:,} names, too few or too irregular to use"
             if (folder / transcription.UNITS).exists():
                 progress.result = f"{report.names:,} names; {report.exact:.0%} of new ones exact"
+    elif possible_names(context.model) and context.inputs.source.spaced:
+        say(
+            "  names will be copied, since the corpus's translations often have the source's script"
+        )
     write_json(folder / REPORT, asdict(report))
 
 
@@ -151,7 +155,7 @@ def _endings(context: TrainingContext, words: Sequence[str]) -> dict[str, float]
     uses = Counter(
         max((r.ending for r in own if bases[r.base] > 1), key=len, default="") for own in forms
     )
-    return {
+    return {"": 0.0} | {
         ending: math.log(count / max(uses.values()))
         for ending, count in uses.items()
         if ending and count >= _LEAST_ENDING_USES

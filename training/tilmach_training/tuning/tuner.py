@@ -18,6 +18,8 @@ from tilmach_training.tuning.minimum_risk import CHRF_POWER, maximise_expected_b
 Weights = dict[str, float]
 
 _LEAST_GAIN = 0.05  # BLEU
+# Fewer sentences say less, so the usual caution is that of a prior: it falls with their number.
+_CAUTION_FOR_ONE, _LEAST_CAUTION, _MOST_CAUTION = 0.5, 2e-4, 2e-3
 _FIRST_CAUTION = 16  # times the final one
 
 
@@ -38,7 +40,7 @@ class Tuner:
     rounds: int = 15  # at most
     nbest_size: int = 100  # for the search to give
     patience: int = 3  # rounds in a row that may fail to gain
-    caution: float = 2e-4  # the price of a step, once the pool is well stocked
+    caution: float | None = None  # the price of a step, once the pool is well stocked
     sharpness: float = 15.0  # the weights' L1 norm while optimising: higher is nearer to argmax
     with_chrf: bool = False  # whether chrF is part of the aim
 
@@ -77,6 +79,7 @@ class Tuner:
         scaling = free if only is None else free & ~moving
         scaling = scaling & np.array([name not in sparse for name in weights])
         norm = np.abs(vector[scaling]).sum()
+        usual = np.clip(_CAUTION_FOR_ONE / len(self.references), _LEAST_CAUTION, _MOST_CAUTION)
         best, best_aim, last_gain = Tuned(weights, -1.0), -1.0, 0
         for done in range(1, self.rounds + 1):
             texts, added = [], 0
@@ -97,7 +100,7 @@ class Tuner:
                 break
             scale = np.where(free, self.sharpness / norm, 1)
             # Early pools hold few bad translations, so a bold step would overshoot into them.
-            caution = self.caution * max(1, _FIRST_CAUTION / 2 ** (done - 1))
+            caution = (self.caution or usual) * max(1, _FIRST_CAUTION / 2 ** (done - 1))
             moved = maximise_expected_bleu(
                 pool.candidates(),
                 vector * scale,
