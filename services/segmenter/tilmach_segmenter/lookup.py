@@ -1,9 +1,8 @@
 """Looks a sentence's words up beyond the corpus: in dictionaries, and as names to transcribe."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import regex
 
@@ -11,31 +10,19 @@ from tilmach_common import limits
 from tilmach_common.text.atoms import is_initial
 from tilmach_common.text.inflection.grammar import Reading
 from tilmach_common.text.language import Language
-from tilmach_common.text.negation import reverses
 from tilmach_common.text.scripts import script_of
 from tilmach_common.v1.common_pb2 import Sense
 from tilmach_segmenter.analysis import LONGEST_WORD, Spelling, WordAnalyser
 from tilmach_segmenter.bases import readings
 from tilmach_segmenter.dictionary import Dictionary
-from tilmach_segmenter.morph_alignment import shared_prefix
-from tilmach_segmenter.resemblance import Resemblance
-from tilmach_segmenter.transcription import LONGEST_NAME, SHORTEST_NAME, Transcriber
+from tilmach_segmenter.found import Found, recut
+from tilmach_segmenter.guessing import Guesser
+from tilmach_segmenter.transcription import Transcriber
 from tilmach_segmenter.views import AnalysedWord
 
-_SHORTEST_SURE_BASE = 4  # letters; a name may start with a shorter word by chance
-# Letters that a word must share with a known one: if it may be a name, and if it is likely one.
-_ROOT_OF_NO_NAME, _UNMISTAKABLE = 6, 8
-_LONGEST_ACRONYM = 5
+_SHORTEST_BASE, _SHORTEST_BASE_OF_A_NAME = 3, 4  # letters; a shorter one may fit by chance
 _ACRONYM_WITH_ENDING = regex.compile(r"(\p{Lu}{2,5})(\p{Ll}{1,6})")
 _BEFORE_A_CAPITAL = frozenset('.!?:«“"-–—')
-
-
-class Found(NamedTuple):
-    """A word's analysis, which may be a new one, and what may translate it."""
-
-    analysis: AnalysedWord
-    senses: Sequence[Sense] = ()
-    transcription: str = ""
 
 
 class Lookup:
@@ -48,7 +35,12 @@ class Lookup:
         dictionary: Dictionary | None,
         transcriber: Transcriber | None,
         linked_stems: Collection[str],
+        *,
+        guesses: bool,
     ) -> None:
+        self._guesser = (
+            Guesser(language, analyser, dictionary, transcriber, linked_stems) if guesses else None
+        )
         self._linked = linked_stems
         self._language, self._analyser = language, analyser
         self._dictionary, self._transcriber = dictionary, transcriber
@@ -82,8 +74,7 @@ class Lookup:
         if self._transcriber or is_initial(text):
             return self._transcriber is not None
         [analysis] = self._analyser.analyse([word])
-        found = self._word(word, analysis, True)
-        return bool(found.senses or found.transcription)
+        return bool(self._word(word, analysis, True).senses)
 
     def is_unlinked(self, analysis: AnalysedWord) -> bool:
         """Whether no pair shows a translation of its stem. Such a word counts as new."""
@@ -123,13 +114,13 @@ class Lookup:
         text, forms = analysis.whole[0], self._readings(word, analysis)
         if self._transcriber and is_initial(word.text):
             spelling = self._transcriber.spell_out(text) + "."
-            return Found(_recut(text, Reading(text)), transcription=spelling)
+            return Found(recut(text, Reading(text)), transcription=spelling)
         is_unseen, is_capital = self._analyser.is_unseen(word.text), word.text[0].isupper()
         is_new = analysis.unknown or self.is_unlinked(analysis)
         is_new = is_new or (is_marked and self._analyser.is_unknown_name(word.text))
         usable = forms
         if is_new:
-            usable = [r for r in forms if r is forms[0] or self._is_sure(r, is_marked=is_marked)]
+            usable = [r for r in forms if r is forms[0] or _is_sure(r, is_marked=is_marked)]
         if word.text[: len(forms[0].base)].isupper():
             usable = [*usable, forms[0]._replace(base=forms[0].base.upper())]
         may_be_name = is_unseen and (is_capital or (is_new and not word.text.islower()))
@@ -137,93 +128,34 @@ class Lookup:
             self._dictionary.senses((), text, usable, names=may_be_name) if self._dictionary else []
         )
         if not (self._dictionary and senses):
-            guess = self._guess(word, forms, analysis, is_marked=is_marked) if is_new else None
+            guess = None
+            if is_new and self._guesser:
+                guess = self._guesser.guess(word.text, text, forms, is_marked=is_marked)
             return guess or Found(analysis)
         best = senses[0]
         stem = best.stem_letters or len(text)
-        recut = _recut(text, next(r for r in usable if len(text) - len(r.ending) == stem))
+        by_headword = recut(text, next(r for r in usable if len(text) - len(r.ending) == stem))
         is_name = self._transcriber and may_be_name and self._dictionary.is_name(best)
         if is_name and (is_new or not best.stem_letters):
             # The vote would cut a strange name short, unless it is forced.
-            return Found(recut, transcription=self._spelling_of(best))
+            return Found(by_headword, transcription=_spelling_of(best))
         # The corpus's "print" says little of "printers", if a dictionary has "printer".
         is_other_word = is_unseen and best.rarity == 1 and stem > len(analysis.stem) + 1
         is_miscut = analysis.copied or is_other_word or (is_new and not analysis.unknown)
-        return Found(recut if is_miscut else analysis, senses)
+        return Found(by_headword if is_miscut else analysis, senses)
 
-    def _spelling_of(self, sense: Sense) -> str:
-        tokens = sense.target_tokens
-        return ("" if script_of(tokens[0]) == "CJK" else " ").join(tokens)
 
-    def _is_sure(self, reading: Reading, *, is_marked: bool) -> bool:
-        if is_marked and (reading.is_verb or reading.is_doubtful):
-            return False
-        return len(reading.base) >= _SHORTEST_SURE_BASE - (not is_marked)
+def _spelling_of(sense: Sense) -> str:
+    tokens = sense.target_tokens
+    return ("" if script_of(tokens[0]) == "CJK" else " ").join(tokens)
 
-    def _guess(
-        self, word: Spelling, forms: Sequence[Reading], analysis: AnalysedWord, *, is_marked: bool
-    ) -> Found | None:
-        """A word that nothing lists may be a name, a misspelling, or made from another word."""
-        text, transcriber = analysis.whole[0], self._transcriber
-        if not word.text.isalpha():
-            return None
-        if not transcriber or len(text) > LONGEST_NAME:
-            if word.text[0].isupper():
-                return None
-            return self._misspelt(text, forms) or self._derived(text, _ROOT_OF_NO_NAME)
-        base = forms[0].base
-        if word.text[: len(base)].isupper() and len(base) <= _LONGEST_ACRONYM:
-            return Found(_recut(text, forms[0]), transcription=transcriber.spell_out(base))
-        reading, odds = transcriber.finder.best_reading(forms)
-        is_capital, settings = word.text[0].isupper(), transcriber.settings
-        is_possible = is_capital or odds >= settings.possible_odds
-        if not is_marked:
-            # A name that is read as another word is lost, so the likelier it is, the more it takes.
-            is_likely = is_capital or odds >= settings.likely_odds
-            if is_likely:
-                root = _UNMISTAKABLE
-            else:
-                root = _ROOT_OF_NO_NAME if is_possible else _SHORTEST_SURE_BASE
-            found = self._misspelt(text, forms) if len(reading.base) >= root else None
-            if found := found or self._derived(text, root):
-                return found
-        if not is_possible or len(text) < SHORTEST_NAME:
-            return None
-        spelling = transcriber.spell(reading.base)
-        return Found(_recut(text, reading), transcription=spelling) if spelling else None
 
-    def _misspelt(self, text: str, forms: Sequence[Reading]) -> Found | None:
-        for reading in sorted(forms, key=lambda each: len(each.ending)):
-            if not reading.is_doubtful and (other := self._resemblance.respelt(reading.base)):
-                return self._read_as(other, text, reading)
-        return None
-
-    def _derived(self, text: str, root: int) -> Found | None:
-        other = self._resemblance.with_same_root(text, root)
-        if other and reverses(text[shared_prefix(text, other) - 1 :]) != reverses(other):
-            return Found(_recut(text, Reading(text))._replace(copied=True))
-        return self._read_as(other, text, Reading(other)) if other else None
-
-    def _read_as(self, other: str, text: str, reading: Reading) -> Found:
-        """`other` takes the place of the reading's base."""
-        senses = []
-        if self._dictionary:
-            senses = self._dictionary.senses((), text, [reading._replace(base=other)], names=True)
-        for sense in senses:
-            sense.is_guess = True
-        if other not in self._analyser.known_words:
-            return Found(_recut(text, reading), senses)
-        [known] = self._analyser.analyse([Spelling(other)])
-        morphs, subwords = ((*own, *reading.suffixes) for own in (known.morphs, known.subwords))
-        return Found(
-            AnalysedWord((text,), known.stem, morphs, subwords, known, unknown=True), senses
-        )
-
-    @cached_property
-    def _resemblance(self) -> Resemblance:
-        headwords = self._dictionary.common_words if self._dictionary else ()
-        words = (word for stem in self._linked for word in self._analyser.morphology.family(stem))
-        return Resemblance({*words, *headwords}, self._language)
+def _is_sure(reading: Reading, *, is_marked: bool) -> bool:
+    """Whether a new word may be taken for a form of the reading's base."""
+    if is_marked:
+        is_plain = not (reading.is_verb or reading.is_doubtful)
+        return is_plain and len(reading.base) >= _SHORTEST_BASE_OF_A_NAME
+    return len(reading.base) >= _SHORTEST_BASE
 
 
 def _add_phrase(found: list[Found], start: int, end: int, senses: Sequence[Sense]) -> None:
@@ -242,18 +174,10 @@ def _with_names_joined(found: list[Found], texts: Sequence[str]) -> list[Found]:
         if not first.transcription or first.analysis.morphs[1:]:
             continue
         if second.transcription:
-            is_chinese = script_of(second.transcription) == "CJK"
-            joiner = "·" if is_chinese else " "
-            spelling = (
-                first.transcription.rstrip(".") if is_chinese else first.transcription
-            ) + joiner
+            spelling = first.transcription + " "
+            if script_of(second.transcription) == "CJK":
+                spelling = first.transcription.rstrip(".") + "·"
             found[index] = first._replace(transcription=spelling)
         elif texts[index + 1] == "-" and any(f.transcription for f in found[index + 2 : index + 3]):
             found[index + 1] = second._replace(transcription="-")
     return found
-
-
-def _recut(word: str, reading: Reading) -> AnalysedWord:
-    """The pieces of a strange word would be translated as other words, so its base is one piece."""
-    morphs = reading.base, *reading.suffixes
-    return AnalysedWord((word,), reading.base, morphs, morphs, unknown=True)

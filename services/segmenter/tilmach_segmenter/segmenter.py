@@ -5,7 +5,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
-from tilmach_common import limits
 from tilmach_common.model.content import Negations, StemStatistics
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.target_style import TargetStyle
@@ -21,9 +20,11 @@ from tilmach_common.v1.segmenter_pb2 import SegmentedSentence, SegmentedText
 from tilmach_segmenter import dictionary, transcription
 from tilmach_segmenter.analysis import Spelling, WordAnalyser
 from tilmach_segmenter.dictionary import Dictionary
+from tilmach_segmenter.found import Found
 from tilmach_segmenter.lines import Line, LineSplitter
-from tilmach_segmenter.lookup import Found, Lookup
+from tilmach_segmenter.lookup import Lookup
 from tilmach_segmenter.morphology import read_if_present
+from tilmach_segmenter.negating import negating_letter, with_negated
 from tilmach_segmenter.transcription import Transcriber
 from tilmach_segmenter.views import GRANULARITIES, AnalysedWord
 
@@ -59,11 +60,18 @@ class Segmenter:
         self._negations = negations or Negations(Negation([], []), Negation([], []))
         self._analyser = WordAnalyser(folder, language, use_context=use_context)
         self.scripts, self.known_words = self._analyser.scripts, self._analyser.known_words
-        # An outside voter spells names better, and would be forced to take ours.
+        # An outside voter guesses better, and would be forced to take our spelling of a name.
         transcriber = None if has_outside_voter else transcriber
         self._lookup = None
         if stems and (dictionary or transcriber):
-            self._lookup = Lookup(language, self._analyser, dictionary, transcriber, stems.linked)
+            self._lookup = Lookup(
+                language,
+                self._analyser,
+                dictionary,
+                transcriber,
+                stems.linked,
+                guesses=not has_outside_voter,
+            )
         self.lines = LineSplitter(
             language,
             self._analyser,
@@ -180,11 +188,13 @@ class Segmenter:
             first.word_index, first.start, first.end = index, offset + word.start, offset + word.end
             negation = None
             if word.kind == common.TOKEN_KIND_WORD:
-                negation = self._negating_letter(found[index])
+                negation = negating_letter(found[index], self._negations)
                 first.unknown |= self._may_be_name(words, index)
                 if index in learnt:
                     first.is_learnt, first.target = True, ""
-                first.senses.extend(senses if negation is None else self._with_negated(senses))
+                first.senses.extend(
+                    senses if negation is None else with_negated(senses, self._negations.target)
+                )
                 if senses and analysis.unknown:
                     first.importance = _LISTED_WORD_IMPORTANCE
             if spelling:
@@ -237,31 +247,6 @@ class Segmenter:
             return False
         is_unlinked = self._lookup is not None and self._lookup.is_unlinked(analysis)
         return is_unlinked or self._analyser.is_unseen(word.surface)
-
-    def _negating_letter(self, found: Found) -> int | None:
-        """A name has a marker only by chance, and so has a headword whose sense does not negate."""
-        word = found.analysis.whole[0]
-        letter = None if found.transcription else self._negations.source.find(word)
-        if letter is None or not found.senses or found.senses[0].rarity < 1:
-            return letter
-        sense = found.senses[0]
-        is_listed = not (sense.is_guess or sense.further_words)
-        if is_listed and letter < (sense.stem_letters or len(word)):
-            negates = any(self._negations.target.negates(t.lower()) for t in sense.target_tokens)
-            return letter if negates else None
-        return letter
-
-    def _with_negated(self, senses: Sequence[common.Sense]) -> list[common.Sense]:
-        """Only some systems can translate the ending that negates, and only if they know it."""
-        target, negated = self._negations.target, []
-        for sense in senses if target.particle else ():
-            is_positive = not any(map(target.negates, sense.target_tokens))
-            if is_positive and (sense.stem_letters or sense.is_guess) and not sense.further_words:
-                negated.append(copy := common.Sense())
-                copy.CopyFrom(sense)
-                copy.target_tokens.insert(0, target.particle)
-                copy.stem_letters = 0
-        return [*negated, *senses][: limits.MAX_SENSES]
 
     def _may_be_name(self, words: Sequence[Word], index: int) -> bool:
         """Turner has a known stem, but the reader should check that it is not read as "turn"."""

@@ -4,6 +4,8 @@ import gzip
 import itertools
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import tilmach
 from support import toy_corpus, toy_names
@@ -163,6 +165,24 @@ def test_a_correction_overrules_a_dictionary_and_a_transcription(translator):
     text, warnings = translated(translator, f"{uyghur(NAME)} ئالمىنى ئالدى.")
     assert sorted(text) == sorted("小明购买沙果。")
     assert not warnings
+
+
+@pytest.fixture(scope="module")
+def shared_translator(folder):
+    with tilmach.load(folder / "model", state=folder / "state") as loaded:
+        yield loaded
+
+
+PIECES = [uyghur(NAME), uyghur(SURNAME), "ئالما", "تۆمۈر", "يول", "ياقتۇر", "مايدۇ", "نى", "ب", "7"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, *"  -.«»"]), min_size=1, max_size=10).map("".join))
+def test_each_transcription_is_flagged_in_any_mix_of_names_words_and_marks(shared_translator, text):
+    [reply] = shared_translator.translate_batch([text])
+    assert not reply.status.code
+    assert not reply.missing_services
+    flagged = [w for w in reply.warnings if w.kind == api.WARNING_KIND_TRANSCRIBED_NAME]
+    assert flagged or chinese(NAME) not in reply.text
 
 
 def test_the_services_give_the_embedded_translations(folder, translator):
