@@ -1,6 +1,7 @@
 """The index, the aligner and the search with evidence, against answers reached another way."""
 
 import random
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -105,7 +106,10 @@ def with_evidence(model):
 
 def test_the_search_ranks_by_the_features_that_it_reports(model, with_evidence):
     """The search adds up the rewards in steps, and the list counts them again from the text."""
-    decoder, used = Decoder.load(model, "stem"), set()
+    tuned = Decoder.load(model, "stem").settings
+    # A reward, so that such phrases reach the list whatever tuning made of them.
+    settings = replace(tuned, weights=tuned.weights | {"evidence_near_new_phrase": -1.0})
+    decoder, used = Decoder.load(model, "stem", settings), set()
     for sentence in with_evidence:
         nbest = decoder.translate(sentence, 30, native.Deadline())
         scores = [hypothesis.score for hypothesis in nbest.hypotheses]

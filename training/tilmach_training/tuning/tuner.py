@@ -19,7 +19,7 @@ Weights = dict[str, float]
 
 _LEAST_GAIN = 0.05  # BLEU
 # Fewer sentences say less, so the usual caution is that of a prior: it falls with their number.
-_CAUTION_FOR_ONE, _LEAST_CAUTION, _MOST_CAUTION = 0.5, 2e-4, 2e-3
+_CAUTION_FOR_ONE, _LEAST_CAUTION, _MOST_CAUTION = 0.5, 2e-4, 1e-3
 _FIRST_CAUTION = 16  # times the final one
 
 
