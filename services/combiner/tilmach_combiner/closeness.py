@@ -41,7 +41,7 @@ class Closeness:
     def fit(
         cls, outside_systems: Sequence[str], dev: Sequence[Candidates], lm: LanguageModel
     ) -> Self:
-        costs = [_cost(each, outside_systems, lm) for each in dev]
+        costs = [translation_cost(each, outside_systems, lm) for each in dev]
         known = list(filter(None, costs))
         usual = sum(nats for nats, _ in known) / max(1, sum(tokens for _, tokens in known))
         unscaled = cls(list(outside_systems), usual, 0, 0)
@@ -54,7 +54,7 @@ class Closeness:
         for nbest in candidates.lists:
             if nbest.system in self.outside_systems:
                 check_nbest(nbest)
-        cost = _cost(candidates, self.outside_systems, lm)
+        cost = translation_cost(candidates, self.outside_systems, lm)
         if not cost or _similarity(candidates) >= _NEAR_MATCH:
             return 1
         return float(np.interp(self._distance(candidates, cost), (self.near, self.far), (1, 0)))
@@ -84,12 +84,12 @@ class Closeness:
         )
 
 
-def _cost(
-    candidates: Candidates, outside_systems: Sequence[str], lm: LanguageModel
+def translation_cost(
+    candidates: Candidates, systems: Sequence[str], lm: LanguageModel
 ) -> tuple[float, int] | None:
-    """Of an outside voter's best translation: its nats, and its tokens."""
+    """Of the best translation by the first of these systems: its nats, and its tokens."""
     for nbest in candidates.lists:
-        if nbest.system in outside_systems and nbest.hypotheses:
+        if nbest.system in systems and nbest.hypotheses:
             tokens = (token for token in hypothesis_tokens(nbest) if token.text)
             ids = [lm.vocabulary.target_id(token.text, token.atom_class) for token in tokens]
             return -lm.automaton.score_sentence(ids), len(ids) + 1

@@ -72,13 +72,13 @@ class Combiner:
             quality=QualityModel.load(quality) if quality.is_dir() else None,
         )
 
-    def untuned(self) -> Self:
+    def untuned(self, word_cost: float = features.TYPICAL_WORD_COST) -> Self:
         """This combiner with the starting weights of every feature that it can compute."""
         priors = self.settings.priors
         if self.settings.vote == Vote.SENTENCE:
             weights = features.sentence_weights(priors)
         else:
-            weights = features.network_weights(priors, self.lms)
+            weights = features.network_weights(priors, self.lms, word_cost)
         return self.with_weights(weights)
 
     def with_weights(self, weights: dict[str, float]) -> Self:

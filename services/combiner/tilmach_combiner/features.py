@@ -17,15 +17,17 @@ _OF_CONTENT = {COVERAGE: 0.3, "kept_negation": 1.0, "added_negation": -0.5}
 _ONE_MODEL, _TWO_MODELS = {LANGUAGE_MODEL: 0.1}, {LANGUAGE_MODEL: 0.05, MONOLINGUAL_MODEL: 0.15}
 _VOTES = {"slot_votes": 0.0, **{f"{n}gram_votes": 0.4 for n in range(1, native.VOTE_ORDER + 1)}}
 _OF_SYSTEMS = {"backbone": 0.0, **_VOTES}
-_TYPICAL_WORD_COST = 3.0  # to a language model, in nats
+TYPICAL_WORD_COST = 3.0  # to a language model, in nats
 
 
-def network_weights(priors: dict[str, float], models: Collection[str]) -> dict[str, float]:
+def network_weights(
+    priors: dict[str, float], models: Collection[str], word_cost: float = TYPICAL_WORD_COST
+) -> dict[str, float]:
     """`models` names the language models that there are."""
     starts = _TWO_MODELS if MONOLINGUAL_MODEL in models else _ONE_MODEL
     of_models = {name: starts[name] for name in models}
     weights = _OF_ARCS | _OF_WORDS | _OF_CONTENT | of_models
-    weights["words"] += _TYPICAL_WORD_COST * sum(of_models.values())
+    weights["words"] += word_cost * sum(of_models.values())
     weights |= {
         f"{system}.{name}": weight * prior
         for system, prior in priors.items()

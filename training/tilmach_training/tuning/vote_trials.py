@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
+from statistics import fmean
 
-from tilmach_combiner.closeness import Closeness
+from tilmach_combiner.closeness import Closeness, translation_cost
 from tilmach_combiner.combiner import Combiner
-from tilmach_combiner.features import LANGUAGE_MODEL
+from tilmach_combiner.features import LANGUAGE_MODEL, MONOLINGUAL_MODEL, TYPICAL_WORD_COST
 from tilmach_combiner.settings import CombinerSettings, equal_priors
 from tilmach_combiner.similarity import SemanticSimilarity
 from tilmach_common.console import StepProgress
@@ -70,7 +71,18 @@ class VoteTrials:
         semantics = self._semantics(choice.base_granularity)
         return Combiner(
             self._set.tuner.language.spaced, self.lms, semantics, settings, self._negates
-        ).untuned()
+        ).untuned(self._word_cost(choice))
+
+    def _word_cost(self, choice: VoteChoice) -> float:
+        """Two language models weigh much, so the reward that offsets them must suit the text.
+
+        The usual one would pad repetitive text, and a small dev set may not show that.
+        """
+        if not (lm := self.lms.get(MONOLINGUAL_MODEL)):
+            return TYPICAL_WORD_COST
+        found = (translation_cost(each, self._systems, lm) for each in self.candidates(choice))
+        costs = [nats / tokens for nats, tokens in filter(None, found)]
+        return min(TYPICAL_WORD_COST, fmean(costs or [TYPICAL_WORD_COST]))
 
     def candidates(self, choice: VoteChoice) -> list[Candidates]:
         lists = self.lists(choice.keep_repeats).values()
