@@ -10,7 +10,7 @@ from tilmach_common.console import counted
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
-from tilmach_common.text.scripts import main_scripts
+from tilmach_common.text.scripts import sampled_scripts
 from tilmach_formats.bilingual import prefixes
 from tilmach_formats.bilingual.applications import plan_readings
 from tilmach_formats.bilingual.locale_files import LOCALE_SUFFIXES, LocaleFile
@@ -28,7 +28,6 @@ from tilmach_formats.tables import NoHeaderError, read_table
 TABLE_SUFFIXES = (".tsv", ".csv", ".xlsx", ".tab", ".txt")  # Excel's "Unicode text" is TSV
 OTHER_KINDS = "of other kinds"
 _LOCALE_WITHIN = 3  # folders above a file that is named, as in ug/LC_MESSAGES/django.po
-_SAMPLED_PAIRS, _SAMPLED_CHARACTERS = 500, 10_000
 
 
 @dataclass(frozen=True)
@@ -239,11 +238,8 @@ def files_below(folder: Path) -> Iterator[Path]:
 
 def check_languages(corpus: Corpus, source: str, target: str) -> None:
     """Refuses a corpus whose scripts cannot be those of its languages."""
-    sample = corpus.pairs[:: max(1, len(corpus.pairs) // _SAMPLED_PAIRS)]
-    found = [
-        main_scripts(letter for text in side for letter in text[:_SAMPLED_CHARACTERS])
-        for side in ([pair.source for pair in sample], [pair.target for pair in sample])
-    ]
+    sides = [pair.source for pair in corpus.pairs], [pair.target for pair in corpus.pairs]
+    found = list(map(sampled_scripts, sides))
     languages = get_language(source), get_language(target)
     for side, language, scripts in zip(("source", "target"), languages, found, strict=True):
         if may_write(language, scripts):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.languages import get_language
-from tilmach_common.text.scripts import main_scripts, script_of
+from tilmach_common.text.scripts import sampled_scripts, script_of
 from tilmach_formats import stardict
 from tilmach_formats.bilingual.locales import (
     OTHER_LANGUAGES,
@@ -46,7 +46,7 @@ from tilmach_formats.tables import read_table
 from tilmach_formats.tbx import all_tbx_pairs, in_either_chinese
 
 _MOST_PAIRS = 10_000  # of one entry, so that a huge row cannot give millions
-_SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 500, 200
+_SAMPLED_CHARACTERS = 200
 _UNREADABLE, _NO_ENTRY = "unreadable", "with no usable entry"
 _MOST_NAMES, _LONGEST_NAME = 3, 30  # of the files that a summary names for one reason
 _KINDS = "a table (.tsv, .csv, .xlsx, .tab, .txt), a term base (.tbx) or StarDict (.ifo)"
@@ -221,7 +221,11 @@ class _Reader:
         language = self._source if is_reversed else self._target
         headword_language = _language(self._target if is_reversed else self._source)
         # Examples are told by their script, unless the two languages share it.
-        example_scripts = set() if looks_like(language, words) else set(_main_scripts(words))
+        example_scripts = (
+            set()
+            if looks_like(language, words)
+            else set(sampled_scripts(words, _SAMPLED_CHARACTERS))
+        )
         senses = [
             article_senses(article, _language(language), example_scripts) for article in articles
         ]
@@ -240,18 +244,13 @@ class _Reader:
 
 
 def _check_script(path: Path, translations: list[str], tag: str) -> None:
-    scripts = _main_scripts(translations)
+    scripts = sampled_scripts(translations, _SAMPLED_CHARACTERS)
     # Labels and phonetics may have more letters than the translations do.
     if not may_write(get_language(tag), scripts) and not looks_like(tag, translations):
         raise _WrongScriptError(
             f"{path}: the translations are in {scripts[0]} script, which {tag} does not use. "
             "Check --source and --target."
         )
-
-
-def _main_scripts(texts: list[str]) -> list[str]:
-    sample = texts[:: max(1, len(texts) // _SAMPLED_TEXTS)]
-    return main_scripts(letter for text in sample for letter in text[:_SAMPLED_CHARACTERS])
 
 
 def _pairs(entries: list[_Entry], scripts: set[str], left_out: Counter[str]) -> list[Pair]:

@@ -42,9 +42,10 @@ class Mixture:
     def model(self, parts: Sequence[Mask], weights: Sequence[float], pruned: Mask) -> BackoffModel:
         """Long n-grams that occur only once, in a `pruned` sentence, are left out."""
         trie, used = self._trie, np.logical_or.reduce(parts)
-        kept = (self._counts(used) > 1) | (self._counts(used & ~pruned) > 0)
+        counts = self._counts(used)
+        kept = (counts > 1) | (self._counts(used & ~pruned) > 0)
         short = slice(trie.level_starts[: _LONGEST_SINGLETON + 1][-1])
-        kept[short] |= self._counts(used)[short] > 0
+        kept[short] |= counts[short] > 0
         kept[: trie.level_starts[1]] = True
         probabilities = np.zeros(np.count_nonzero(kept))
         for part, weight in zip(parts, weights, strict=True):

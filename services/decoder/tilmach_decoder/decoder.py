@@ -180,7 +180,8 @@ class Decoder:
         return nbest
 
     def _evidence(self, sentence: SourceSentence, spelling: "Spelling") -> native.Evidence:
-        if features.RARITY not in self.settings.weights:
+        is_needed = sentence.HasField("evidence") or self.settings.sense_feature_count
+        if not is_needed or features.RARITY not in self.settings.weights:
             return native.Evidence()
         ids = list(map(spelling.id, sentence.evidence.words))
         flags = list(map(self.flags_of, spelling.extra_words()))

@@ -67,6 +67,9 @@ class WordAnalyser:
         chosen = self._context.choose([word.readings for word in options])
         return [word.analysed[index] for word, index in zip(options, chosen, strict=True)]
 
+    def analyse_alone(self, text: str) -> AnalysedWord:
+        return self.analyse([Spelling(text)])[0]
+
     def is_unknown(self, text: str) -> bool:
         return self._options(Spelling(text)).analysed[0].unknown
 

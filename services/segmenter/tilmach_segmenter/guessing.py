@@ -7,7 +7,7 @@ from functools import cached_property
 from tilmach_common.text.inflection.grammar import Reading
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import reverses
-from tilmach_segmenter.analysis import Spelling, WordAnalyser
+from tilmach_segmenter.analysis import WordAnalyser
 from tilmach_segmenter.dictionary import Dictionary
 from tilmach_segmenter.found import Found, recut
 from tilmach_segmenter.morph_alignment import shared_prefix
@@ -81,7 +81,7 @@ class Guesser:
             sense.is_guess = True
         if other not in self.analyser.known_words:
             return Found(recut(word, reading), senses)
-        [known] = self.analyser.analyse([Spelling(other)])
+        known = self.analyser.analyse_alone(other)
         morphs, subwords = ((*own, *reading.suffixes) for own in (known.morphs, known.subwords))
         return Found(
             AnalysedWord((word,), known.stem, morphs, subwords, known, unknown=True), senses

@@ -73,8 +73,7 @@ class Lookup:
             return False
         if self._transcriber or is_initial(text):
             return self._transcriber is not None
-        [analysis] = self._analyser.analyse([word])
-        return bool(self._word(word, analysis, True).senses)
+        return bool(self._word(word, self._analyser.analyse_alone(text), True).senses)
 
     def is_unlinked(self, analysis: AnalysedWord) -> bool:
         """Whether no pair shows a translation of its stem. Such a word counts as new."""

@@ -100,7 +100,7 @@ class Segmenter:
 
     def analyse(self, word: str) -> AnalysedWord:
         """Out of context."""
-        return self._analyser.analyse([Spelling(word)])[0]
+        return self._analyser.analyse_alone(word)
 
     def segment_text(
         self,

@@ -92,7 +92,8 @@ def test_a_weight_does_not_go_below_its_floor():
     start = {"word_penalty": -1.0, "model": 1.0, "noise": 0.5}
     tuner = Tuner(system.references, ZH)
     assert tuner.tune(system.search, start, QUIET).weights["noise"] < 0.4
-    assert tuner.tune(system.search, start, QUIET, floors={"noise": 0.4}).weights["noise"] >= 0.4
+    floored = tuner.tune(system.search, start, QUIET, floors={"noise": 0.4})
+    assert 0.4 <= floored.weights["noise"] < start["noise"]
 
 
 def test_a_weight_does_not_go_above_its_ceiling():

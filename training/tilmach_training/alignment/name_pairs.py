@@ -14,7 +14,7 @@ from itertools import count, product
 import numpy as np
 from numpy.typing import NDArray
 
-from tilmach_common.ngram.trie import pack
+from tilmach_common.ngram.trie import pack, unpack
 from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import script_of
 from tilmach_segmenter.transcription import (
@@ -105,8 +105,8 @@ def align_names(pairs: Sequence[tuple[str, str]], *, syllabic: bool) -> dict[int
     """The units of each pair that is a name, by the pair's index. The sources are romanised."""
     if not pairs:
         return {}
-    groups, base = _lattices(pairs, _TO_SYLLABLES if syllabic else _TO_LETTERS)
-    of_source, of_target = (_letter_probabilities(side) for side in zip(*pairs, strict=True))
+    of_source, of_target = letters = list(map(_letter_probabilities, zip(*pairs, strict=True)))
+    groups, base = _lattices(pairs, _TO_SYLLABLES if syllabic else _TO_LETTERS, letters)
     unrelated = np.array([_product(s, of_source) * _product(t, of_target) for s, t in pairs])
     p, share, is_name = base / base.sum(), 0.5, np.zeros(len(pairs))
     for iteration in range(_ITERATIONS):
@@ -121,10 +121,9 @@ def align_names(pairs: Sequence[tuple[str, str]], *, syllabic: bool) -> dict[int
         share = float(np.clip(is_name.mean(), 0.01, 0.9))
         kept = np.maximum(counts - _DISCOUNT, 0) if iteration else counts
         p = kept / max(1, counts.sum()) + _UNSEEN * base
+    found = is_name > 0.9
     return {
-        index: units
-        for group in groups
-        for index, units in _best_units(group, p, pairs, is_name > 0.9)
+        index: units for group in groups for index, units in _best_units(group, p, pairs, found)
     }
 
 
@@ -143,7 +142,7 @@ def _best_units(
 
 
 def _lattices(
-    pairs: Sequence[tuple[str, str]], shapes: Sequence[Shape]
+    pairs: Sequence[tuple[str, str]], shapes: Sequence[Shape], letters: Sequence[dict[str, float]]
 ) -> tuple[list[_Group], Vector]:
     """Also returns the probability of each unit's letters, if they were unrelated."""
     by_size: dict[Shape, list[int]] = defaultdict(list)
@@ -175,9 +174,8 @@ def _lattices(
         for size, members in by_size.items()
     ]
     base = np.ones(len(units))
-    for side, numbers in enumerate((units >> np.uint64(32), units.astype(np.uint32))):
-        letters = _letter_probabilities([pair[side] for pair in pairs])
-        base *= np.array([_product(chunk, letters) for chunk in ("", *chunks[side])])[numbers]
+    for own, of_letters, numbers in zip(chunks, letters, unpack(units), strict=True):
+        base *= np.array([_product(chunk, of_letters) for chunk in ("", *own)])[numbers]
     return groups, base
 
 

@@ -14,7 +14,7 @@ from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.lines import read_lines
-from tilmach_common.text.scripts import main_scripts
+from tilmach_common.text.scripts import main_scripts, sampled_scripts
 from tilmach_formats.corpus import Corpus, check_languages, may_write, read_corpora
 from tilmach_formats.dictionary import read_dictionaries
 from tilmach_lm.settings import LmOptions
@@ -29,7 +29,6 @@ from tilmach_training.tuning.vote_choice import VoteOptions
 MIN_PAIRS = 10
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1_000
-_SAMPLED_LINES = 500
 _MOST_DEV_PAIRS = 3_000  # more would slow tuning and teach it nothing
 
 
@@ -218,7 +217,7 @@ def _report(
 
 def _monolingual_lines(path: Path, encoding: str, target: Language) -> list[str]:
     lines = list(filter(str.strip, read_lines(path, encoding)))
-    scripts = main_scripts("".join(lines[:: 1 + len(lines) // _SAMPLED_LINES]))
+    scripts = sampled_scripts(lines)
     if not scripts:
         raise InvalidInputError(f"{path} has no text")
     if not may_write(target, scripts):
