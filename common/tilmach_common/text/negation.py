@@ -31,7 +31,7 @@ _SEED_EXCEPTIONS = {
     "zh": "不错 不久 不少 不断 不仅 不过 不管 对不起 差不多 无线 无论 未来 别人 别的 别处 别名"
 }
 # "Without" is seldom translated by a negation, so it is no marker. Yet it reverses its word.
-_PRIVATIVE = regex.compile("سىز|s[ıiuü]z|с[ыі]з|гүй|less|^los|^frei")
+_PRIVATIVE = regex.compile("سىز|s[ıiuü]z|с[ыі]з|гүй|less|(?:los|frei)(?:e[mnrs]?)?$")
 
 
 def reverses(suffixes: str) -> bool:
