@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request
 
 from tilmach_common.errors import TilmachError
 from tilmach_common.rpc.address import Address
-from tilmach_gateway.api.http.app import error_reply
+from tilmach_gateway.api.http.errors import error_reply
 from tilmach_gateway.api.http.intake import MOST_CALLS, Intake
 from tilmach_gateway.api.http.parameters import Keyed, read
 from tilmach_gateway.api.http.server import serve_http

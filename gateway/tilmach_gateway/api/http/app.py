@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -13,14 +13,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tilmach_common.errors import TilmachError, UnknownLanguageError
+from tilmach_common.errors import TilmachError
 from tilmach_common.rpc.observability.logs import log_fault
 from tilmach_gateway.api.http.correction_routes import CorrectionRoutes
+from tilmach_gateway.api.http.errors import error_reply
 from tilmach_gateway.api.http.file_routes import FileRoutes
 from tilmach_gateway.api.http.guard import Guard
 from tilmach_gateway.api.http.intake import Intake
 from tilmach_gateway.api.http.libretranslate import LibreTranslate
-from tilmach_gateway.api.http.observer import STATUSES, Observer
+from tilmach_gateway.api.http.observer import Observer
 from tilmach_gateway.api.http.page_routes import PageRoutes
 from tilmach_gateway.api.http.replies import Error
 from tilmach_gateway.api.http.site import Site
@@ -73,17 +74,6 @@ def create_app(site: Site) -> FastAPI:
         return JSONResponse({"status": status, "services": services})
 
     return app
-
-
-async def error_reply(_: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    code = error.code if isinstance(error, TilmachError) else ""
-    # LibreTranslate answers an unknown language with 400.
-    status = 400 if isinstance(error, UnknownLanguageError) else STATUSES.get(code, 500)
-    return JSONResponse(
-        {"error": str(error)}, status, {"Retry-After": "1"} if status == 429 else {}
-    )
 
 
 class _Pinned:
