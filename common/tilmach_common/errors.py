@@ -6,9 +6,17 @@ from tilmach_common.v1.common_pb2 import Status, StatusCode
 
 
 class TilmachError(Exception):
-    """The base of all expected failures."""
+    """The base of all expected failures.
+
+    `reason` names the cause for programs, and `values` are its particulars, such as a limit. With
+    them the web page words an error in its own language.
+    """
 
     code: ClassVar[str] = "INTERNAL"  # the name of the gRPC status that carries it
+
+    def __init__(self, message: str = "", /, *, reason: str = "", **values: str | int) -> None:
+        super().__init__(message)
+        self.reason, self.values = reason, values
 
 
 class InvalidInputError(TilmachError):

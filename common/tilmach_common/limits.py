@@ -40,13 +40,14 @@ DEFAULT_TIMEOUT_SECONDS = 600.0
 _USUAL_BATCH_SIZE = 256
 
 
-def check_limit(what: str, count: int, limit: int) -> None:
+def check_limit(what: str, count: int, limit: int, *, reason: str = "too_many") -> None:
     if count > limit:
-        raise InvalidInputError(f"too many {what}: {count:,}, and the limit is {limit:,}")
+        message = f"too many {what}: {count:,}, and the limit is {limit:,}"
+        raise InvalidInputError(message, reason=reason, count=int(count), limit=limit)
 
 
 def check_text(text: str) -> None:
-    check_limit("characters in one text", len(text), MAX_TEXT_CHARACTERS)
+    check_limit("characters in one text", len(text), MAX_TEXT_CHARACTERS, reason="text_too_long")
 
 
 def check_context(*parts: str) -> None:
@@ -56,7 +57,9 @@ def check_context(*parts: str) -> None:
 
 def check_memory_name(name: str) -> None:
     if name and not re.fullmatch(r"\w[\w.-]{0,63}", name):
-        raise InvalidInputError("a memory's name is up to 64 letters, digits, dots and dashes")
+        raise InvalidInputError(
+            "a memory's name is up to 64 letters, digits, dots and dashes", reason="memory_name"
+        )
 
 
 def check_texts(texts: Sequence[str]) -> None:
@@ -73,10 +76,14 @@ def check_nbest_batch(sentences: int, nbest_size: int) -> None:
 
 def check_term(source: str, target: str) -> None:
     """Checks an entry of a glossary."""
-    check_limit("characters in a term", len(source), MAX_TERM_CHARACTERS)
-    check_limit("characters in its translation", len(target), MAX_FORCED_TOKENS)
+    check_limit("characters in a term", len(source), MAX_TERM_CHARACTERS, reason="term_too_long")
+    check_limit(
+        "characters in its translation", len(target), MAX_FORCED_TOKENS, reason="term_too_long"
+    )
     if not (source.strip() and target.strip()) or "\n" in source + target:
-        raise InvalidInputError("a term and its translation must each be one line of text")
+        raise InvalidInputError(
+            "a term and its translation must each be one line of text", reason="term_incomplete"
+        )
 
 
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -43,8 +43,16 @@ class ApiKeys:
         return bool(self._keys)
 
     def check(self, offered: str) -> Rights:
-        wanted = offered.encode(errors="replace") if self._keys else b""
-        if self._keys and not any(hmac.compare_digest(wanted, key) for key in self._keys):
-            raise AccessError("Invalid API key" if offered else "This server needs an API key")
-        self._rates[wanted].take()
-        return self._keys[wanted] if self._keys else Rights()
+        key = self._find(offered) if self._keys else b""
+        self._rates[key].take()
+        return self._keys[key] if self._keys else Rights()
+
+    def _find(self, offered: str) -> bytes:
+        """A key that was pasted often has spaces around it."""
+        for form in (offered, offered.strip()):
+            wanted = form.encode(errors="replace")
+            if any(hmac.compare_digest(wanted, key) for key in self._keys):
+                return wanted
+        if offered.strip():
+            raise AccessError("Invalid API key", reason="key_wrong")
+        raise AccessError("This server needs an API key", reason="key_missing")

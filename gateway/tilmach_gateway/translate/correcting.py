@@ -11,8 +11,8 @@ from tilmach_common.text.languages import get_language
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_formats.xml_files import xml_text
 from tilmach_gateway.memory.new_correction import Scope, new_correction
-from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs
-from tilmach_gateway.translate.checker import breaks_a_program, check_human_translation
+from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs, sentences_of
+from tilmach_gateway.translate.checker import Fault, breaks_a_program, check_human_translation
 
 _MOST_EDITED_AT_ONCE, _BATCH_ORIGIN = 100, "a batch"
 
@@ -28,20 +28,29 @@ def sentence_corrections(
         limits.check_text(text)
     limits.check_context(context_name)
     if not (source.strip() and target.strip()):
-        raise InvalidInputError("a correction needs a source text and its translation")
+        raise InvalidInputError(
+            "a correction needs a source text and its translation", reason="correction_empty"
+        )
     if len(lines_of(source)) != len(lines_of(target)):
-        raise InvalidInputError("a correction must have as many lines as its source text")
+        raise InvalidInputError(
+            "a correction must have as many lines as its source text",
+            reason="correction_lines",
+            source=len(lines_of(source)),
+            target=len(lines_of(target)),
+        )
     pairs = list(_pairs(source, target, scope))
     if len(lines_of(original)) == len(lines_of(source)):
-        unchanged = set(_pairs(source, original, scope))
-        pairs = [pair for pair in pairs if pair not in unchanged] or pairs
+        lines = zip(lines_of(source), lines_of(target), lines_of(original), strict=True)
+        pairs = [pair for line in lines for pair in _changed_pairs(*line, scope)] or pairs
     corrections = [
         checked(new_correction(Entry("", *pair, context_name=context_name), scope))
         for pair in pairs
     ]
     by_id = {correction.id: correction for correction in corrections}
     if any(by_id[each.id].target != each.target for each in corrections):
-        raise InvalidInputError("a sentence that occurs twice must have one translation")
+        raise InvalidInputError(
+            "a sentence that occurs twice must have one translation", reason="correction_twice"
+        )
     return list(by_id.values())
 
 
@@ -80,18 +89,52 @@ def _time(changed: str) -> datetime | None:
 
 def checked(correction: Entry) -> Entry:
     if not correction.key:
-        raise InvalidInputError("a line of the source text has nothing but tags")
+        raise InvalidInputError(
+            "a line of the source text has nothing but tags", reason="correction_only_tags"
+        )
     if xml_text(correction.target) != correction.target:
-        raise InvalidInputError("the correction has a control character, which files cannot hold")
+        raise InvalidInputError(
+            "the correction has a control character, which files cannot hold",
+            reason="correction_control",
+        )
     faults = check_human_translation(
         correction.source_template.text, correction.target_template.text, correction.context_name
     )
     if breaks_a_program(faults):
         raise InvalidInputError(
             f"the correction was not saved: {faults[0].value}. It needs words, and exactly the "
-            "placeholders of its source."
+            "placeholders of its source.",
+            reason="correction_no_words" if Fault.NO_WORDS in faults else "correction_placeholders",
         )
     return correction
+
+
+def _changed_pairs(source: str, target: str, original: str, scope: Scope) -> list[tuple[str, str]]:
+    """Of one line. It is enough that either translation's sentences pair up with the source's."""
+    before, after = list(_pairs(source, original, scope)), list(_pairs(source, target, scope))
+    if len(after) > 1 and len(before) == 1:
+        [(_, whole)] = before
+        old = sentences_of(whole, get_language(scope.target))
+        return [pair for pair in after if pair[1] not in old]
+    if len(before) > 1 and len(after) == 1:
+        [(source, target)] = after
+        while before and target.startswith(before[0][1]):
+            sentence, translation = before.pop(0)
+            source, target = source.removeprefix(sentence), target.removeprefix(translation)
+            source, target = source.strip(), target.strip()
+        while before and target.endswith(before[-1][1]):
+            sentence, translation = before.pop()
+            source, target = source.removesuffix(sentence), target.removesuffix(translation)
+            source, target = source.strip(), target.strip()
+        # The edit's place is unclear if a sentence was added, dropped or joined to the next.
+        is_clear = source and target and _ends_sentence(after[0][1], target, scope)
+        return [(source, target)] if is_clear else after
+    return [pair for pair in after if pair not in before]
+
+
+def _ends_sentence(line: str, part: str, scope: Scope) -> bool:
+    sentences = sentences_of(line, get_language(scope.target))
+    return any(part.endswith(sentence) for sentence in sentences)
 
 
 def _pairs(source: str, target: str, scope: Scope) -> Iterator[tuple[str, str]]:

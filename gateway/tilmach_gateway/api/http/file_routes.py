@@ -13,6 +13,7 @@ from tilmach_formats.registry import NAME_THEIR_LOCALE, open_document
 from tilmach_formats.summary import Summary
 from tilmach_gateway.api.http import parameters, replies
 from tilmach_gateway.api.http.downloads import Download
+from tilmach_gateway.api.http.errors import reading
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
@@ -40,13 +41,15 @@ class FileRoutes:
         source = "" if asked.source.lower() == AUTO else canonical_tag(asked.source)
         _, target, _ = choose_pair(self._site, asked, "")
         upload = Upload(name.name, data, source, canonical_tag(target), asked.encoding)
-        document = await asyncio.to_thread(open_document, upload)
+        with reading(upload):
+            document = await asyncio.to_thread(open_document, upload)
         document.check_min_quality(asked.min_quality)
         sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
         pair, target, detection = choose_pair(self._site, asked, sample, is_html)
         if detection and name.suffix.lower() in NAME_THEIR_LOCALE:
             upload = upload._replace(source=detection.language)
-            document = await asyncio.to_thread(open_document, upload)
+            with reading(upload):
+                document = await asyncio.to_thread(open_document, upload)
         options = api.TranslateOptions(
             format=document.format,
             glossary=asked.terms(),

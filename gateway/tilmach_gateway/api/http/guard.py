@@ -31,8 +31,8 @@ class Guard:
 
         app = self._app
         if scope["path"] != "/health" and not self._site.keys and self._is_foreign(scope):
-            reason = "Without API keys, this server answers only its own page and local programs"
-            app = JSONResponse({"error": reason}, 403)
+            message = "Without API keys, this server answers only its own page and local programs"
+            app = JSONResponse({"error": message, "reason": "foreign_request"}, 403)
         await app(scope, receive, hardened)
 
     def _is_foreign(self, scope: Scope) -> bool:

@@ -61,7 +61,10 @@ class Ticket:
         self._size += size
         self._room.held_bytes += size
         if self._size > _MOST_BODY_BYTES:
-            raise InvalidInputError(f"the limit is {limits.MAX_FILE_BYTES >> 20} MiB")
+            limit = limits.MAX_FILE_BYTES >> 20
+            raise InvalidInputError(
+                f"the limit is {limit} MiB", reason="file_too_large", limit=limit
+            )
         if message.get("more_body"):
             if self._room.held_bytes > limits.MAX_HELD_BYTES:
                 raise OverloadedError(_BUSY)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, WithJso
 from starlette.datastructures import UploadFile
 
 from tilmach_common import limits
-from tilmach_common.errors import InvalidInputError, OverloadedError
+from tilmach_common.errors import ForbiddenError, InvalidInputError, OverloadedError
 from tilmach_common.text.context import Context
 from tilmach_common.v1.translator_pb2 import Term
 from tilmach_gateway.api.http.intake import TICKET, Ticket
@@ -167,7 +167,7 @@ class Predict(Keyed):
 
     model: Text = ""
     prefix: Text = ""
-    partial_word: Text = ""
+    by_word: bool = False  # whether the model's tokens are words
 
 
 class Evaluate(Keyed, arbitrary_types_allowed=True):
@@ -185,6 +185,7 @@ async def read(request: Request, kind: type[P], keys: ApiKeys) -> P:
     fields = _collected(request.query_params.multi_items()) | await _body(request)
     fields = {name: value for name, value in fields.items() if value is not None}
     bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+    bearer = bearer.encode("latin-1").decode(errors="replace")  # Starlette reads it as Latin-1
     rights = await _check_key(str(fields.get("api_key") or bearer), keys, request.scope[TICKET])
     try:
         asked = kind.model_validate(fields)
@@ -197,7 +198,10 @@ async def read(request: Request, kind: type[P], keys: ApiKeys) -> P:
     asked._rights = rights
     if isinstance(asked, InMemory):
         limits.check_memory_name(asked.memory)
-        asked.memory = rights.memory(asked.memory)
+        try:
+            asked.memory = rights.memory(asked.memory)
+        except ForbiddenError as error:
+            raise ForbiddenError(str(error), reason="memory_forbidden") from None
     return asked
 
 

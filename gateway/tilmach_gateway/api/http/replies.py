@@ -20,6 +20,8 @@ class Error(Reply):
     """Why a call failed."""
 
     error: str
+    reason: str = Field("", description="Names the cause for programs, if it is a common one.")
+    values: dict[str, str | int] = Field({}, description="Its particulars, such as a limit.")
 
 
 class Detection(Reply):

@@ -1,64 +1,40 @@
-// Starts the page: its tabs, its interface language, its API key and its memory.
+// Starts the page: its interface language, the choices that all tabs share, and the tabs.
 
-import { byId, html, show } from "./dom.js";
-import { startLanguageModels } from "./language-models.js";
-import { ask, latest } from "./server.js";
-import { interfaceLanguage, switchInterface, text } from "./texts.js";
-import { startTranslation } from "./translation.js";
+import { announce, startChoices } from "./choices.js";
+import { byId, html, inLanguage, show } from "./dom.js";
+import { attempt } from "./errors.js";
+import { ask } from "./server.js";
+import { startTabs } from "./tabs.js";
+import { addLanguageTexts, addTexts, interfaceLanguage, INTERFACES, switchInterface, writeInterface } from "./texts.js";
 
-const tabs = [...document.querySelectorAll("[role=tab]")];
+const RETRY_MS = 2000;
+const MARKED_AS_MODEL_WRITTEN = ["ug", "mn"];
 
-function select(chosen) {
-  for (const tab of tabs) {
-    tab.setAttribute("aria-selected", tab === chosen);
-    tab.tabIndex = tab === chosen ? 0 : -1;
-    byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
-  }
-  byId("texts").hidden = tabs.indexOf(chosen) > 1;
+function markInterface() {
+  for (const button of byId("interfaces").children) button.setAttribute("aria-pressed", button.lang === interfaceLanguage);
+  byId("model-written").hidden = !MARKED_AS_MODEL_WRITTEN.includes(interfaceLanguage);
 }
 
-function writeInterface() {
-  document.documentElement.lang = interfaceLanguage;
-  for (const each of document.querySelectorAll("[data-text]")) {
-    each.textContent = text(each.dataset.text);
-  }
-  for (const each of document.querySelectorAll("[data-label]")) {
-    each.setAttribute("aria-label", text(each.dataset.label));
-  }
+function interfaceButton([code, name]) {
+  const click = () => {
+    switchInterface(code);
+    markInterface();
+    announce("interface");
+  };
+  return html("button", { class: "quiet", ...inLanguage(code), click }, name);
 }
 
-tabs.forEach((tab, index) => {
-  tab.addEventListener("click", () => select(tab));
-  tab.addEventListener("keydown", ({ key }) => {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (!step) return;
-    const next = tabs.at((index + step) % tabs.length);
-    select(next);
-    next.focus();
-  });
-});
-select(tabs[0]);
+async function start() {
+  const settings = await ask("page/settings", {}, { method: "GET" });
+  for (const [language, names] of Object.entries(settings.languageNames)) {
+    for (const [code, name] of Object.entries(names)) addLanguageTexts(language, { [`language.${code}`]: name });
+  }
+  startTabs(settings);
+  startChoices(settings);
+}
+
+await addTexts(new URL("texts/", import.meta.url));
+show(byId("interfaces"), Object.entries(INTERFACES).map(interfaceButton));
+markInterface();
 writeInterface();
-
-const [settings, languages] = await Promise.all(
-  ["frontend/settings", "languages"].map(async (path) => (await fetch(path)).json()),
-);
-const [refreshTranslation, refreshLanguageModels] = [startTranslation(settings, languages), startLanguageModels()];
-const refresh = latest(async (signal) => {
-  if (settings.keyRequired && !byId("key").value) return;
-  const { memories, translateOnly } = await ask("page/rights", {}, signal);
-  show(byId("memories"), memories.filter(Boolean).map((value) => html("option", { value })));
-  if (memories.length === 1) byId("memory").value = memories[0];
-  document.body.classList.toggle("translate-only", translateOnly);
-  if (translateOnly && byId("texts").hidden) select(tabs[0]);
-  await Promise.all([refreshTranslation(signal), translateOnly || refreshLanguageModels(signal)]);
-});
-
-byId("key-field").hidden = !settings.keyRequired;
-byId("key").addEventListener("change", refresh);
-byId("interface").addEventListener("click", () => {
-  switchInterface();
-  writeInterface();
-  refresh();
-});
-refresh();
+while (!(await attempt(byId("choices"), start))) await new Promise((done) => setTimeout(done, RETRY_MS));

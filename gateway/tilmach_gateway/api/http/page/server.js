@@ -1,48 +1,49 @@
-// Calls the gateway, and shows what went wrong.
+// Calls the gateway with the page's key and memory.
 
-import { byId } from "./dom.js";
-import { text } from "./texts.js";
+import { Failure } from "./errors.js";
 
-const TYPING_PAUSE_MS = 250;
+// Set by choices.js.
+export const caller = { key: "", memory: "" };
 
-export async function send(path, fields = {}, signal = undefined) {
-  const body = new FormData();
-  const all = { ...fields, api_key: byId("key").value, memory: byId("memory").value.trim() };
-  for (const [name, value] of Object.entries(all)) body.append(name, value);
+function headers() {
+  if (!caller.key) return {};
+  // A header holds bytes, and no control characters.
+  const bytes = new TextEncoder().encode(caller.key.replace(/\p{Cc}/gu, "?"));
+  return { Authorization: `Bearer ${String.fromCharCode(...bytes)}` };
+}
+
+function request(path, fields, method) {
+  if (["GET", "DELETE"].includes(method)) {
+    return [`${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(fields)}`, { headers: headers() }];
+  }
   // A form turns each line break into two characters, which would shift offsets.
-  const request = fields.file
-    ? { body }
-    : { body: JSON.stringify(all), headers: { "Content-Type": "application/json" } };
-  const reply = await fetch(path, { method: "POST", signal, ...request }).catch((error) => {
-    throw signal?.aborted ? error : new Error(text("unreachable"));
-  });
-  if (!reply.ok) throw new Error((await reply.json()).error);
-  return reply;
+  if (!fields.file) {
+    return [path, { body: JSON.stringify(fields), headers: { ...headers(), "Content-Type": "application/json" } }];
+  }
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) body.append(name, value);
+  return [path, { body, headers: headers() }];
 }
 
-export const ask = async (...request) => (await send(...request)).json();
+export const failureOf = (body, status) => new Failure(body.reason, body.values, { status, detail: body.error });
 
-// Runs `work` with a signal that aborts it when it is run again, so that no old reply is shown.
-export function latest(work) {
-  let running = new AbortController();
-  return async () => {
-    running.abort();
-    const { signal } = (running = new AbortController());
-    try {
-      byId("error").hidden = true;
-      await work(signal);
-    } catch (error) {
-      if (signal.aborted) return;
-      byId("error").textContent = error.message;
-      byId("error").hidden = false;
-    }
-  };
+// For a call that got no reply, or only part of one.
+export function brokenOff(error) {
+  throw error.name === "AbortError" ? error : new Failure("unreachable");
 }
 
-export function whenTyped(field, work) {
-  let timer;
-  field.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(work, TYPING_PAUSE_MS);
-  });
+export async function send(path, fields = {}, { method = "POST", signal } = {}) {
+  const given = Object.entries({ memory: caller.memory, ...fields }).filter(([, value]) => value !== undefined);
+  const [url, options] = request(path, Object.fromEntries(given), method);
+  const reply = await fetch(url, { method, signal, ...options }).catch(brokenOff);
+  if (reply.ok) return reply;
+  // A proxy's error is a page of its own.
+  const body = await reply.json().catch(() => null);
+  throw failureOf(typeof body?.error === "string" ? body : { error: `HTTP ${reply.status}` }, reply.status);
+}
+
+export async function ask(path, fields = {}, options = {}) {
+  const body = await (await send(path, fields, options)).json().catch(brokenOff);
+  options.signal?.throwIfAborted();
+  return body;
 }

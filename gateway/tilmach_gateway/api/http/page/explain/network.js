@@ -1,7 +1,8 @@
 // Draws a confusion network: a row of nodes, with the competing words as arcs between them.
 
-import { percent, svg } from "./dom.js";
-import { text } from "./texts.js";
+import { svg } from "../dom.js";
+import { percent, text } from "../texts.js";
+import { systemName } from "../warnings.js";
 
 const [ROW, BOX_HEIGHT, MARGIN, GAP] = [44, 36, 8, 13];
 const [MOST_ARCS, LEAST_SHARE] = [4, 0.04];
@@ -21,11 +22,11 @@ function drawArc(arc, left, width, row) {
   const inward = `M${left} ${top}C${left + GAP} ${top} ${left} ${y} ${left + GAP} ${y}`;
   const right = left + width + 2 * GAP;
   const outward = `H${right - GAP}C${right} ${y} ${right - GAP} ${top} ${right} ${top}`;
-  const votes = Object.entries(arc.votes).map(([name, vote]) => `${text(name)} ${percent(vote)}`);
+  const votes = Object.entries(arc.votes).map(([name, vote]) => `${systemName(name)} ${percent(vote)}`);
   return svg(
     "g",
     { class: arc.chosen ? "chosen" : "" },
-    svg("title", {}, `${arc.text || text("noWord")}: ${votes.join(", ")}`),
+    svg("title", {}, `${arc.text || text("explain.noWord")}: ${votes.join(", ")}`),
     svg("path", { d: inward + outward, "stroke-width": 1 + 2.5 * arc.share }),
     svg("rect", { x: left + GAP, y: y - BOX_HEIGHT / 2, width, height: BOX_HEIGHT, rx: 6 }),
     svg("text", { x: middle, y: y - 1 }, arc.text || "ε"),
@@ -46,5 +47,5 @@ export function drawNetwork(network) {
   }
   const height = MARGIN + ROW * Math.max(1, ...slots.map((slot) => slot.length));
   const size = { width: left + MARGIN, height };
-  return svg("svg", { class: "network", role: "img", "aria-label": text("network"), ...size }, arcs, nodes);
+  return svg("svg", { class: "network", role: "img", "data-label": "explain.network", ...size }, arcs, nodes);
 }
