@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,9 +10,10 @@ from itertools import dropwhile
 from pathlib import Path
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.text.lines import read_lines
+from tilmach_common.text.lines import LineDecoder, read_lines
 from tilmach_common.text.scripts import script_of
 from tilmach_formats.bilingual.columns import Columns
+from tilmach_formats.document import Upload
 from tilmach_formats.pairs import Pair
 
 _DELIMITERS = ("\t", ";", ",", "|", "，")
@@ -36,20 +38,23 @@ def read_table(
     needs_header: bool = False,
     on_choice: Callable[[tuple[int, int]], object] = lambda _: None,
     left_out: Counter[str] | None = None,
+    upload: Upload | None = None,
 ) -> Iterator[Pair]:
     """`source` and `target` are canonical language tags. `on_choice` gets their columns.
 
     `left_out` is for a noisy table, such as a dictionary. It counts the rows with too many
-    columns, which are otherwise an error.
+    columns, which are otherwise an error. With an `upload`, `path` is only its name.
     """
     columns = Columns(str(path), source, target, on_choice)
     if path.suffix.lower() == ".xlsx":
-        sheets = _sheets(path)
+        from tilmach_formats.bilingual.readers import read_upload
+
+        sheets = _sheets(upload or read_upload(path, "", "", ""))
         named = [pairs for sheet in sheets if (pairs := _sheet_pairs(sheet, columns)) is not None]
         if named:
             return (pair for pairs in named for pair in pairs)
     else:
-        lines = list(read_lines(path, encoding))
+        lines = list(_lines(upload) if upload else read_lines(path, encoding))
         if (pairs := _text_pairs(path, lines, columns, left_out)) is not None:
             return pairs
     if needs_header:
@@ -61,13 +66,16 @@ def read_table(
     return _headless_pairs(list(rows), columns)
 
 
-def _sheets(path: Path) -> list[list[_NumberedRow]]:
+def _lines(upload: Upload) -> Iterable[str]:
+    return LineDecoder(io.BytesIO(upload.text().encode()), "utf-8")
+
+
+def _sheets(upload: Upload) -> list[list[_NumberedRow]]:
     import openpyxl
 
-    from tilmach_formats.bilingual.readers import read_upload
     from tilmach_formats.office.package import office_file
 
-    with office_file(read_upload(path, "", "", ""), "xlsx") as stream:
+    with office_file(upload, "xlsx") as stream:
         sheets = []
         for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # the recorded ones are often wrong

@@ -1,4 +1,4 @@
-"""Keeps a language pair's glossaries ready: the operator's file, and those of requests."""
+"""Keeps a language pair's glossaries ready: those of requests and memories, and the operator's."""
 
 import asyncio
 import threading
@@ -10,31 +10,46 @@ from tilmach_common.model.manifest import Manifest
 from tilmach_common.text.inflection.lemmatiser import Lemmatiser
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.translator_pb2 import Term
+from tilmach_gateway.glossary.kept import KeptIndexes
 from tilmach_gateway.glossary.matching import Glossary
 from tilmach_gateway.glossary.term_index import TermIndex
 from tilmach_gateway.glossary.watcher import GlossaryFile, GlossaryWatcher
+from tilmach_gateway.memory.corrections import Corrections
+from tilmach_gateway.memory.new_correction import Scope
 
 
 class GlossaryLoader:
     """`corpus` has the keys of the model's sentences, which are read once there are any terms."""
 
     def __init__(
-        self, manifest: Manifest, corpus: Iterable[str], file: GlossaryFile | None
+        self,
+        manifest: Manifest,
+        corpus: Iterable[str],
+        file: GlossaryFile | None,
+        corrections: Corrections | None,
     ) -> None:
         self._source = get_language(manifest.source_language)
         self._target = get_language(manifest.target_language)
         self._corpus, self._learning = corpus, threading.Lock()
         self._lemmatiser: Lemmatiser | None = None
         self._watcher = GlossaryWatcher(file, self._source.tag) if file else None
+        self._kept = KeptIndexes(corrections.terms, self._source) if corrections else None
         if file:
             self._learn()
         # A client sends the same terms with each batch of a document.
         self._latest: tuple[list[tuple[str, str]], TermIndex] = [], TermIndex.of((), self._source)
 
-    async def glossaries(self, terms: Sequence[Term], deadline: native.Deadline) -> list[Glossary]:
-        """The request's and then the operator's, unless they are empty."""
+    async def glossaries(
+        self, terms: Sequence[Term], scopes: Sequence[Scope], deadline: native.Deadline
+    ) -> list[Glossary]:
+        """The request's, the memory's and the operator's, in this order, unless they are empty.
+
+        Of `scopes`, only the last counts, since terms are never converted to another script.
+        """
         limits.check_limit("terms in one call", len(terms), limits.MAX_REQUEST_TERMS)
         indexes = [await asyncio.to_thread(self._index, terms)] if terms else []
+        if self._kept and scopes and (kept := await self._kept.index(scopes[-1], deadline)):
+            indexes.append(kept)
         if self._watcher:
             indexes.append(await self._watcher.index())
         if not indexes:

@@ -12,6 +12,7 @@ from tilmach_common.errors import InvalidInputError, UnavailableError
 from tilmach_common.model.memory import Entry
 from tilmach_gateway.memory import schema
 from tilmach_gateway.memory.database import Database, Values
+from tilmach_gateway.memory.kept_terms import KeptTerms
 from tilmach_gateway.memory.new_correction import Scope, timestamp
 from tilmach_gateway.memory.sqlite import Sqlite
 
@@ -49,6 +50,7 @@ class Corrections:
 
     def __init__(self, state: State) -> None:
         self.database = _open_database(os.fspath(state))
+        self.terms = KeptTerms(self.database)
 
     def add(self, corrections: Sequence[Entry]) -> None:
         """All of them or none. Each replaces the earlier correction of its sentence."""
@@ -77,8 +79,9 @@ class Corrections:
     def copy_from(self, other: Self) -> int:
         """Takes over each correction and withdrawal, unless it has a later decision of its own.
 
-        Returns how many corrections it added.
+        It also takes the glossaries that it has never had. Returns how many corrections it added.
         """
+        self.terms.copy_from(other.terms, other.terms.scopes())
         added = last = 0
         while rows := other.database.select(
             f"SELECT sequence, {_COLUMNS} FROM corrections WHERE sequence > ? "
@@ -120,8 +123,12 @@ class Corrections:
         """The newest first. `before` is the time and id of the last one of the previous page."""
         where, values = _IN_SCOPES, _values(scopes)
         if containing:
-            where += " AND (instr(source, ?) > 0 OR instr(target, ?) > 0 OR instr(key, ?) > 0)"
-            values += [containing, containing, containing.lower()]
+            # Neither database's lower() knows more than ASCII here, so the usual cases are tried.
+            cases = {containing, containing.lower(), containing.capitalize()}
+            places = [("source", containing), ("key", containing.lower())]
+            places += (("target", case) for case in cases)
+            where += f" AND ({' OR '.join(f'instr({column}, ?) > 0' for column, _ in places)})"
+            values += (text for _, text in places)
         if before:
             where += " AND (changed, id) < (?, ?)"
             values += before

@@ -3,12 +3,14 @@
 import contextlib
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from tilmach_common.errors import UnavailableError
 
 Values = Sequence[object]  # a list among them is for `= ANY(?)`
+
+TOO_NEW = "a newer Tilmach wrote it"
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +24,16 @@ class Transaction(Protocol):
     def execute_many(self, statement: str, rows: Iterable[Values]) -> None: ...
 
 
+class Schema(NamedTuple):
+    """Tables that are versioned together. In SQLite they have a file of their own."""
+
+    name: str  # of what they hold, for messages and for the file
+    version: int
+    version_table: str  # in PostgreSQL
+    # Is given the version that was found, which is 0 at first, and whether the database is shared.
+    upgrade: Callable[[Transaction, int, bool], None]
+
+
 class Database(ABC):
     """Threads may share it. It makes its tables when it is first used.
 
@@ -30,9 +42,13 @@ class Database(ABC):
 
     is_shared: bool  # whether gateways on other machines can use it
 
-    def __init__(self, name: str, remedy: str) -> None:
-        self._name, self._remedy = name, remedy
+    def __init__(self, name: str, remedy: str, schema: Schema) -> None:
+        self._name, self._remedy, self._schema = name, remedy, schema
         self._failing = False
+
+    @abstractmethod
+    def beside(self, schema: Schema) -> "Database":
+        """Other tables of the same state, with connections of their own."""
 
     @abstractmethod
     def select(self, query: str, values: Values = ()) -> list[Any]: ...
@@ -65,6 +81,6 @@ class Database(ABC):
                 logger.warning("%s cannot be used: %s", self._name, reason)
             self._failing = True
             raise UnavailableError(
-                f"the corrections cannot be used ({reason}); {self._remedy}"
+                f"the {self._schema.name} cannot be used ({reason}); {self._remedy}"
             ) from None
         self._failing = False

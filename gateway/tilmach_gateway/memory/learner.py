@@ -66,6 +66,7 @@ class Learner:
 
     def _start_again(self, clock: Clock) -> None:
         self._clock = Clock(clock.store, 0)
+        self.entries: dict[str, Entry] = {}  # by id, the newest last
         self.near_matcher = NearMatcher()
         self.examples: LearntExamples | None = None
         if self._trained:
@@ -114,7 +115,9 @@ class Learner:
     def _apply(self, changes: Sequence[Change], segmented: dict[int, SegmentedText]) -> None:
         analyses = {}
         for change in changes:
+            self.entries.pop(change.id, None)
             if change.entry:
+                self.entries[change.id] = change.entry
                 self.near_matcher.add(change.id, change.entry)
             else:
                 self.near_matcher.remove(change.id)

@@ -3,15 +3,16 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from tilmach_common.errors import InvalidInputError
-from tilmach_gateway.memory import schema
-from tilmach_gateway.memory.database import Database, Transaction, Values
+from tilmach_gateway.memory.database import TOO_NEW, Database, Schema, Transaction, Values
 from tilmach_gateway.memory.postgresql_pool import Connection, OutageError, Pool, reason_of
+from tilmach_gateway.memory.schema import SCHEMA
 
 READ_SECONDS, WRITE_SECONDS = 5.0, 30.0
 
@@ -40,9 +41,13 @@ class Postgresql(Database):
 
     is_shared = True
 
-    def __init__(self, url: str) -> None:
-        super().__init__("PostgreSQL", "check the PostgreSQL server and its URL")
-        self._pool = Pool(_DEFAULTS | _parse(url) | _SETTINGS, _migrate)
+    def __init__(self, url: str, schema: Schema = SCHEMA) -> None:
+        super().__init__("PostgreSQL", "check the PostgreSQL server and its URL", schema)
+        self._url = url
+        self._pool = Pool(_DEFAULTS | _parse(url) | _SETTINGS, partial(_migrate, schema))
+
+    def beside(self, schema: Schema) -> Database:
+        return Postgresql(self._url, schema)
 
     def select(self, query: str, values: Values = ()) -> list[Any]:
         def ask() -> list[Any]:
@@ -69,7 +74,7 @@ class Postgresql(Database):
             yield _Transaction(connection)
 
     def check(self) -> None:
-        self.select("SELECT 1 FROM clock")
+        self.select(f"SELECT 1 FROM {self._schema.version_table}")
 
     def close(self) -> None:
         self._pool.close()
@@ -103,25 +108,27 @@ def _parse(url: str) -> dict[str, Any]:
     )
 
 
-def _migrate(connection: Connection) -> None:
-    """Creates the tables if there are none. Of gateways that start together, one does."""
+def _migrate(schema: Schema, connection: Connection) -> None:
+    """Creates the tables, or brings them up to date. Of gateways that start together, one does."""
     if connection.info.parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
         raise psycopg.DataError("the database's encoding must be UTF8")
     with connection.transaction():
         connection.execute(_BEGINNING)
         transaction = _Transaction(connection)
         transaction.execute("SELECT 1 FROM pg_advisory_xact_lock(?)", [_MIGRATION_LOCK])
+        table = schema.version_table
         if not transaction.execute(
             "SELECT 1 FROM pg_tables "
-            "WHERE tablename = 'tilmach_version' AND schemaname = ANY(current_schemas(false))"
+            "WHERE tablename = ? AND schemaname = ANY(current_schemas(false))",
+            [table],
         ):
-            schema.create(transaction)
-            transaction.execute(schema.DOWNLOADS)
-            transaction.execute(
-                f"CREATE TABLE tilmach_version AS SELECT {schema.VERSION} AS number"
-            )
-        if transaction.execute("SELECT 1 FROM tilmach_version WHERE number > ?", [schema.VERSION]):
-            raise psycopg.DataError(schema.TOO_NEW)
+            transaction.execute(f"CREATE TABLE {table} AS SELECT 0 AS number")
+        [[version]] = transaction.execute(f"SELECT number FROM {table}")
+        if version > schema.version:
+            raise psycopg.DataError(TOO_NEW)
+        if version < schema.version:
+            schema.upgrade(transaction, version, True)
+            transaction.execute(f"UPDATE {table} SET number = {schema.version}")
 
 
 def _in_dialect(statement: str) -> str:

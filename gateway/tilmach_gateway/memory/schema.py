@@ -3,14 +3,14 @@
 import hashlib
 import uuid
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.languages import get_language
-from tilmach_gateway.memory.database import Transaction
+from tilmach_gateway.memory.database import Schema, Transaction
+from tilmach_gateway.memory.new_correction import Scope, new_correction
 from tilmach_gateway.memory.wording import skeleton
 
-VERSION = 1  # the first release's files are of version 0
-TOO_NEW = "a newer Tilmach wrote it"
 # Those of an Entry.
 COLUMNS = (
     "id",
@@ -46,16 +46,37 @@ _TABLES = (
     # One row: the number of the last change, and a name that tells this store from any other.
     "CREATE TABLE clock (store TEXT NOT NULL, sequence BIGINT NOT NULL)",
 )
+_GLOSSARY_TABLES = (
+    """CREATE TABLE terms (
+        memory TEXT NOT NULL, source_language TEXT NOT NULL, target_language TEXT NOT NULL,
+        source TEXT NOT NULL, target TEXT NOT NULL, changed TEXT NOT NULL,
+        PRIMARY KEY (memory, source_language, target_language, source))""",
+    # `version` is random, so that it also differs after the store is restored from a backup.
+    """CREATE TABLE glossaries (
+        memory TEXT NOT NULL, source_language TEXT NOT NULL, target_language TEXT NOT NULL,
+        version TEXT NOT NULL, PRIMARY KEY (memory, source_language, target_language))""",
+)
 # Only in PostgreSQL. As it is unlogged, users' files reach no replica and no archive of the log.
-DOWNLOADS = """CREATE UNLOGGED TABLE downloads (
+_DOWNLOADS = """CREATE UNLOGGED TABLE downloads (
     token TEXT PRIMARY KEY, sender TEXT NOT NULL, name TEXT NOT NULL, data BLOB NOT NULL,
     expires TIMESTAMPTZ NOT NULL)"""
 
 
-def create(transaction: Transaction) -> None:
-    for statement in _TABLES:
-        transaction.execute(statement)
-    transaction.execute("INSERT INTO clock VALUES (?, 0)", [uuid.uuid4().hex])
+def _upgrade(transaction: Transaction, version: int, is_shared: bool) -> None:
+    if version < 1:
+        old = [] if is_shared else _take_version_0(transaction)
+        for statement in _TABLES:
+            transaction.execute(statement)
+        if is_shared:
+            transaction.execute(_DOWNLOADS)
+        transaction.execute("INSERT INTO clock VALUES (?, 0)", [uuid.uuid4().hex])
+        insert(transaction, old)
+    if version < 2:
+        for statement in _GLOSSARY_TABLES:
+            transaction.execute(statement)
+
+
+SCHEMA = Schema("corrections", 2, "tilmach_version", _upgrade)
 
 
 def lock(transaction: Transaction) -> None:
@@ -108,3 +129,20 @@ def _replacing(table: str, *columns: str) -> str:
         f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
         f"ON CONFLICT (id) DO UPDATE SET {updates}"
     )
+
+
+def _take_version_0(transaction: Transaction) -> list[Entry]:
+    """The first release's file had a row for each line, and no ids or contexts."""
+    if not transaction.execute("SELECT 1 FROM sqlite_master WHERE name = 'corrections'"):
+        return []
+    rows = transaction.execute(
+        "SELECT source_language, target_language, source, target, made FROM corrections "
+        "ORDER BY rowid"
+    )
+    transaction.execute("DROP TABLE corrections")
+    return [
+        new_correction(
+            Entry("", source, target), Scope("", first, second), datetime.fromisoformat(made)
+        )
+        for first, second, source, target, made in rows
+    ]

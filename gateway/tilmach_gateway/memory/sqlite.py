@@ -5,28 +5,28 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tilmach_common.model.memory import Entry
-from tilmach_gateway.memory import schema
-from tilmach_gateway.memory.database import Database, Transaction, Values
-from tilmach_gateway.memory.new_correction import Scope, new_correction
+from tilmach_gateway.memory.database import TOO_NEW, Database, Schema, Transaction, Values
+from tilmach_gateway.memory.schema import SCHEMA
 
-FILE = "corrections.sqlite"
+FILE = f"{SCHEMA.name}.sqlite"
 
 
 class Sqlite(Database):
-    """The corrections.sqlite of a state folder. Only a write creates it."""
+    """A file of a state folder. Only a write creates it."""
 
     is_shared = False
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE
-        remedy = f"the gateway needs a writable --state, with a sound {FILE} or none"
-        super().__init__(str(self.path), remedy)
+    def __init__(self, folder: Path, schema: Schema = SCHEMA) -> None:
+        self.path = folder / f"{schema.name}.sqlite"
+        remedy = f"the gateway needs a writable --state, with a sound {self.path.name} or none"
+        super().__init__(str(self.path), remedy, schema)
         self._checked: tuple[int, int] | None = None  # the file's time and size when it was sound
+
+    def beside(self, schema: Schema) -> Database:
+        return Sqlite(self.path.parent, schema)
 
     def select(self, query: str, values: Values = ()) -> list[Any]:
         with self._failures_explained():
@@ -67,12 +67,12 @@ class Sqlite(Database):
     def _open(self, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
         with contextlib.ExitStack() as stack:
             connection = stack.enter_context(contextlib.closing(sqlite3.connect(self.path)))
-            if not _is_current(connection):
+            if _version(connection, self._schema) < self._schema.version:
                 if not to_write and not self._is_writable():  # then a copy of it is migrated
                     copy = stack.enter_context(contextlib.closing(sqlite3.connect(":memory:")))
                     connection.backup(copy)
                     connection = copy
-                _migrate(connection)
+                _migrate(connection, self._schema)
             with connection:
                 yield connection
 
@@ -93,38 +93,18 @@ class _Transaction:
         self._connection.executemany(statement, rows)
 
 
-def _is_current(connection: sqlite3.Connection) -> bool:
+def _version(connection: sqlite3.Connection, schema: Schema) -> int:
     [version] = connection.execute("PRAGMA user_version").fetchone()
-    if version > schema.VERSION:
-        raise sqlite3.DatabaseError(schema.TOO_NEW)
-    return version == schema.VERSION
+    if version > schema.version:
+        raise sqlite3.DatabaseError(TOO_NEW)
+    return version
 
 
-def _migrate(connection: sqlite3.Connection) -> None:
+def _migrate(connection: sqlite3.Connection, schema: Schema) -> None:
     """Creates the tables, or brings them up to date. An interruption leaves the file as it was."""
     with connection:
         connection.execute("BEGIN IMMEDIATE")
-        if _is_current(connection):  # another gateway came first
-            return
-        transaction = _Transaction(connection)
-        old = _take_version_0(transaction)
-        schema.create(transaction)
-        schema.insert(transaction, old)
-        connection.execute(f"PRAGMA user_version = {schema.VERSION}")
-
-
-def _take_version_0(transaction: Transaction) -> list[Entry]:
-    """It had a row for each line, and no ids or contexts."""
-    if not transaction.execute("SELECT 1 FROM sqlite_master WHERE name = 'corrections'"):
-        return []
-    rows = transaction.execute(
-        "SELECT source_language, target_language, source, target, made FROM corrections "
-        "ORDER BY rowid"
-    )
-    transaction.execute("DROP TABLE corrections")
-    return [
-        new_correction(
-            Entry("", source, target), Scope("", first, second), datetime.fromisoformat(made)
-        )
-        for first, second, source, target, made in rows
-    ]
+        # Another gateway may have come first.
+        if (version := _version(connection, schema)) < schema.version:
+            schema.upgrade(_Transaction(connection), version, False)
+            connection.execute(f"PRAGMA user_version = {schema.version}")

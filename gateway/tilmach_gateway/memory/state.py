@@ -9,6 +9,7 @@ from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.tags import target_tags
 from tilmach_gateway.memory.corrections import Corrections, State
+from tilmach_gateway.memory.new_correction import Scope
 from tilmach_gateway.memory.sqlite import FILE
 
 STATE_VARIABLE = "TILMACH_STATE"  # unlike an option, it is hidden from the machine's other users
@@ -38,6 +39,10 @@ def _gathered_state(model: Path, served_with: Iterable[Path]) -> Path:
     """
     manifest, folder = Manifest.load(model), default_state(model)
     targets = target_tags(manifest.target_language)
+
+    def is_own(scope: Scope) -> bool:
+        return scope.source == manifest.source_language and scope.target in targets
+
     for other in (model, *served_with):
         other_folder = default_state(other.resolve())
         if (other_folder / FILE).resolve() == (folder / FILE).resolve():
@@ -45,10 +50,11 @@ def _gathered_state(model: Path, served_with: Iterable[Path]) -> Path:
         elsewhere = Corrections(other_folder)
         found: list[Entry] = []
         try:
-            for scope in elsewhere.scopes():
-                if scope.source == manifest.source_language and scope.target in targets:
-                    found += elsewhere.newest([scope])
+            for scope in filter(is_own, elsewhere.scopes()):
+                found += elsewhere.newest([scope])
             Corrections(folder).add_newer(sorted(found, key=lambda entry: entry.changed))
+            glossaries = filter(is_own, elsewhere.terms.scopes())
+            Corrections(folder).terms.copy_from(elsewhere.terms, glossaries)
         except UnavailableError:  # it has been logged
             if found and not (folder / FILE).exists():
                 return other_folder

@@ -29,14 +29,14 @@ class Memory:
         corrections: Corrections | None = None,
     ) -> None:
         self.source, self._target = source, target
-        self._entries, self.corrections = entries, corrections
+        self.entries, self.corrections = entries, corrections
         self._by_skeleton = self._index(entries)
         self._has_learnt_corrections = any(entry.is_correction for entry in entries)
 
     @cached_property
     def words(self) -> frozenset[str]:
         """Those of the model's sources, as keys."""
-        return frozenset(word for entry in self._entries for word in entry.key.split())
+        return frozenset(word for entry in self.entries for word in entry.key.split())
 
     def find(self, skeletons: Collection[str], scope: Scope, *, with_corrections: bool) -> Found:
         """Leaves out what a later decision has overruled, and may add sentences of what it leaves.
@@ -54,11 +54,14 @@ class Memory:
     @cached_property
     def near_matcher(self) -> NearMatcher:
         """Of the model's entries."""
-        return NearMatcher(enumerate(self._entries))
+        return NearMatcher(enumerate(self.entries))
 
     def scopes(self, wanted: Scope) -> list[Scope]:
         """Those that serve a request. Traditional Chinese also takes what is simplified."""
         return list(dict.fromkeys((wanted._replace(target=self._target.tag), wanted)))
+
+    def skeleton(self, text: str) -> str:
+        return skeleton(sentence_key(text, self.source), self.source)
 
     def _select(
         self, skeletons: Collection[str], scope: Scope, corrections: Corrections | None
@@ -78,7 +81,7 @@ class Memory:
     ) -> Iterator[Entry]:
         """A paragraph gives way to its sentences once one of them has been corrected."""
         sentences = {entry: self._sentences(entry) for entry in entries}
-        wanted = {self._skeleton(each) for own in sentences.values() for each in own}
+        wanted = {self.skeleton(each) for own in sentences.values() for each in own}
         found = self._select(wanted, scope, corrections) if wanted else []
         # A paragraph that was replaced must not come back when its replacement gives way.
         paragraphs = [entry for entry in entries if sentences[entry]]
@@ -119,9 +122,6 @@ class Memory:
 
     def _id(self, entry: Entry, scope: Scope) -> str:
         return correction_id(entry, scope._replace(target=self._target.tag))
-
-    def _skeleton(self, text: str) -> str:
-        return skeleton(sentence_key(text, self.source), self.source)
 
     def _index(self, entries: Iterable[Entry]) -> Found:
         found: Found = {}
