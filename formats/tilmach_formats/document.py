@@ -3,7 +3,7 @@
 import codecs
 import html
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -51,6 +51,9 @@ class Upload(NamedTuple):
     source: str  # canonical tags; the source is empty if it is still to be detected
     target: str
     encoding: str = ""  # the user's choice, which overrules what the file says or looks like
+    # Whether a person edits it. A bilingual file then also offers the translations that it has,
+    # and a translation is `approved` if that person confirmed it.
+    is_edited: bool = False
 
     def error(self, reason: str, line: int | None = None) -> InvalidInputError:
         return InvalidInputError(f"{self.name}{f', line {line}' if line else ''}: {reason}")
@@ -75,6 +78,13 @@ class Upload(NamedTuple):
             raise self.error(f"its {side} language is {canonical_tag(declared)[:20]}, not {wanted}")
 
 
+class Existing(NamedTuple):
+    """The translation that a bilingual file already has of a segment, in the segment's format."""
+
+    text: str
+    is_finished: bool
+
+
 @dataclass
 class Document:
     """The texts of a file, each with a function that puts its translation into the file."""
@@ -84,6 +94,7 @@ class Document:
     is_bilingual: bool = False  # whether a text can be left with no translation beside it
     segments: list[str] = field(default_factory=list)
     contexts: list[Context] = field(default_factory=list)  # of each segment
+    existing: dict[int, Existing] = field(default_factory=dict)  # by segment, if it `is_edited`
     # Texts that are not among the segments, counted by the reason that the summary gives.
     kept_texts: Counter[str] = field(default_factory=Counter)  # rightly: "already translated"
     skipped_texts: Counter[str] = field(default_factory=Counter)  # not handled: "in a drawing"
@@ -99,12 +110,15 @@ class Document:
         *,
         context: Context = NO_CONTEXT,
         with_last: bool = False,
+        existing: Existing | None = None,
     ) -> None:
         """A segment that goes `with_last` is written only if that one is, as in a plural."""
         self._characters += len(segment)
         check_count("characters in one paragraph", len(segment), limits.MAX_TEXT_CHARACTERS)
         check_count("characters of text", self._characters, limits.MAX_FILE_CHARACTERS)
         check_count("segments", len(self.segments) + 1, limits.MAX_FILE_SEGMENTS)
+        if existing:
+            self.existing[len(self.segments)] = existing
         self._groups.append(self._groups[-1] if with_last else len(self.segments))
         self.segments.append(segment)
         self.contexts.append(context)
@@ -130,9 +144,14 @@ class Document:
         """Leaves out the translations whose quality is below `min_quality`."""
         for translation in translations:
             check_status(translation.status)
-        for index in self.kept(translations, min_quality):
+        kept = self.kept(translations, min_quality)
+        return self.write_some({index: translations[index] for index in kept})
+
+    def write_some(self, translations: Mapping[int, Translation]) -> bytes:
+        """`translations` are by segment, in order. The other segments stay as they are."""
+        for index, translation in translations.items():
             try:
-                self._writers[index](translations[index])
+                self._writers[index](translation)
             except LostCodeError:
                 self.unwritten.add(index)
         return self.serialise()

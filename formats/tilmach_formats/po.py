@@ -17,7 +17,7 @@ from tilmach_formats.bilingual.locales import (
     other_languages,
 )
 from tilmach_formats.bilingual.plurals import PluralRule, form_name, parse_rule, usual_header
-from tilmach_formats.document import Document, Upload, review_notes, with_edges
+from tilmach_formats.document import Document, Existing, Upload, review_notes, with_edges
 from tilmach_formats.pairs import Pair
 
 _OUR_COMMENT = "Tilmach: "
@@ -102,7 +102,7 @@ def open_po(upload: Upload) -> Document:
         written = {form: text for form, text in entry.translations.items() if text}
         forms = range(1 if entry.msgid_plural is None else rule.forms)
         empty = [form for form in forms if form not in written]
-        if written:
+        if written and not upload.is_edited:
             reason = "already translated, and fuzzy" if entry.is_fuzzy else "already translated"
             document.kept_texts[reason] += len(written)
         if not entry.msgid.strip():
@@ -112,10 +112,18 @@ def open_po(upload: Upload) -> Document:
             entry.is_edited = True
         if not written:
             _forget_review(entry)
-        for form in empty:
+        drafts = set(written) if entry.is_fuzzy else set()
+        for form in forms if upload.is_edited else empty:
             source, context = _source(entry, form, rule)
-            fill = partial(_fill, entry, form, source)
-            document.add(source, fill, context=context, with_last=form != empty[0])
+            document.add(
+                source,
+                partial(_revise, entry, form, source, drafts)
+                if upload.is_edited
+                else partial(_fill, entry, form, source),
+                context=context,
+                with_last=form in empty[1:],
+                existing=Existing(written[form], not entry.is_fuzzy) if form in written else None,
+            )
     return document
 
 
@@ -167,6 +175,22 @@ def _fill(entry: Entry, form: int, source: str, translation: Translation) -> Non
         entry.add_comment(f"{_OUR_COMMENT}quality {quality:.0f}{which}")
     for note in review_notes(source, translation):
         entry.add_comment(_OUR_COMMENT + note)
+
+
+def _revise(
+    entry: Entry, form: int, source: str, drafts: set[int], translation: Translation
+) -> None:
+    """One flag serves all forms, so it stays while any is among the `drafts`, or is empty."""
+    drafts.discard(form)
+    if not drafts:
+        _forget_review(entry)
+    if not translation.approved:
+        drafts.add(form)
+    _fill(entry, form, source, translation)
+    entry.is_edited = True
+    entry.set_fuzzy(fuzzy=bool(drafts) or not all(entry.translations.values()))
+    if not drafts:  # the old msgid helps only to review a fuzzy translation
+        entry.comments = [line for line in entry.comments if not line.startswith("#|")]
 
 
 def _line_breaks(text: str) -> tuple[bool, bool]:

@@ -1,7 +1,8 @@
 """XLIFF 1.2 and 2."""
 
 import copy
-from collections import Counter
+import html
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -9,6 +10,7 @@ from itertools import chain
 from lxml import etree
 
 from tilmach_common.rpc.warnings import quality_of
+from tilmach_common.text.inline_tags import tags_in
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
 from tilmach_formats.bilingual.codes import (
     CodedText,
@@ -32,7 +34,7 @@ from tilmach_formats.bilingual.xliff_segments import (
     segment_marks,
     segments_of,
 )
-from tilmach_formats.document import Document, Upload, review_notes
+from tilmach_formats.document import Document, Existing, Upload, review_notes
 from tilmach_formats.pairs import Pair
 from tilmach_formats.xml_files import (
     CONTROL_REASON,
@@ -48,6 +50,8 @@ from tilmach_formats.xml_files import (
 XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
 
 _DRAFT = "already translated, as a draft"
+
+_Drafts = defaultdict[Element, set[Element]]  # each unit's sources whose targets are not finished
 
 
 def xliff_pairs(upload: Upload, left_out: Counter[str]) -> Iterator[Pair]:
@@ -87,14 +91,14 @@ def open_xliff(upload: Upload) -> Document:
     if files and not wanted:
         raise upload.error(_mismatch(files[0], upload))
     document = Document(partial(write_xml, root), FORMAT_HTML, is_bilingual=True)
-    drafts: set[Element] = set()  # the units that hold a translation which is not finished
+    drafts: _Drafts = defaultdict(set)
     for file in files:
         if file in wanted and not _languages(file)[1]:
             holder, name = (file, "target-language") if _is_old(root) else (root, "trgLang")
             holder.set(name, upload.target)
         for segment in segments_of(file):
             if file in wanted:
-                _add(document, segment, drafts)
+                _add(document, segment, drafts, is_edited=upload.is_edited)
             elif segment.source_text.strip():
                 document.skipped_texts[OTHER_LANGUAGES] += 1
     return document
@@ -139,23 +143,31 @@ def _mismatch(file: Element, upload: Upload) -> str:
     return f"its target language is {target[:20]}, not {upload.target}"
 
 
-def _add(document: Document, segment: Segment, drafts: set[Element]) -> None:
+def _add(document: Document, segment: Segment, drafts: _Drafts, *, is_edited: bool) -> None:
     has_source = bool(segment.source_text.strip())
+    fill = partial(_fill, segment, drafts, is_edited)
     if has_subflow(segment.source):
         document.skipped_texts["inside an inline code"] += 1
     if reason := segment.why_locked():
         document.kept_texts.update([reason] if has_source else [])
     elif segment.target_text.strip() and not segment.is_copy:
-        if segment.why_unfinished():
-            drafts.add(segment.unit)
-        if segment.needs_translation:
+        is_draft = bool(segment.why_unfinished())
+        if is_draft:
+            drafts[segment.unit].add(segment.source)
+        if is_edited and has_source and (found := _with_target(segment)):
+            text, target = found
+            existing = Existing(target, not is_draft)
+            document.add(text.html, partial(fill, text), context=segment.context, existing=existing)
+        elif segment.needs_translation:
             document.skipped_texts["needs translation, but has an old target"] += 1
         else:
-            document.kept_texts[_DRAFT if segment.why_unfinished() else "already translated"] += 1
+            document.kept_texts[_DRAFT if is_draft else "already translated"] += 1
     elif has_control(segment.source_text):
         document.skipped_texts[CONTROL_REASON] += 1
     elif (text := CodedText(segment.source, keeps_lines=segment.keeps_lines)).has_text:
-        document.add(text.html, partial(_fill, segment, text, drafts), context=segment.context)
+        document.add(text.html, partial(fill, text), context=segment.context)
+        if is_edited:  # it may be left empty
+            drafts[segment.unit].add(segment.source)
     else:
         document.kept_texts.update(["only codes"] if has_source else [])
         # Without them, the document that is made from the target would lack these codes.
@@ -163,13 +175,25 @@ def _add(document: Document, segment: Segment, drafts: set[Element]) -> None:
             text.write(text.html, _target(segment)[1])
 
 
+def _with_target(segment: Segment) -> tuple[CodedText, str] | None:
+    """The source, and the target as HTML. None if writing that would lose one of its codes."""
+    if segment.target is None or has_control(segment.source_text + segment.target_text):
+        return None
+    text = CodedText(segment.source, keeps_lines=segment.keeps_lines)
+    pair = html_pair(segment.source, segment.target, keeps_lines=segment.keeps_lines)
+    target = pair[1] if pair else html.escape(segment.target_text, quote=False)
+    has_own_codes = not set(tags_in(target)) <= set(tags_in(text.html))
+    return None if has_own_codes or not text.has_text else (text, target)
+
+
 def _fill(
-    segment: Segment, text: CodedText, drafts: set[Element], translation: Translation
+    segment: Segment, drafts: _Drafts, is_edited: bool, text: CodedText, translation: Translation
 ) -> None:
     unit, approved = segment.unit, translation.approved
     target, place = _target(segment)
     text.write(translation.text if approved else space_codes(text.html, translation.text), place)
-    segment.set_tool_status(approved=approved)
+    segment.set_tool_status(approved=approved, by_hand=is_edited)
+    drafts[unit].discard(segment.source)
     if not segment.is_part:
         _forget_our_notes(unit)
     if local_name(unit) == "segment":
@@ -178,12 +202,15 @@ def _fill(
         if not approved:
             unit.set("subState", "tilmach:needs-review")
     elif not approved:
-        drafts.add(unit)
+        drafts[unit].add(segment.source)
         target.set("state", "needs-review-translation")
         target.set("state-qualifier", "mt-suggestion")
-    elif unit not in drafts:
+    elif not drafts[unit]:
         target.set("state", "translated")
-        target.set("state-qualifier", "leveraged-tm")
+        if is_edited:
+            target.attrib.pop("state-qualifier", "")
+        else:
+            target.set("state-qualifier", "leveraged-tm")
     if not approved:
         _annotate(unit, place, translation, review_notes(text.html, translation, is_html=True))
 

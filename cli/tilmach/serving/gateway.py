@@ -132,6 +132,7 @@ async def _open_models(
             pair = PairTranslator(
                 replace(manifest, systems=systems),
                 services.backends[manifest.pair],
+                folder=model,
                 entries=entries,
                 corrections=store,
                 examples=TrainedExamples.of_model(model),

@@ -132,14 +132,16 @@ class Segment:
         is_translated = self._is_confirmed and not _is_same_text(self.source_text, self.target_text)
         return _NOT_TO_BE_TRANSLATED if self._is_not_to_be_translated and not is_translated else ""
 
-    def set_tool_status(self, *, approved: bool) -> None:
+    def set_tool_status(self, *, approved: bool, by_hand: bool) -> None:
         """After a translation is written, so that Trados or memoQ shows where it came from."""
         if self.trados is not None:
             self.trados.set("conf", "Translated" if approved else "Draft")
-            self.trados.set("origin", "tm" if approved else "mt")
+            origin = "interactive" if by_hand else "tm"
+            self.trados.set("origin", origin if approved else "mt")
             self.trados.set("origin-system", ORIGIN)
         if _MEMOQ_STATUS in self.unit.attrib:
-            self.unit.set(_MEMOQ_STATUS, "PreTranslated")
+            status = "ManuallyConfirmed" if approved and by_hand else "PreTranslated"
+            self.unit.set(_MEMOQ_STATUS, status)
 
     @cached_property
     def _attributes(self) -> dict[str, str]:

@@ -52,7 +52,7 @@ class CorrectionService:
 
         corrections = await asyncio.to_thread(add)
         await self._changed(scope, timeout)
-        return api.AddCorrectionResponse(corrections=map(_message, corrections))
+        return api.AddCorrectionResponse(corrections=map(as_message, corrections))
 
     async def learn(self, request: api.LearnRequest, timeout: float) -> api.LearnResponse:
         limits.check_limit("pairs in one call", len(request.pairs), limits.MAX_BATCH_SIZE)
@@ -96,7 +96,7 @@ class CorrectionService:
         lengths = accumulate(len(entry.source) + len(entry.target) for entry in found[:size])
         page = found[: sum(length <= _PAGE_CHARACTERS for length in lengths)]
         token = f"{page[-1].changed}_{page[-1].id}" if len(page) < len(found) else ""
-        return api.ListCorrectionsResponse(corrections=map(_message, page), next_page_token=token)
+        return api.ListCorrectionsResponse(corrections=map(as_message, page), next_page_token=token)
 
     async def replace_correction(
         self, request: api.ReplaceCorrectionRequest, timeout: float
@@ -111,14 +111,16 @@ class CorrectionService:
             self._store(scope).add([new])
             return new
 
-        return api.ReplaceCorrectionResponse(correction=_message(await asyncio.to_thread(replace)))
+        return api.ReplaceCorrectionResponse(
+            correction=as_message(await asyncio.to_thread(replace))
+        )
 
     async def withdraw_correction(
         self, request: api.WithdrawCorrectionRequest, timeout: float
     ) -> api.WithdrawCorrectionResponse:
         scope, correction = await asyncio.to_thread(self._find, request.id, request.memory)
         await asyncio.to_thread(self._store(scope).withdraw, correction.id)
-        return api.WithdrawCorrectionResponse(correction=_message(correction))
+        return api.WithdrawCorrectionResponse(correction=as_message(correction))
 
     async def list_memories(
         self, request: api.ListMemoriesRequest, timeout: float
@@ -173,7 +175,7 @@ def _with_target(old: Entry, target: str) -> Entry:
     return Entry("", old.source, target, is_html=old.is_html, context_name=old.context_name)
 
 
-def _message(entry: Entry) -> api.Correction:
+def as_message(entry: Entry) -> api.Correction:
     return api.Correction(
         id=entry.id,
         source_language=entry.source_language,

@@ -15,12 +15,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tilmach_common.errors import TilmachError
 from tilmach_common.rpc.observability.logs import log_fault
+from tilmach_gateway.api.http.completion_routes import CompletionRoutes
 from tilmach_gateway.api.http.correction_routes import CorrectionRoutes
+from tilmach_gateway.api.http.document_routes import DocumentRoutes
 from tilmach_gateway.api.http.errors import error_reply
 from tilmach_gateway.api.http.file_routes import FileRoutes
+from tilmach_gateway.api.http.glossary_routes import GlossaryRoutes
 from tilmach_gateway.api.http.guard import Guard
 from tilmach_gateway.api.http.intake import Intake
 from tilmach_gateway.api.http.libretranslate import LibreTranslate
+from tilmach_gateway.api.http.memory_routes import MemoryRoutes
 from tilmach_gateway.api.http.observer import Observer
 from tilmach_gateway.api.http.page_routes import PageRoutes
 from tilmach_gateway.api.http.replies import Error
@@ -38,9 +42,13 @@ def create_app(site: Site) -> FastAPI:
         s: {"model": Error} for s in (400, 403, 429, "default")
     }
     app.include_router(LibreTranslate(site).router, responses=errors)
+    app.include_router(CompletionRoutes(site).router, responses=errors)
     app.include_router(FileRoutes(site).router, responses=errors)
     app.include_router(CorrectionRoutes(site).router, responses=errors)
+    app.include_router(GlossaryRoutes(site).router, responses=errors)
     app.include_router(PageRoutes(site).router)
+    app.include_router(DocumentRoutes(site).router)
+    app.include_router(MemoryRoutes(site).router)
     app.mount("/static", StaticFiles(directory=_PAGE))
     app.add_exception_handler(TilmachError, error_reply)
     app.add_exception_handler(HTTPException, error_reply)

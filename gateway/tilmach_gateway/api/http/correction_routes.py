@@ -5,16 +5,15 @@ import asyncio
 from fastapi import APIRouter, Request, Response
 
 from tilmach_common import limits
-from tilmach_common.errors import AccessError
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.api.correction_export import corrections_as_tmx
 from tilmach_gateway.api.http import parameters, replies
-from tilmach_gateway.api.http.parameters import P, documented, documented_query, read
+from tilmach_gateway.api.http.memory_access import read_for_memory
+from tilmach_gateway.api.http.parameters import P, documented, documented_query
 from tilmach_gateway.api.http.routing import choose_pair
 from tilmach_gateway.api.http.site import Site
 
-_FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 _TIMEOUT = limits.DEFAULT_TIMEOUT_SECONDS
 
 
@@ -123,9 +122,4 @@ class CorrectionRoutes:
         return Response(tmx, 200, {"Content-Disposition": "attachment"}, "application/x-tmx+xml")
 
     async def _read(self, request: Request, kind: type[P]) -> P:
-        asked = await read(request, kind, self._site.keys)
-        asked.rights.check_not_translate_only()
-        proxied = any(name in request.headers for name in _FORWARDING_HEADERS)
-        if proxied and not self._site.keys:
-            raise AccessError("Corrections need a server with API keys, or one that is only local")
-        return asked
+        return await read_for_memory(request, kind, self._site)

@@ -1,0 +1,1 @@
+"""The workbench: documents that are kept as rows until a person has finished them."""
