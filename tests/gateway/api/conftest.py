@@ -5,6 +5,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from support.corrections import SECOND
+from support.processes import run, serving
+
 expect.set_options(timeout=30_000)
 
 
@@ -15,6 +18,21 @@ def browser():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def page_server(fixed_model, tmp_path_factory):
+    """The HTTP address of the toy model, with an example and a language model of words."""
+    folder = tmp_path_factory.mktemp("page")
+    lines = ["yes , the doctor sees bread .", "医生 看见 面包 。", "学生 购买 葡萄 。"]
+    (folder / "text").write_text("\n".join(lines * 150), encoding="utf-8")
+    (folder / "examples").write_text(f"{SECOND}\n", encoding="utf-8")
+    words = folder / "words_of_a_model_whose_name_is_far_too_long_for_one_line_of_a_phone"
+    texts = ("--train", folder / "text", "--dev", folder / "text", "--sentences")
+    run("lm", "train", "--arch", "tcn", "--unit", "word", "--epochs", 6, *texts, "--out", words)
+    options = ("--state", folder, "--examples", folder / "examples", "--http-port", 0)
+    with serving("--model", fixed_model, "--lm-model", words, *options) as (_, addresses):
+        yield addresses["http"]
 
 
 @pytest.fixture

@@ -1,126 +1,133 @@
-"""The web page, in headless Chromium."""
-
-import shutil
+"""The web page's shell, in headless Chromium: tabs, choices, interface languages and colours."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support.toy_corpus import TEST
+from support.corrections import SECOND
+from support.page import translate, use_memory
 
-NEW, MACHINE = "ئوقۇغۇچى گۈلنى ئالدى.", "学生购买花。"
+TABS = ["Translate", "Workbench", "Corrections", "Glossary", "Explain", "Predict", "Evaluate"]
 
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser, site):
-    """As narrow as a phone. It may ask nothing of another site, and may raise no error."""
-    with browser.new_context(viewport={"width": 390, "height": 800}, locale="en") as context:
-        page, home, faults = context.new_page(), f"http://{site['http']}/", []
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("request", lambda r: r.url.startswith(home) or faults.append(r.url))
-        page.goto(home)
-        page.get_by_role("button", name=NEW).wait_for()
-        yield page
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        assert not faults
+# The lowest contrast of any visible text with what is behind it, as WCAG defines that.
+LOWEST_CONTRAST = """() => {
+  const luminance = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((value) => value / 255)
+    .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4))
+    .reduce((sum, c, index) => sum + c * [0.2126, 0.7152, 0.0722][index], 0);
+  const behind = (element) => {
+    const colour = getComputedStyle(element).backgroundColor;
+    return colour === "rgba(0, 0, 0, 0)" ? behind(element.parentElement) : colour;
+  };
+  const written = [...document.body.querySelectorAll("*")].filter((each) =>
+    each.checkVisibility() && [...each.childNodes].some((node) => node.data?.trim()));
+  return Math.min(...written.map((each) => {
+    const box = each.closest("g")?.querySelector("rect");
+    const colours = box ? [each, box].map((part) => getComputedStyle(part).fill)
+      : [getComputedStyle(each).color, behind(each)];
+    const [dark, light] = colours.map(luminance).sort((a, b) => a - b);
+    return (light + 0.05) / (dark + 0.05);
+  }));
+}"""
 
 
-def test_translating_an_example_a_glossary_and_a_correction(page):
-    output = page.get_by_role("status", name="Translation")
-    page.get_by_role("button", name=NEW).click()
-    expect(output).to_have_text(MACHINE)
-    expect(page.locator("#input")).to_have_css("direction", "rtl")
-    assert page.evaluate("document.fonts.ready.then(f => [...f][0].status)") == "loaded"
-    expect(page.locator("#remarks button")).to_have_count(3)
-    expect(page.locator(".match").first).to_contain_text("% · from the memory")
-
-    page.get_by_text("Glossary").click()
-    page.locator("#glossary").fill("گۈل = <img src=x>")
-    page.locator("#glossary").blur()
-    expect(output).to_contain_text("<img src=x>")
-
-    page.locator("#input").fill("ئىشچى نان")
-    expect(output).to_contain_text("工人")
-    page.get_by_text("Correct this translation").click()
-    page.locator("#correction").fill("工人的馕")
-    page.locator("#save").click()
-    expect(page.get_by_text("Approved translation")).to_be_visible()
-    expect(output).to_have_text("工人的馕")
+def test_tabs_follow_the_keyboard_the_address_and_the_history(open_page, page_server):
+    page = open_page(page_server, width=360)
+    chosen = page.get_by_role("tab", selected=True)
+    expect(page.get_by_role("tab")).to_have_text(TABS)
+    for tab in page.get_by_role("tab").all():
+        expect(tab).to_be_in_viewport(ratio=0.99)
+    chosen.press("ArrowLeft")
+    expect(chosen).to_have_text("Evaluate")
+    page.keyboard.press("ArrowLeft")
+    assert page.url.endswith("#predict")
+    page.reload()
+    expect(page.get_by_role("tabpanel")).to_have_accessible_name("Predict")
+    page.go_back()
+    expect(chosen).to_have_text("Evaluate")
 
 
-def test_explaining_by_keyboard_and_in_chinese(page):
-    page.locator("#input").fill(NEW)
-    page.get_by_role("tab", name="Translate").press("ArrowRight")
-    expect(page.locator(".views tr")).to_have_count(4)
-    expect(page.locator(".systems tr")).to_have_count(5)
-    chosen = page.locator(".network .chosen text:not(.share)").all_text_contents()
-    assert "".join(chosen).replace("ε", "") == MACHINE
-    page.locator(".voted .word").first.focus()
-    for _ in MACHINE[2:]:
-        page.keyboard.press("ArrowRight")
-    expect(page.locator(".linked", has_text="گۈلنى").first).to_be_visible()
+def test_a_module_is_told_of_its_address_and_of_changes(open_page, page_server):
+    page = open_page(page_server)
+    module = """export const start = (section, { go }) => {
+      const log = (line) => section.append(`${line};`);
+      go("first");
+      return { shown: (rest) => log(`shown ${rest}`), hidden: () => log("hidden"), changed: log };
+    };"""
+    page.route("**/glossary.js", lambda r: r.fulfill(body=module, content_type="text/javascript"))
+    page.get_by_role("tab", name="Glossary").click()
+    expect(page.get_by_role("tabpanel")).to_have_text("shown first;")
+    page.get_by_role("tab", name="Translate").click()
+    use_memory(page, "other")
+    page.get_by_label("To", exact=True).select_option("zh-Hant")
+    page.get_by_role("tab", name="Glossary").click()
     page.get_by_role("button", name="中文").click()
-    expect(page.get_by_role("tab", selected=True)).to_have_text("解析")
+    log = "shown first;hidden;memory;pair;shown first;interface;"
+    expect(page.get_by_role("tabpanel")).to_have_text(log)
+    assert page.url.endswith("#glossary/first")
 
 
-def test_a_file_comes_back_and_a_bad_one_is_explained(page):
-    def upload(name):
-        file = {"name": name, "mimeType": "text/plain", "buffer": NEW.encode()}
-        page.locator("#file").set_input_files(file)
-
-    with page.expect_download() as download:
-        upload("a.txt")
-    assert download.value.path().read_text(encoding="utf-8") == MACHINE
-    upload("a.docx")
-    expect(page.get_by_role("alert")).to_contain_text("not a docx file")
-
-
-def test_several_files_are_translated_and_summed_up(page):
-    texts = {"a.pdf": "", "b.json": f'["{NEW}", "#fff"]'}
-    files = [{"name": n, "mimeType": "text/plain", "buffer": t.encode()} for n, t in texts.items()]
-    with page.expect_download() as download:
-        page.locator("#file").set_input_files(files)
-    assert download.value.path().read_text(encoding="utf-8") == f'["{MACHINE}", "#fff"]'
-    expect(page.locator("#file-status")).to_contain_text("By machine: 1Kept: not text 1")
-    expect(page.get_by_role("alert")).to_contain_text("a.pdf: only these kinds")
+def test_the_interface_follows_the_browser_and_uyghur_is_right_to_left(open_page, page_server):
+    page = open_page(page_server, width=360, locale="ug-CN")
+    chosen, mark = page.get_by_role("tab", selected=True), page.get_by_text("model-written")
+    expect(page.locator("body")).to_have_css("direction", "rtl")
+    expect(mark).to_be_visible()
+    expect(page.locator("#target option").first).to_have_text("خەنزۇچە")
+    expect(translate(page, SECOND)).to_have_css("direction", "ltr")
+    chosen.press("ArrowRight")
+    expect(chosen).to_have_id("evaluate-tab")
+    page.get_by_role("button", name="Монгол").click()
+    page.reload()
+    expect(chosen).to_have_text("Үнэлэх")
+    expect(page.locator("body")).to_have_css("direction", "ltr")
+    expect(page.locator("#source option")).to_have_text(["Уйгур"])
+    expect(mark).to_be_visible()
+    page.get_by_role("button", name="English").click()
+    expect(mark).to_be_hidden()
 
 
-def test_predicting_and_evaluating(page):
-    page.get_by_role("tab", name="Predict").click()
-    page.locator("#prefix").fill("医生看见面")
-    expect(page.locator("#predictions h2")).to_have_text(["format-2 · TCN", "neural · TCN"])
-    likeliest = page.locator("#predictions .bars").last.get_by_role("button").first
-    expect(likeliest).to_have_text("包")
-    likeliest.click()
-    expect(page.locator("#prefix")).to_have_value("医生看见面包")
-
-    page.get_by_role("tab", name="Evaluate").click()
-    text = "\n".join(target for _, target in TEST * 3).encode()
-    page.locator("#test-file").set_input_files(
-        {"name": "a.txt", "mimeType": "text/plain", "buffer": text}
-    )
-    expect(page.locator("progress")).to_have_attribute("value", "1")
-    assert 1 < float(page.locator("#evaluation .bars span").nth(3).inner_text()) < 5
+def test_the_pair_is_detected_or_chosen_and_is_kept_with_the_memory(open_page, site):
+    page = open_page(site["http"])
+    source = page.get_by_label("From", exact=True)
+    translate(page, "ном ба цай", "书和茶")
+    expect(page.get_by_text("Detected: Mongolian")).to_be_visible()
+    page.get_by_role("tab", name="Corrections").click()
+    expect(source).to_have_value("mn")
+    source.select_option("ug")
+    use_memory(page, "kept")
+    page.get_by_role("tab", name="Translate").click()
+    page.reload()
+    expect(source).to_have_value("ug")
+    expect(page.get_by_label("Memory", exact=True)).to_have_value("kept")
 
 
-def test_a_correction_stays_in_the_memory_that_is_named(page):
-    output, memory = page.get_by_role("status", name="Translation"), page.locator("#memory")
-    memory.fill("acme")
-    page.get_by_role("button", name=NEW).click()
-    expect(output).to_have_text(MACHINE)
-    page.get_by_text("Correct this translation").click()
-    page.locator("#correction").fill("学员买了花。")
-    page.locator("#save").click()
-    expect(output).to_have_text("学员买了花。")
-    memory.clear()
-    memory.blur()
-    expect(output).to_have_text(MACHINE)
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_stands_out_in_either_scheme(open_page, page_server, scheme):
+    page = open_page(page_server, color_scheme=scheme)
+    translate(page, f"دوختۇر كىتابنى كۆردى. {SECOND} زەپمۇ")
+    expect(page.locator("ins, del").first).to_be_visible()
+    assert page.evaluate(LOWEST_CONTRAST) >= 4.5
+    page.get_by_role("tab", name="Explain").click()
+    expect(page.locator(".network").first).to_be_visible()
+    assert page.evaluate(LOWEST_CONTRAST) >= 4.5
+    red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+    assert (int(red) < 50) == (scheme == "dark")
+
+
+def test_differences_are_by_word_and_in_chinese_by_character(open_page, page_server):
+    page = open_page(page_server)
+    marked = """async ([before, after]) => {
+      const line = document.createElement("p");
+      line.append(...(await import("./static/differences.js")).differences(before, after));
+      return line.innerHTML;
+    }"""
+    for before, after, expected in [
+        (
+            "the red book.",
+            "the read book!",
+            "the <del>red</del><ins>read</ins> book<del>.</del><ins>!</ins>",
+        ),
+        ("医生看见书", "学生看见了书", "<del>医</del><ins>学</ins>生看见<ins>了</ins>书"),
+        ("用Linux写", "用Lisp写", "用<del>Linux</del><ins>Lisp</ins>写"),
+        ("", "<b>", "<ins>&lt;b&gt;</ins>"),
+        ("a a", "a a", "a a"),
+    ]:
+        assert page.evaluate(marked, [before, after]) == expected

@@ -56,7 +56,7 @@ def _parts(
             end = place + len(match.target)
         else:  # it is the last, or its numbers or its frame are not the entry's
             voted = next((own[0].target for used, own in following if used is None), ())
-            end = _start_of(voted, text)
+            end = _start_of(voted, text, near=len(match.target))
         written, text = text[:end], text[end:]
         before, remembered, after = written.partition(written.strip() or " ")
         unused = [
@@ -72,12 +72,13 @@ def _used(sentence: api.TranslatedSentence, matches: Sequence[api.Match]) -> api
     return next((m for m in matches if m.percent == 100 and m.start <= start < m.end), None)
 
 
-def _start_of(tokens: Sequence[TargetToken], text: str) -> int:
+def _start_of(tokens: Sequence[TargetToken], text: str, *, near: int) -> int:
     """Where the tokens stand together, or else the first of them. The text's end if nowhere."""
     words = [re.escape(token.text.strip()) for token in tokens]
     for pattern in (_BETWEEN_TOKENS.join(words), *words[:1]):
-        if pattern and (found := re.search(pattern, text, re.IGNORECASE)):
-            return found.start()
+        starts = [found.start() for found in re.finditer(pattern, text, re.IGNORECASE)]
+        if pattern and starts:
+            return min(starts, key=lambda start: abs(start - near))
     return len(text)
 
 

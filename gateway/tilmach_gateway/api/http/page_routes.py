@@ -33,7 +33,7 @@ from tilmach_gateway.memory.sentence_pairs import lines_of, sentences_of
 
 _INTERFACES = ("en", "zh", "ug", "mn")
 _EXPLAINED_CHARACTERS = 3_000  # a longer text gets only its translation
-_ALTERNATIVES, _MOST_ALTERNATIVES = 3, 12  # for a sentence, and for a text
+_ALTERNATIVES = 3  # of a single sentence
 _LINES_IN_A_PART = 50  # of a text that is evaluated; each moves the progress bar
 
 Json = dict[str, Any]
@@ -157,8 +157,9 @@ async def _progress(lm: RemoteLm, name: str, lines: Sequence[str]) -> AsyncItera
 
 
 def _alternatives_for(text: str, language: Language) -> int:
+    """Among several sentences, the least sure one takes most of the alternatives."""
     sentences = sum(len(sentences_of(line, language)) for line in lines_of(text))
-    return min(_ALTERNATIVES * sentences, _MOST_ALTERNATIVES)
+    return limits.MAX_ALTERNATIVES if sentences > 1 else _ALTERNATIVES
 
 
 def _language_name(tag: str, interface: str) -> str:

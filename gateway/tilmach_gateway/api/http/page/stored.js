@@ -23,3 +23,11 @@ export const kept = store("localStorage");
 
 // For the key and for users' text, which the next person at the computer should not find.
 export const forSession = store("sessionStorage");
+
+// Restores a field's text after a reload. What was typed while the page was loading wins.
+export function keepTyped(field, name) {
+  const keep = () => forSession.set(name, field.value);
+  field.value ||= forSession.get(name, "");
+  field.addEventListener("input", keep);
+  keep();
+}

@@ -53,7 +53,8 @@ function fromMemory(translation) {
   return html("div", { class: "from-memory" }, parts.map((part) => html("p", {}, part)));
 }
 
-function explained(sentence) {
+// The keys are given with the first sentence only.
+function explained(sentence, index) {
   const views = viewTable(sentence);
   return html(
     "div",
@@ -63,12 +64,11 @@ function explained(sentence) {
     views,
     html("h2", {}, say("explain.voted")),
     pointableWords(sentence, views),
-    note(say("explain.pointing")),
-    legend(),
+    index === 0 && [note(say("explain.pointing")), legend()],
     sentence.network && [
       html("h2", {}, say("explain.network")),
       html("div", { class: "scroll", dir: "ltr", tabindex: 0 }, drawNetwork(sentence.network)),
-      note(say("explain.networkKey")),
+      index === 0 && note(say("explain.networkKey")),
     ],
   );
 }

@@ -3,7 +3,7 @@
 import { byId, html, note, show, whenTyped } from "../dom.js";
 import { errorWords, isPassing } from "../errors.js";
 import { ask } from "../server.js";
-import { forSession } from "../stored.js";
+import { keepTyped } from "../stored.js";
 import { percent, say } from "../texts.js";
 import { barChart, listModels, persistent, showNoModels, title } from "./models.js";
 
@@ -14,10 +14,9 @@ function take(typed, { removes, adds }) {
   if (field.value === typed) {
     const letters = [...typed];
     field.value = letters.slice(0, letters.length - removes).join("") + adds;
-    noteTyping();
+    field.dispatchEvent(new Event("input"));
   }
   field.focus();
-  predict();
 }
 
 async function predictions(model, typed, signal) {
@@ -52,14 +51,9 @@ const predict = persistent(section, field, async (signal) => {
   }
 });
 
-function noteTyping() {
-  forSession.set("prefix", field.value);
-  cards.setAttribute("aria-busy", true);
-}
-
 export function start() {
-  field.value ||= forSession.get("prefix", "");
-  field.addEventListener("input", noteTyping);
+  keepTyped(field, "prefix");
+  field.addEventListener("input", () => cards.setAttribute("aria-busy", true));
   whenTyped(field, predict);
   return {
     shown: () => predict(),

@@ -17,6 +17,9 @@ const draftKey = () => JSON.stringify([reply.asked.trim(), reply.target]);
 const original = () => drafts.get(draftKey())?.original ?? reply.text;
 let isSaving = false;
 
+// To the server, the spaces between sentences and lines are no change.
+const sentences = (text) => text.replace(/\s*(\n|[.!?؟。！？])\s*/g, "$1").trim();
+
 function setDraft(key, draft) {
   drafts.delete(key);
   if (draft) drafts.set(key, draft);
@@ -27,7 +30,8 @@ function showState() {
   const isEdited = reply !== null && drafts.has(draftKey());
   byId("save").disabled = isSaving || reply?.asked !== input.value;
   byId("discard").hidden = !isEdited;
-  show(byId("correction-help"), say(isEdited ? "correct.changed" : "correct.unchanged"));
+  const isChanged = isEdited && sentences(field.value) !== sentences(original());
+  show(byId("correction-help"), say(isChanged ? "correct.changed" : "correct.unchanged"));
 }
 
 function showDraft() {
@@ -44,7 +48,8 @@ function showDraft() {
 }
 
 function keepDraft() {
-  setDraft(draftKey(), field.value !== original() && { text: field.value, original: original() });
+  const edited = field.value === original() ? reply.text : original();
+  setDraft(draftKey(), field.value !== reply.text && { text: field.value, original: edited });
   showState();
 }
 

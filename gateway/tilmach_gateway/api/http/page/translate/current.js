@@ -5,7 +5,7 @@ import { copyButton } from "../copy.js";
 import { addStyles, byId, direction, html, inLanguage, note, show, whenTyped } from "../dom.js";
 import { clearError, isPassing, latest, showError } from "../errors.js";
 import { ask } from "../server.js";
-import { forSession } from "../stored.js";
+import { forSession, keepTyped } from "../stored.js";
 import { languageName, live, say } from "../texts.js";
 import { marked } from "./marks.js";
 import { isAboutTerms, terms, termsField } from "./terms.js";
@@ -50,7 +50,7 @@ export const translate = latest(input, async (signal) => {
   const [asked, pair] = [input.value, askedPair()];
   isOutdated = false;
   input.dir = direction(asked);
-  for (const field of [termsField, byId("memory")]) clearError(field);
+  clearError(termsField);
   if (!asked.trim() || !access.isAccepted) return publish(null);
   output.setAttribute("aria-busy", true);
   try {
@@ -84,7 +84,7 @@ export const handlers = {
     if (isOutdated) translate();
   },
   hidden() {
-    isOutdated = byId("texts").hidden;
+    isOutdated ||= byId("texts").hidden;
   },
   changed(what) {
     const choice = JSON.stringify(askedPair());
@@ -96,9 +96,8 @@ export const handlers = {
   },
 };
 
-input.value ||= forSession.get("text", "");
+keepTyped(input, "text");
 input.addEventListener("input", () => {
-  forSession.set("text", input.value);
   input.dir = direction(input.value);
   output.setAttribute("aria-busy", true);
 });

@@ -2,13 +2,12 @@
 
 import { byId } from "../dom.js";
 import { Failure } from "../errors.js";
-import { forSession } from "../stored.js";
+import { keepTyped } from "../stored.js";
 
 export const termsField = byId("glossary");
 
-termsField.value ||= forSession.get("terms", "");
+keepTyped(termsField, "terms");
 byId("terms").open ||= termsField.value !== "";
-termsField.addEventListener("input", () => forSession.set("terms", termsField.value));
 
 export const isAboutTerms = (error) => error.reason?.startsWith("term_");
 
