@@ -79,6 +79,27 @@ def test_examples_and_length_bands():
     assert bands[-1].bleu == pytest.approx({"stem": 100, "combined": 0})
 
 
+@pytest.mark.parametrize(
+    ("vote", "single", "headline", "verdict"),
+    [
+        (0.05, 0.4, "is significant", "significantly better than"),
+        (0.4, 0.05, "is significant", "significantly worse than"),
+        (0.2, 0.201, "is not significant", "not significantly different from"),
+        (0.2, 0.2, "is not significant", "not significantly different from"),
+    ],
+)
+def test_the_page_has_one_name_for_the_vote_and_says_what_is_significant(
+    vote, single, headline, verdict
+):
+    corpus = Corpus("test", [Pair(i, "a", target) for i, target in enumerate(REFERENCES)])
+    outputs = {"stem": damaged(REFERENCES, single), "combined": damaged(REFERENCES, vote)}
+    evaluation = score(outputs, REFERENCES, "zh", ter=False)
+    page = render_report(evaluation, outputs, corpus, ModelRef(target_language="zh"))
+    assert f"This difference {headline}" in page
+    assert f"The vote is {verdict} the stem system." in page
+    assert "combined" not in page
+
+
 def test_the_page_needs_nothing_else_and_text_stays_text():
     markup = '<script src="x.js"></script><img src=y>'
     corpus = Corpus(markup, [Pair(1, markup, f"a {markup}"), Pair(2, "b", "c")])

@@ -17,6 +17,7 @@ from tilmach_training.evaluation.scores import Evaluation
 
 _LENGTH_BANDS = 5
 _EXAMPLES = 10
+_SIGNIFICANT_BELOW = 0.05  # the p-value
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def render_report(
         bands=length_bands(outputs, corpus.pairs, model.target_language),
         changes={"helped": helped, "hurt": hurt},
         shown=_EXAMPLES,
+        level=_SIGNIFICANT_BELOW,
         findings=findings,
     )
 
