@@ -21,9 +21,14 @@ export async function listModels(signal) {
   return (await ask("page/models", {}, { signal })).models;
 }
 
+// Each word is an element, so that no line breaks at an option's dash.
+function command(line) {
+  const words = line.split(/(?<= )/).map((word) => html("span", {}, word));
+  return html("div", { class: "command", dir: "ltr" }, html("code", {}, words), copyButton(() => line));
+}
+
 export function showNoModels(place) {
-  const commands = COMMANDS.map((line) => html("div", { class: "command", dir: "ltr" }, html("code", {}, line), copyButton(() => line)));
-  show(place, html("div", { class: "card no-models" }, html("p", {}, say("models.none")), commands));
+  show(place, html("div", { class: "card no-models" }, html("p", {}, say("models.none")), COMMANDS.map(command)));
 }
 
 // Like `latest`, but tries again while its tab is open and the service is away.

@@ -24,7 +24,7 @@ function changeOf(text, alternative) {
     end -= old.pop().length;
     fresh.pop();
   }
-  return { start, end, text: fresh.join("") };
+  return { start, end, text: fresh.join(""), isSingle: old.length === 1 };
 }
 
 // The runs of a translation, with some parts replaced by unmarked text.
@@ -44,9 +44,15 @@ function withChanges(runs, changes) {
   return result.filter((run) => run.text);
 }
 
+// A change of several sentences is offered only for lack of others.
+function offered(changes) {
+  const single = changes.filter((change) => change.isSingle);
+  return (single.length > 0 ? single : changes).slice(0, MOST_FOR_A_SENTENCE);
+}
+
 export function alternatives(reply) {
   const bySentence = Map.groupBy(reply.alternatives.map((each) => changeOf(reply.text, each)), (change) => change.start);
-  const groups = [...bySentence.values()].map((own) => own.slice(0, MOST_FOR_A_SENTENCE));
+  const groups = [...bySentence.values()].map(offered);
   const buttons = new Map();
   let chosen = [];
   const written = () => withChanges(reply.runs, chosen).map((run) => run.text).join("");

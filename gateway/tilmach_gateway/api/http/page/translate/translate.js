@@ -38,7 +38,12 @@ function showReply() {
     legend(reply.runs),
   );
   show(byId("alternatives"), alternatives(reply));
-  show(byId("matches"), reply.matches.length > 0 && html("h2", {}, say("translate.matches")), reply.matches.map(match));
+  show(
+    byId("matches"),
+    reply.matches.length > 0 && html("h2", {}, say("translate.matches")),
+    reply.matches.some((found) => found.percent < 100) && note(say("translate.matchKey")),
+    reply.matches.map(match),
+  );
 }
 
 // Plain sentences come first, and the longer of those.
