@@ -25,7 +25,8 @@ _REVIEWED = ("final", "signed-off", "reviewed")
 _SUGGESTED = ("mt-suggestion", "leveraged-mt", "tm-suggestion", "fuzzy-match")
 _TRADOS_FINISHED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
 _MEMOQ_STATUS = "{MQXliff}status"
-_PENDING = {("translation_status", "pending"), ("confirmed", "0")}  # WorldServer's and Phrase's
+# WorldServer's and Phrase's marks of a pending segment, with their values once it is confirmed.
+_CONFIRMED = {("translation_status", "pending"): "finished", ("confirmed", "0"): "1"}
 _CATALOGUE_HEADER = "the header of a PO file"
 _NOT_TO_BE_TRANSLATED = "marked as not to be translated"
 _CONTEXT_TYPES = ("x-po-msgctxt", "x-gettext-msgctxt", "x-msgctxt", "x-context")
@@ -115,7 +116,7 @@ class Segment:
         # We never call a machine translation translated, so whoever changed the state read it.
         if qualifier in _SUGGESTED and not (self._state == "translated" and self._has_our_note):
             return "a suggestion that nobody confirmed"
-        if not _PENDING.isdisjoint(self._attributes.items()):
+        if not _CONFIRMED.keys().isdisjoint(self._attributes.items()):
             return "not confirmed"
         is_unmarked = not self._state and self._attributes.get("approved") != "no"
         return "" if is_unmarked or self._state == "translated" else "not confirmed"
@@ -142,6 +143,10 @@ class Segment:
         if _MEMOQ_STATUS in self.unit.attrib:
             status = "ManuallyConfirmed" if approved and by_hand else "PreTranslated"
             self.unit.set(_MEMOQ_STATUS, status)
+        if approved and by_hand:
+            for holder in (self.unit, *self.unit.iterfind("{*}segment-metadata/{*}status")):
+                for name, value in holder.items():
+                    holder.set(name, _CONFIRMED.get((name.rpartition("}")[2], value), value))
 
     @cached_property
     def _attributes(self) -> dict[str, str]:

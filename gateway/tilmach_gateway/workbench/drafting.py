@@ -11,6 +11,8 @@ from tilmach_gateway.workbench.rows import Header, Origin, Problem, Row, Target,
 from tilmach_gateway.workbench.store import Documents
 from tilmach_gateway.workbench.tags import Tags
 
+_MOST_WARNINGS = 20  # of one row; nobody would read more
+
 
 def store_drafts(
     documents: Documents,
@@ -47,7 +49,7 @@ def _draft(row: Row, translation: api.Translation, *, is_html: bool) -> Target:
     text = tags.shown(translation.text.strip())
     warnings = tuple(
         Warning(kind_name(w), w.message, tags.place(w.start), tags.place(w.end), (w.start, w.end))
-        for w in translation.warnings
+        for w in translation.warnings[:_MOST_WARNINGS]
         if w.kind != api.WARNING_KIND_MISSING_SERVICE
     )
     # The machine has been checked for numbers and brackets already, and its warnings say where.

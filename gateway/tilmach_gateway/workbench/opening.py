@@ -21,12 +21,12 @@ MOST_ROWS = 50_000
 
 
 def new_document(
-    upload: Upload, scope: Scope, memory: Memory, *, target: str
+    upload: Upload, scope: Scope, memory: Memory, *, target: str, by_sentence: bool = True
 ) -> tuple[Header, list[Row]]:
     """`target` is that of the scope, or a region's form of it."""
     document = open_document(upload._replace(is_edited=True))
     _check_rows(len(document.segments))
-    spans = _spans(document, scope, memory)
+    spans = _spans(document, scope, memory, by_sentence=by_sentence)
     _check_rows(sum(map(len, spans)))
     rows: list[Row] = []
     firsts: dict[tuple[str, str], int] = {}
@@ -61,14 +61,14 @@ def _check_rows(count: int) -> None:
         raise InvalidInputError(message, reason="too_many_rows", limit=MOST_ROWS)
 
 
-def _spans(document: Document, scope: Scope, memory: Memory) -> list[list[Span]]:
+def _spans(document: Document, scope: Scope, memory: Memory, *, by_sentence: bool) -> list[list[Span]]:
     """Of each segment's rows."""
     segments, is_html = document.segments, document.format == FORMAT_HTML
     if document.is_bilingual:  # its units have their own states and translations
         return [[trimmed(text)] if text.strip() else [] for text in segments]
     language = memory.source
     spans = [
-        split(text, language, is_html=is_html, by_sentence=True) if text.strip() else []
+        split(text, language, is_html=is_html, by_sentence=by_sentence) if text.strip() else []
         for text in segments
     ]
     # A paragraph that the memory has would lose its translation if it were cut.

@@ -17,7 +17,7 @@ _KINDS = {
     Fault.LOST_TAG: "address",
     Fault.UNPAIRED: "brackets",
 }
-_CODE_SPAN = re.compile(r"`[^`\n]{1,40}`")  # Markdown is not written without it
+_CODE_SPAN = re.compile(r"`[A-Za-z\d./=-]{1,40}`")  # Markdown is not written without it
 
 
 def placeholders_in(words: str) -> tuple[str, ...]:

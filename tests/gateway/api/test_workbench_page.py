@@ -137,8 +137,10 @@ def test_a_confirmed_row_reaches_a_similar_one_and_the_side_panel(open_document)
     page.keyboard.press("Control+k")
     expect(page.get_by_role("region", name="Concordance").locator("mark")).to_have_text("大夫")
 
-    field(page, 3).focus()
-    page.keyboard.press("Control+e")
+    row(page, 3).locator(".wb-source").select_text()
+    row(page, 3).locator(".wb-source").press("Control+e")
+    expect(page.get_by_label("Term", exact=True)).to_have_value(SECOND)
+    page.get_by_label("Term", exact=True).select_text()
     for text, key in (("گۈل", "Tab"), ("玫瑰", "Enter")):
         page.keyboard.insert_text(text)
         page.keyboard.press(key)

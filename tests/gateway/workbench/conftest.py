@@ -16,14 +16,14 @@ from tilmach_gateway.workbench.writing import write_file
 class Desk:
     """One document in a state, and a translator who works on it. There is no model."""
 
-    def __init__(self, state, name, content, *, source="en", target="zh", entries=()):
+    def __init__(self, state, name, content, *, source="en", target="zh", entries=(), **options):
         self.corrections = Corrections(state)
         self.documents = Documents(self.corrections.database)
         self.scope = Scope("", source, target)
         memory = Memory(get_language(source), get_language(target), entries, self.corrections)
         data = content.encode() if isinstance(content, str) else content
         upload = Upload(name, data, source, target)
-        self.header, rows = new_document(upload, self.scope, memory, target=target)
+        self.header, rows = new_document(upload, self.scope, memory, target=target, **options)
         self.documents.add(self.header, data, rows)
         self._serials = itertools.count(1)
 

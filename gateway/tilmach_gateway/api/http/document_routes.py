@@ -44,6 +44,7 @@ class NewDocument(InGlossary, arbitrary_types_allowed=True):
     """A file to work on."""
 
     encoding: Text = ""
+    by_sentence: bool = True
     file: UploadFile
 
 
@@ -111,7 +112,7 @@ class DocumentRoutes:
         def add() -> Header:
             store.check_room(scope.memory, len(upload.data))  # before the work of reading it
             with reading(upload):
-                header, rows = new_document(upload, scope, pair.memory, target=target)
+                header, rows = new_document(upload, scope, pair.memory, target=target, by_sentence=asked.by_sentence)
             store.add(header, upload.data, rows)
             return header
 

@@ -10,8 +10,9 @@ const MATCHES = [1, 2, 3];
 const hasOffer = ({ offers }) => offers?.current !== undefined;
 
 // Each is given the cursor. While `when` is false, its keys do what they do in any field.
+// With `inSource`, its keys also work after words of the source have been selected.
 const COMMANDS = [
-  { name: "confirm", keys: ["Ctrl+Enter"], run: (at) => at.confirm(), kind: "primary" },
+  { name: "confirm", keys: ["Ctrl+Enter"], inSource: true, run: (at) => at.confirm(), kind: "primary" },
   { name: "takeOffer", keys: ["Tab"], when: hasOffer, run: (at) => at.offers.take(), kind: "wb-touch" },
   { name: "takeWord", keys: ["Ctrl+Onward", "Alt+Onward"], when: (at) => at.offers?.isInline, run: (at) => at.offers.takeWord(), kind: "wb-touch" },
   { name: "nextOffer", keys: ["Ctrl+ArrowDown"], when: hasOffer, run: (at) => at.offers.choose(1) },
@@ -24,8 +25,8 @@ const COMMANDS = [
   { name: "previousRow", keys: ["Alt+ArrowUp"], run: (at) => at.step(-1), kind: "quiet wb-touch" },
   { name: "nextRow", keys: ["Alt+ArrowDown"], run: (at) => at.step(1), kind: "quiet wb-touch" },
   { name: "insertMatch", keys: MATCHES.map((digit) => `Ctrl+Digit${digit}`), run: (at, key) => at.panel.insertMatch(Number(key.at(-1)) - 1) },
-  { name: "concordance", keys: ["Ctrl+KeyK"], run: (at) => at.panel.search(at.selection()) },
-  { name: "addTerm", keys: ["Ctrl+KeyE"], run: (at) => at.panel.proposeTerm(at.selection()) },
+  { name: "concordance", keys: ["Ctrl+KeyK"], inSource: true, run: (at) => at.panel.search(at.selection()) },
+  { name: "addTerm", keys: ["Ctrl+KeyE"], inSource: true, run: (at) => at.panel.proposeTerm(at.selection()) },
 ];
 
 // Letters go by their place on the keyboard, so that they work in Uyghur and Cyrillic layouts too.
@@ -44,7 +45,8 @@ function keyName(key, isRightToLeft) {
 export function runKey(event, cursor, isRightToLeft) {
   if (isComposing(event) || cursor.field.isComposing) return;
   const key = keyOf(event, isRightToLeft);
-  const command = COMMANDS.find(({ keys, when }) => keys.includes(key) && (!when || when(cursor)));
+  const isInField = event.target === cursor.field.area;
+  const command = COMMANDS.find(({ keys, when, inSource }) => keys.includes(key) && (isInField || inSource) && (!when || when(cursor)));
   // A line break that the source lacks would begin another paragraph or cue.
   const isStrayBreak = event.key === "Enter" && !cursor.row.source.text.includes("\n");
   if (command || isStrayBreak) event.preventDefault();

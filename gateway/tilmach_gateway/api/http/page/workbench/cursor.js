@@ -36,10 +36,11 @@ export class Cursor {
       input: inField((view) => this.#typed(view)),
       compositionstart: inField(() => this.offers?.update()),
       compositionend: inField((view) => this.#typed(view)),
-      keydown: inField((view, event) => {
-        this.#enter(view);
+      keydown: (event) => {
+        if (!event.target.matches(".wb-source, .wb-field > textarea")) return;
+        this.#enter(grid.viewOf(event.target));
         runKey(event, this, isRightToLeft);
-      }),
+      },
       mousedown: (event) => this.#press(event),
       click: (event) => this.#click(event),
     };
@@ -63,6 +64,7 @@ export class Cursor {
 
   // What was last selected in the row's source, and what is selected in its translation.
   selection() {
+    this.#selected(); // its event may still be on its way
     const words = (text) => withoutTags(text, this.row.source.tags).trim();
     const { view, text } = this.#sourceSelection;
     return this.view ? { source: view === this.view ? words(text) : "", target: words(this.field.selected) } : { source: "", target: "" };
@@ -151,7 +153,7 @@ export class Cursor {
     this.#enter(view);
     this.#hooks.typed();
     if (view.field.isComposing) return;
-    if (view.field.value !== this.#session.text(view.row)) this.#session.outbox.add(view.row, view.field.value, "type");
+    if (view.field.value !== this.#session.text(view.row)) this.#session.outbox.add(view.row, view.field.value, "type", view.seenEdit);
     this.offers?.typed();
   }
 

@@ -1,6 +1,6 @@
 // The memory's documents, and the ways to open another.
 
-import { html, inLanguage, note, show } from "../dom.js";
+import { html, note, show } from "../dom.js";
 import { attempt, latest } from "../errors.js";
 import { ask } from "../server.js";
 import { languageName, live, say } from "../texts.js";
@@ -15,14 +15,15 @@ export const addressOf = ({ id, memory }) => (memory ? `${id}/${encodeURICompone
 export function documentList({ choices, settings, go }) {
   const list = html("div", { class: "wb-documents" });
   const pasted = html("textarea", { rows: 4, required: true, dir: "auto" });
-  const picker = html("input", { type: "file", accept: settings.fileFormats.join(","), change: () => openFiles([...picker.files]) });
+  const picker = html("input", { type: "file", class: "unseen", multiple: true, accept: settings.fileFormats.join(","), change: () => openFiles([...picker.files]) });
+  const bySentence = html("input", { type: "checkbox", checked: true });
   const progress = html("div", { role: "status" });
 
   async function upload(file) {
     const line = note(say("workbench.opening", { name: file.name }));
     progress.append(line);
     try {
-      return await ask("page/documents/open", { file, source: choices.source, target: choices.target });
+      return await ask("page/documents/open", { file, source: choices.source, target: choices.target, by_sentence: bySentence.checked });
     } finally {
       line.remove();
     }
@@ -76,7 +77,7 @@ export function documentList({ choices, settings, go }) {
   }
 
   const refresh = latest(list, async (signal) => {
-    pasted.lang = inLanguage(choices.source).lang;
+    pasted.lang = choices.source;
     const headers = await ask("page/documents/all", {}, { signal }).catch((error) => {
       if (!signal.aborted) show(list);
       throw error;
@@ -90,16 +91,16 @@ export function documentList({ choices, settings, go }) {
     openFiles([...event.dataTransfer.files]);
   };
   const dragover = (event) => event.dataTransfer.types.includes("Files") && event.preventDefault();
-  picker.multiple = true;
   const element = html(
     "div",
     { class: "wb-home", drop, dragover },
     html(
       "div",
       { class: "wb-openers" },
-      html("div", { class: "card" }, labelled("workbench.openFile", picker), note(say("workbench.dropHint")), note(html("bdi", { dir: "ltr" }, settings.fileFormats.join(" ")))),
+      html("div", { class: "card" }, html("label", { class: "upload" }, picker, html("span", { "data-text": "workbench.openFile" })), note(say("workbench.dropHint")), note(html("bdi", { dir: "ltr" }, settings.fileFormats.join(" ")))),
       form({ class: "card" }, openText, labelled("workbench.pasteText", pasted), html("button", { class: "primary", "data-text": "workbench.openText" })),
     ),
+    html("label", { class: "wb-option" }, bySentence, html("span", { "data-text": "workbench.bySentence" })),
     progress,
     html("h2", { "data-text": "workbench.documents" }),
     list,

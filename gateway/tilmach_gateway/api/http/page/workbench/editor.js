@@ -30,7 +30,7 @@ export class Editor {
   #counting = null;
   #progress = html("progress", { "data-label": "workbench.progress" });
   #done = html("span", { class: "note" });
-  #saved = html("span", { class: "wb-saved", role: "status" });
+  #saved = html("span", { class: "wb-saved" });
   #news = html("div", { class: "wb-news" });
   #report = html("div");
   #noRows = note(say("workbench.noRows"));

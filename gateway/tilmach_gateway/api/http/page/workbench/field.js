@@ -2,7 +2,7 @@
 // text are the browser's own. A copy of its text lies behind it, to colour the tags and show the offer.
 
 import { html, inLanguage, show } from "../dom.js";
-import { marked, tagsIn } from "./marks.js";
+import { marked, placeholdersIn, tagsIn } from "./marks.js";
 
 const LONGEST = 100_000;
 
@@ -35,9 +35,9 @@ export class Field {
   set(text, ranges = []) {
     // A textarea turns every line break into a line feed.
     if (!this.isComposing && text.replace(/\r\n?/g, "\n") !== this.value) {
-      const wasAllSelected = this.value !== "" && this.selected === this.value;
+      const ends = [this.area.selectionStart, this.area.selectionEnd].map((place) => (place === this.value.length ? text.length : place));
       this.area.value = text;
-      if (wasAllSelected) this.area.select();
+      if (document.activeElement === this.area) this.area.setSelectionRange(...ends);
       this.#offer = { ghost: "", replaced: null };
     }
     this.#ranges = ranges;
@@ -65,17 +65,11 @@ export class Field {
 
   // The source's tags and placeholders that the translation lacks, in the source's order.
   missing(source) {
-    const tokens = tagsIn(source.text, this.#tags).map(({ token, start, tag }) => ({ part: token, start, tag }));
-    let searched = 0;
-    const placeholders = (source.placeholders ?? []).map((part) => {
-      const start = source.text.indexOf(part, searched);
-      searched = start + part.length;
-      return { part, start };
-    });
+    const wanted = [...tagsIn(source.text, this.#tags), ...placeholdersIn(source.text, source.placeholders)];
     let rest = this.value;
-    return [...tokens, ...placeholders].sort((a, b) => a.start - b.start).filter(({ part }) => {
-      const isThere = rest.includes(part);
-      rest = rest.replace(part, " ");
+    return wanted.sort((a, b) => a.start - b.start).filter(({ token }) => {
+      const isThere = rest.includes(token);
+      rest = rest.replace(token, " ");
       return !isThere;
     });
   }
@@ -83,10 +77,10 @@ export class Field {
   // With words selected, the first pair that is missing goes around them.
   insertMissing(source) {
     const missing = this.missing(source);
-    const isLacking = (token) => missing.some(({ part }) => part === token);
+    const isLacking = (token) => missing.some((each) => each.token === token);
     const pair = missing.find(({ tag }) => tag?.tokens.length === 2 && tag.tokens.every(isLacking))?.tag;
     if (pair && this.selected) this.insert(pair.tokens[0] + this.selected + pair.tokens[1]);
-    else if (missing.length > 0) this.insert(missing[0].part, this.area.selectionEnd);
+    else if (missing.length > 0) this.insert(missing[0].token, this.area.selectionEnd);
   }
 
   // The caret steps over a tag as over one character.

@@ -15,6 +15,16 @@ export function tagsIn(text, tags = []) {
   });
 }
 
+// A placeholder that occurs twice is listed twice.
+export function placeholdersIn(text, placeholders = []) {
+  let rest = text;
+  return placeholders.flatMap((token) => {
+    const start = rest.indexOf(token);
+    rest = rest.replace(token, " ".repeat(token.length));
+    return start >= 0 ? [{ start, end: start + token.length, token }] : [];
+  });
+}
+
 export function withoutTags(text, tags) {
   return tagsIn(text, tags).reduceRight((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), text);
 }
@@ -33,14 +43,16 @@ export function occurrences(text, wanted) {
   return found;
 }
 
-export function chip(token, tag) {
-  const name = `workbench.tag.${tag?.kind}`;
+// A placeholder is set apart, or right-to-left text would scramble it.
+function chip(token, tag) {
+  if (!tag) return html("span", { class: "wb-tag", dir: "ltr" }, token);
+  const name = `workbench.tag.${tag.kind}`;
   return html("span", { class: "wb-tag", "data-title": hasText(name) ? name : "workbench.tag.other" }, token);
 }
 
 // Ranges may overlap. Each has a `kind`, which is its class.
-export function marked(text, tags = [], ranges = []) {
-  const chips = tagsIn(text, tags);
+export function marked(text, tags = [], ranges = [], placeholders = []) {
+  const chips = [...tagsIn(text, tags), ...placeholdersIn(text, placeholders)];
   const ends = ranges.flatMap(({ start, end }) => [start, end]);
   const free = ends.filter((place) => !chips.some(({ start, end }) => start < place && place < end));
   const cuts = [...new Set([0, text.length, ...free, ...chips.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);

@@ -49,10 +49,10 @@ export class Outbox {
     this.flush();
   }
 
-  // `action` is "type", "confirm" or "unconfirm".
-  add(row, text, action) {
+  // `action` is "type", "confirm" or "unconfirm". `seen` is the row's last edit that the person knows of.
+  add(row, text, action, seen = row.target.edit ?? "") {
     const earlier = this.edits.get(row.number);
-    const base = earlier?.base ?? row.target.edit ?? "";
+    const base = earlier?.base ?? seen;
     this.#put({ row: row.number, text: text.toWellFormed?.() ?? text, action, base, hasConflict: earlier?.hasConflict });
   }
 

@@ -9,10 +9,20 @@ import { Field } from "./field.js";
 import { marked, occurrences, range } from "./marks.js";
 import { button, sourceAttributes, withValues } from "./shared.js";
 
+const LONGEST_QUOTE = 40; // characters
+
+// The source is beside it, so a warning about a whole sentence need not repeat all of that.
+function shortWarning(warning, source) {
+  const words = [...source].slice(warning.start, warning.end);
+  const quote = words.length > LONGEST_QUOTE ? `${words.slice(0, LONGEST_QUOTE).join("")}…` : words.join("");
+  return warningLine({ ...warning, start: 0, end: quote.length }, quote);
+}
+
 export class RowView {
   terms = []; // that the side panel found in it
   slot = html("div"); // for the offers and buttons, while it has the cursor
   below = html("div"); // for the side panel, on a narrow screen
+  seenEdit; // the id of the last edit that the field has shown
   #session;
   #searched;
   #shown = {};
@@ -26,7 +36,7 @@ export class RowView {
     const named = withValues({ number: String(row.number) });
     const [sourceId, remarksId] = [`wb-source-${row.number}`, `wb-remarks-${row.number}`];
     this.#remarks.id = remarksId;
-    this.source = html("div", { class: "wb-source", id: sourceId, ...sourceAttributes(header.source, row.source.text) });
+    this.source = html("div", { class: "wb-source", id: sourceId, tabindex: -1, ...sourceAttributes(header.source, row.source.text) });
     this.field = new Field(header.target, row.source.tags, { "data-label": "workbench.translationOf", "aria-describedby": `${sourceId} ${remarksId}`, ...named });
     this.check = html("button", { type: "button", class: "wb-check", tabindex: -1, "data-label": "workbench.confirmRow", "data-title": "workbench.confirmRow", ...named }, "✓");
     const context = row.source.context && html("p", { class: "note" }, say("workbench.context", { name: row.source.context }));
@@ -53,13 +63,15 @@ export class RowView {
     const quality = this.#session.isUntouched(row) ? row.target.quality : undefined;
     const [hasConflict, refusal] = [outbox.edits.get(row.number)?.hasConflict, outbox.refusals.get(row.number)];
     this.field.set(text, occurrences(text, searched));
+    if (!this.field.isComposing) this.seenEdit = row.target.edit ?? "";
     this.element.dataset.origin = origin;
     this.check.setAttribute("aria-pressed", this.#session.isFinished(row));
     this.#ifChanged("source", [warnings, this.terms, searched], () => this.#showSource(warnings, searched));
     this.#ifChanged("origin", [origin, quality], () => this.#showOrigin(origin, quality));
     this.#ifChanged("remarks", [warnings, problems, missingServices, hasConflict && [row.target.text, text], refusal?.message], () => {
-      const refused = refusal && html("p", { class: "error", role: "alert" }, say("workbench.notConfirmed"), " ", errorWords(refusal));
-      const warned = warnings.map((warning) => warningLine(warning, row.source.text));
+      const why = refusal?.reason === "correction_placeholders" ? say("workbench.needsPlaceholders") : refusal && errorWords(refusal);
+      const refused = why && html("p", { class: "error", role: "alert" }, say("workbench.notConfirmed"), " ", why);
+      const warned = warnings.map((warning) => shortWarning(warning, row.source.text));
       show(this.#remarks, hasConflict && this.#conflict(text), refused, problems.map((each) => this.#problem(each)), warned, missingLine(missingServices));
     });
   }
@@ -72,10 +84,10 @@ export class RowView {
   }
 
   #showSource(warnings, searched) {
-    const { text, tags } = this.row.source;
+    const { text, tags, placeholders } = this.row.source;
     const ranges = (found, kind) => found.map(({ start, end }) => range(text, start, end, kind));
     const pointed = warnings.filter(({ start, end }) => end - start < [...text].length || !text.includes(" "));
-    show(this.source, marked(text, tags, [...ranges(pointed, "wb-doubted"), ...ranges(this.terms, "wb-term"), ...occurrences(text, searched)]));
+    show(this.source, marked(text, tags, [...ranges(pointed, "wb-doubted"), ...ranges(this.terms, "wb-term"), ...occurrences(text, searched)], placeholders));
   }
 
   #showOrigin(origin, quality) {
