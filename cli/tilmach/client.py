@@ -81,7 +81,7 @@ class Translator:
             include_tokens=include_tokens,
             include_network=include_network,
             format=api.FORMAT_HTML if html else api.FORMAT_UNSPECIFIED,
-            glossary=(api.Term(source=s, target=t) for s, t in (glossary or {}).items()),
+            glossary=_terms(glossary),
             ignore_memory=ignore_memory,
             include_near_matches=include_near_matches,
             require_all_services=require_all_services,
@@ -101,6 +101,34 @@ class Translator:
             )
             translations += self._call("Translate", request).translations
         return translations
+
+    def complete(
+        self,
+        text: str,
+        prefix: str,
+        *,
+        count: int = 3,
+        context: Context | str = "",
+        html: bool = False,
+        glossary: Mapping[str, str] | None = None,
+        ignore_memory: bool = False,
+    ) -> list[str]:
+        """Ways to go on from the start of a translation, best first. Each follows the prefix."""
+        options = api.TranslateOptions(
+            format=api.FORMAT_HTML if html else api.FORMAT_UNSPECIFIED,
+            glossary=_terms(glossary),
+            ignore_memory=ignore_memory,
+            memory=self._memory,
+        )
+        request = api.CompleteRequest(
+            model=self._model,
+            text=text,
+            prefix=prefix,
+            count=count,
+            options=options,
+            context=_context_message(context),
+        )
+        return list(self._call("Complete", request).completions)
 
     def languages(self) -> list[api.LanguagePair]:
         """The language pairs that are served, each with its model's id and systems."""
@@ -247,6 +275,10 @@ def load(
     wanted = ModelRef(source_language=source, target_language=target)
     service = embedded_service(Path(model), state)
     return Translator(EmbeddedTransport(service), wanted, timeout, memory)
+
+
+def _terms(glossary: Mapping[str, str] | None) -> list[api.Term]:
+    return [api.Term(source=source, target=target) for source, target in (glossary or {}).items()]
 
 
 def _context_message(context: Context | str) -> api.TextContext:

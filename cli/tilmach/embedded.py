@@ -38,6 +38,7 @@ def embedded_service(model: Path, state: State | None) -> TranslatorService:
     pair = PairTranslator(
         Manifest.load(model),
         embedded_backends(model),
+        folder=model,
         entries=load_entries(model),
         examples=TrainedExamples.of_model(model),
         negation=Negations.of_model(model).target,

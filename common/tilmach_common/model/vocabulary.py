@@ -134,3 +134,30 @@ class Vocabulary:
     def encode(self, sentences: Iterable[Iterable[str]]) -> Sentences:
         """Numbers a corpus, adding its new tokens to the vocabulary."""
         return Sentences.of(map(self.add, tokens) for tokens in sentences)
+
+
+class Spelling:
+    """The target vocabulary, plus the words that one sentence brings."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._size = len(vocabulary)
+        self._extra = Vocabulary()
+
+    def extra_words(self) -> list[str]:
+        """By their numbers, from the first after the vocabulary's."""
+        return self._extra.spellings()
+
+    def id(self, token: str) -> int:
+        known = self._vocabulary.id(token)
+        return self._size + self._extra.add(token) if known == UNKNOWN else known
+
+    def known_id(self, token: str) -> int:
+        """Adds nothing."""
+        extra = self._extra.id(token)
+        return self._vocabulary.id(token) if extra == UNKNOWN else self._size + extra
+
+    def token(self, index: int) -> str:
+        if index < self._size:
+            return self._vocabulary.token(index)
+        return self._extra.token(index - self._size)

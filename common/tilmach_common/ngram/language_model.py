@@ -13,6 +13,8 @@ from tilmach_common.model.storage import map_arrays, write_arrays
 from tilmach_common.model.vocabulary import Ids, Vocabulary
 from tilmach_common.ngram.trie import ROOT
 
+# Within a model. The systems share one language model, and so its vocabulary and its pages.
+SHARED_FOLDER = "decoder/language_model"
 VOCABULARY_FILE = "vocabulary.json"
 _ARRAYS = ("unigrams", "contexts", "table")
 _BUCKETS_PER_NGRAM = 1.5  # fuller tables make linear probing slow

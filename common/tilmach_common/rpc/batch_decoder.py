@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from tilmach_common import limits
-from tilmach_common.errors import InvalidInputError
+from tilmach_common.errors import InvalidInputError, UnsupportedError
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.system import System
 from tilmach_common.rpc.batches import status_of
@@ -58,6 +58,11 @@ class BatchDecoder(ABC):
             for failure in failures
         )
         return api.ScoreTranslationsResponse(model=self._manifest.ref, sentences=sentences)
+
+    async def list_options(
+        self, request: api.ListOptionsRequest, timeout: float
+    ) -> api.ListOptionsResponse:
+        raise UnsupportedError("only a phrase-based system has phrases")
 
     async def self_test(self, timeout: float) -> None:
         # A word may be copied without the network, but scoring always runs it.

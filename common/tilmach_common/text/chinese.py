@@ -71,6 +71,11 @@ def to_traditional(text: str, tag: str, keep: Iterable[str] = ()) -> str:
     return converted
 
 
+def to_simplified(text: str) -> str:
+    """Keeps the length."""
+    return _HAN_RUN.sub(lambda run: _converter("t2s").convert(run[0]), text)
+
+
 def may_be_traditional(text: str) -> bool:
     """False only for text that is plainly simplified. Many words are the same in both."""
     characters = "".join(_HAN.findall(text))

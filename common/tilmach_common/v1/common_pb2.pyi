@@ -457,8 +457,13 @@ class Hypothesis(_message.Message):
     FEATURES_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     ATTENTION_FIELD_NUMBER: _builtins.int
+    UNFINISHED_FIELD_NUMBER: _builtins.int
     score: _builtins.float
     """Higher is better. In a log-linear model, the weighted sum of the features."""
+    unfinished: _builtins.bool
+    """Of one that is to be scored: whether it is only a beginning, so that its end is not scored.
+    Only the attention model heeds it.
+    """
     @_builtins.property
     def tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Its tokens in order, as indexes into the list's `tokens`."""
@@ -478,10 +483,11 @@ class Hypothesis(_message.Message):
         features: _abc.Iterable[_builtins.float] | None = ...,
         score: _builtins.float = ...,
         attention: _abc.Iterable[_builtins.float] | None = ...,
+        unfinished: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attention", b"attention", "features", b"features", "score", b"score", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attention", b"attention", "features", b"features", "score", b"score", "tokens", b"tokens", "unfinished", b"unfinished"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

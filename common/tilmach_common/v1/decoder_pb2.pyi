@@ -404,6 +404,136 @@ class DecodedSentence(_message.Message):
 Global___DecodedSentence: _TypeAlias = DecodedSentence  # noqa: Y015
 
 @_typing.final
+class ListOptionsRequest(_message.Message):
+    """A sentence whose phrases are wanted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    SENTENCE_FIELD_NUMBER: _builtins.int
+    system: _builtins.str
+    """The system that is expected to answer. Empty accepts any."""
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """The model that is expected to answer."""
+
+    @_builtins.property
+    def sentence(self) -> Global___SourceSentence:
+        """As it would be sent to `Decode`."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        system: _builtins.str = ...,
+        sentence: Global___SourceSentence | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "sentence", b"sentence"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "sentence", b"sentence", "system", b"system"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListOptionsRequest: _TypeAlias = ListOptionsRequest  # noqa: Y015
+
+@_typing.final
+class ListOptionsResponse(_message.Message):
+    """The phrases. Each list has the parts of all of them, end to end."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    FIXED_FIELD_NUMBER: _builtins.int
+    SPANS_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    TARGET_LENGTHS_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    REORDERINGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The distinct target tokens."""
+
+    @_builtins.property
+    def fixed(self) -> _containers.RepeatedCompositeFieldContainer[Global___FixedText]:
+        """What the forced spans and the marks of zones become."""
+
+    @_builtins.property
+    def spans(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each phrase, the index of its first source token, and one past that of its last."""
+
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The target tokens, as indexes into `words` followed by `fixed`."""
+
+    @_builtins.property
+    def target_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many target tokens each phrase has."""
+
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Each phrase's weighted features that need no context, over the language model's weight."""
+
+    @_builtins.property
+    def reorderings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Six for each phrase, in the same unit: monotone, swap and discontinuous toward the previous
+        phrase, and then toward the next.
+        """
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        fixed: _abc.Iterable[Global___FixedText] | None = ...,
+        spans: _abc.Iterable[_builtins.int] | None = ...,
+        targets: _abc.Iterable[_builtins.int] | None = ...,
+        target_lengths: _abc.Iterable[_builtins.int] | None = ...,
+        scores: _abc.Iterable[_builtins.float] | None = ...,
+        reorderings: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fixed", b"fixed", "reorderings", b"reorderings", "scores", b"scores", "spans", b"spans", "target_lengths", b"target_lengths", "targets", b"targets", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListOptionsResponse: _TypeAlias = ListOptionsResponse  # noqa: Y015
+
+@_typing.final
+class FixedText(_message.Message):
+    """A part of a translation that is written exactly once, and as it is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKENS_FIELD_NUMBER: _builtins.int
+    STAND_IN_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    """The index of its first source token."""
+    @_builtins.property
+    def tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its tokens. There may be none."""
+
+    @_builtins.property
+    def stand_in(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What a language model reads in its place."""
+
+    def __init__(
+        self,
+        *,
+        tokens: _abc.Iterable[_builtins.str] | None = ...,
+        stand_in: _abc.Iterable[_builtins.str] | None = ...,
+        start: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["stand_in", b"stand_in", "start", b"start", "tokens", b"tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FixedText: _TypeAlias = FixedText  # noqa: Y015
+
+@_typing.final
 class ScoreTranslationsRequest(_message.Message):
     """Translations to score."""
 

@@ -45,6 +45,11 @@ class DecoderStub:
                 request_serializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsRequest.SerializeToString,
                 response_deserializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsResponse.FromString,
                 _registered_method=True)
+        self.ListOptions = channel.unary_unary(
+                '/tilmach.v1.Decoder/ListOptions',
+                request_serializer=tilmach_dot_v1_dot_decoder__pb2.ListOptionsRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_decoder__pb2.ListOptionsResponse.FromString,
+                _registered_method=True)
 
 
 class DecoderServicer:
@@ -71,6 +76,15 @@ class DecoderServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListOptions(self, request, context):
+        """Lists the phrases that a search would choose from for one sentence, to complete a prefix with.
+
+        Fails as `Decode` does, and with UNIMPLEMENTED unless the system is phrase-based.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DecoderServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -83,6 +97,11 @@ def add_DecoderServicer_to_server(servicer, server):
                     servicer.ScoreTranslations,
                     request_deserializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsRequest.FromString,
                     response_serializer=tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsResponse.SerializeToString,
+            ),
+            'ListOptions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListOptions,
+                    request_deserializer=tilmach_dot_v1_dot_decoder__pb2.ListOptionsRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_decoder__pb2.ListOptionsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -140,6 +159,33 @@ class Decoder:
             '/tilmach.v1.Decoder/ScoreTranslations',
             tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsRequest.SerializeToString,
             tilmach_dot_v1_dot_decoder__pb2.ScoreTranslationsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListOptions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Decoder/ListOptions',
+            tilmach_dot_v1_dot_decoder__pb2.ListOptionsRequest.SerializeToString,
+            tilmach_dot_v1_dot_decoder__pb2.ListOptionsResponse.FromString,
             options,
             channel_credentials,
             insecure,

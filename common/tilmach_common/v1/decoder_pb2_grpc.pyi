@@ -45,6 +45,11 @@ class DecoderStub:
 
     Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based or a chat server.
     """
+    ListOptions: _grpc.UnaryUnaryMultiCallable[_decoder_pb2.ListOptionsRequest, _decoder_pb2.ListOptionsResponse]
+    """Lists the phrases that a search would choose from for one sentence, to complete a prefix with.
+
+    Fails as `Decode` does, and with UNIMPLEMENTED unless the system is phrase-based.
+    """
 
 @_typing.type_check_only
 class DecoderAsyncStub(DecoderStub):
@@ -62,6 +67,11 @@ class DecoderAsyncStub(DecoderStub):
     """Says how likely the system finds given translations.
 
     Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based or a chat server.
+    """
+    ListOptions: _aio.UnaryUnaryMultiCallable[_decoder_pb2.ListOptionsRequest, _decoder_pb2.ListOptionsResponse]  # type: ignore[assignment]
+    """Lists the phrases that a search would choose from for one sentence, to complete a prefix with.
+
+    Fails as `Decode` does, and with UNIMPLEMENTED unless the system is phrase-based.
     """
 
 class DecoderServicer(metaclass=_abc_1.ABCMeta):
@@ -89,6 +99,17 @@ class DecoderServicer(metaclass=_abc_1.ABCMeta):
         """Says how likely the system finds given translations.
 
         Fails as `Decode` does, and with UNIMPLEMENTED if the system is phrase-based or a chat server.
+        """
+
+    @_abc_1.abstractmethod
+    def ListOptions(
+        self,
+        request: _decoder_pb2.ListOptionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_decoder_pb2.ListOptionsResponse, _abc.Awaitable[_decoder_pb2.ListOptionsResponse]]:
+        """Lists the phrases that a search would choose from for one sentence, to complete a prefix with.
+
+        Fails as `Decode` does, and with UNIMPLEMENTED unless the system is phrase-based.
         """
 
 def add_DecoderServicer_to_server(servicer: DecoderServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

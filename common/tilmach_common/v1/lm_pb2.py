@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tilmach_common.v1 import common_pb2 as tilmach_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13tilmach/v1/lm.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"j\n\x0cScoreRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12#\n\x05model\x18\x02 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\'\n\tsentences\x18\x03 \x03(\x0b\x32\x14.tilmach.v1.Sentence\"(\n\x08Sentence\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x03(\t\":\n\rScoreResponse\x12)\n\x06scores\x18\x01 \x03(\x0b\x32\x19.tilmach.v1.SentenceScore\"t\n\rSentenceScore\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x17\n\x0flog_probability\x18\x02 \x01(\x02\x12\x0e\n\x06tokens\x18\x03 \x01(\r\x12\x16\n\x0eunknown_tokens\x18\x04 \x01(\r\"S\n\x0ePredictRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06prefix\x18\x02 \x01(\t\x12\x14\n\x0cpartial_word\x18\x03 \x01(\t\x12\r\n\x05top_k\x18\x04 \x01(\r\"W\n\x0fPredictResponse\x12+\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x16.tilmach.v1.Prediction\x12\x17\n\x0f\x65nd_probability\x18\x02 \x01(\x02\"/\n\nPrediction\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\".\n\x0f\x45valuateRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x03(\t\"e\n\x10\x45valuateResponse\x12\x0e\n\x06tokens\x18\x01 \x01(\x04\x12\x16\n\x0eunknown_tokens\x18\x02 \x01(\x04\x12\x15\n\rcross_entropy\x18\x03 \x01(\x01\x12\x12\n\nperplexity\x18\x04 \x01(\x01\"\x13\n\x11ListModelsRequest\"=\n\x12ListModelsResponse\x12\'\n\x06models\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.LoadedModel\"\xbe\x01\n\x0bLoadedModel\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x61rch\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x17\n\x0fvocabulary_size\x18\x04 \x01(\r\x12\x12\n\nparameters\x18\x05 \x01(\x04\x12\x12\n\nsize_bytes\x18\x06 \x01(\x04\x12\x0e\n\x06\x64\x65vice\x18\x07 \x01(\t\x12\x1e\n\x11recent_latency_ms\x18\x08 \x01(\x02H\x00\x88\x01\x01\x42\x14\n\x12_recent_latency_ms2\xa9\x02\n\rLanguageModel\x12<\n\x05Score\x12\x18.tilmach.v1.ScoreRequest\x1a\x19.tilmach.v1.ScoreResponse\x12\x42\n\x07Predict\x12\x1a.tilmach.v1.PredictRequest\x1a\x1b.tilmach.v1.PredictResponse\x12I\n\x08\x45valuate\x12\x1b.tilmach.v1.EvaluateRequest\x1a\x1c.tilmach.v1.EvaluateResponse(\x01\x30\x01\x12K\n\nListModels\x12\x1d.tilmach.v1.ListModelsRequest\x1a\x1e.tilmach.v1.ListModelsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13tilmach/v1/lm.proto\x12\ntilmach.v1\x1a\x17tilmach/v1/common.proto\"j\n\x0cScoreRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12#\n\x05model\x18\x02 \x01(\x0b\x32\x14.tilmach.v1.ModelRef\x12\'\n\tsentences\x18\x03 \x03(\x0b\x32\x14.tilmach.v1.Sentence\"<\n\x08Sentence\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06tokens\x18\x02 \x03(\t\x12\x12\n\nunfinished\x18\x03 \x01(\x08\":\n\rScoreResponse\x12)\n\x06scores\x18\x01 \x03(\x0b\x32\x19.tilmach.v1.SentenceScore\"t\n\rSentenceScore\x12\"\n\x06status\x18\x01 \x01(\x0b\x32\x12.tilmach.v1.Status\x12\x17\n\x0flog_probability\x18\x02 \x01(\x02\x12\x0e\n\x06tokens\x18\x03 \x01(\r\x12\x16\n\x0eunknown_tokens\x18\x04 \x01(\r\"S\n\x0ePredictRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06prefix\x18\x02 \x01(\t\x12\x14\n\x0cpartial_word\x18\x03 \x01(\t\x12\r\n\x05top_k\x18\x04 \x01(\r\"W\n\x0fPredictResponse\x12+\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x16.tilmach.v1.Prediction\x12\x17\n\x0f\x65nd_probability\x18\x02 \x01(\x02\"/\n\nPrediction\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\".\n\x0f\x45valuateRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x03(\t\"e\n\x10\x45valuateResponse\x12\x0e\n\x06tokens\x18\x01 \x01(\x04\x12\x16\n\x0eunknown_tokens\x18\x02 \x01(\x04\x12\x15\n\rcross_entropy\x18\x03 \x01(\x01\x12\x12\n\nperplexity\x18\x04 \x01(\x01\"\x13\n\x11ListModelsRequest\"=\n\x12ListModelsResponse\x12\'\n\x06models\x18\x01 \x03(\x0b\x32\x17.tilmach.v1.LoadedModel\"\xbe\x01\n\x0bLoadedModel\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x61rch\x18\x02 \x01(\t\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x17\n\x0fvocabulary_size\x18\x04 \x01(\r\x12\x12\n\nparameters\x18\x05 \x01(\x04\x12\x12\n\nsize_bytes\x18\x06 \x01(\x04\x12\x0e\n\x06\x64\x65vice\x18\x07 \x01(\t\x12\x1e\n\x11recent_latency_ms\x18\x08 \x01(\x02H\x00\x88\x01\x01\x42\x14\n\x12_recent_latency_ms2\xa9\x02\n\rLanguageModel\x12<\n\x05Score\x12\x18.tilmach.v1.ScoreRequest\x1a\x19.tilmach.v1.ScoreResponse\x12\x42\n\x07Predict\x12\x1a.tilmach.v1.PredictRequest\x1a\x1b.tilmach.v1.PredictResponse\x12I\n\x08\x45valuate\x12\x1b.tilmach.v1.EvaluateRequest\x1a\x1c.tilmach.v1.EvaluateResponse(\x01\x30\x01\x12K\n\nListModels\x12\x1d.tilmach.v1.ListModelsRequest\x1a\x1e.tilmach.v1.ListModelsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,27 +35,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCOREREQUEST']._serialized_start=60
   _globals['_SCOREREQUEST']._serialized_end=166
   _globals['_SENTENCE']._serialized_start=168
-  _globals['_SENTENCE']._serialized_end=208
-  _globals['_SCORERESPONSE']._serialized_start=210
-  _globals['_SCORERESPONSE']._serialized_end=268
-  _globals['_SENTENCESCORE']._serialized_start=270
-  _globals['_SENTENCESCORE']._serialized_end=386
-  _globals['_PREDICTREQUEST']._serialized_start=388
-  _globals['_PREDICTREQUEST']._serialized_end=471
-  _globals['_PREDICTRESPONSE']._serialized_start=473
-  _globals['_PREDICTRESPONSE']._serialized_end=560
-  _globals['_PREDICTION']._serialized_start=562
-  _globals['_PREDICTION']._serialized_end=609
-  _globals['_EVALUATEREQUEST']._serialized_start=611
-  _globals['_EVALUATEREQUEST']._serialized_end=657
-  _globals['_EVALUATERESPONSE']._serialized_start=659
-  _globals['_EVALUATERESPONSE']._serialized_end=760
-  _globals['_LISTMODELSREQUEST']._serialized_start=762
-  _globals['_LISTMODELSREQUEST']._serialized_end=781
-  _globals['_LISTMODELSRESPONSE']._serialized_start=783
-  _globals['_LISTMODELSRESPONSE']._serialized_end=844
-  _globals['_LOADEDMODEL']._serialized_start=847
-  _globals['_LOADEDMODEL']._serialized_end=1037
-  _globals['_LANGUAGEMODEL']._serialized_start=1040
-  _globals['_LANGUAGEMODEL']._serialized_end=1337
+  _globals['_SENTENCE']._serialized_end=228
+  _globals['_SCORERESPONSE']._serialized_start=230
+  _globals['_SCORERESPONSE']._serialized_end=288
+  _globals['_SENTENCESCORE']._serialized_start=290
+  _globals['_SENTENCESCORE']._serialized_end=406
+  _globals['_PREDICTREQUEST']._serialized_start=408
+  _globals['_PREDICTREQUEST']._serialized_end=491
+  _globals['_PREDICTRESPONSE']._serialized_start=493
+  _globals['_PREDICTRESPONSE']._serialized_end=580
+  _globals['_PREDICTION']._serialized_start=582
+  _globals['_PREDICTION']._serialized_end=629
+  _globals['_EVALUATEREQUEST']._serialized_start=631
+  _globals['_EVALUATEREQUEST']._serialized_end=677
+  _globals['_EVALUATERESPONSE']._serialized_start=679
+  _globals['_EVALUATERESPONSE']._serialized_end=780
+  _globals['_LISTMODELSREQUEST']._serialized_start=782
+  _globals['_LISTMODELSREQUEST']._serialized_end=801
+  _globals['_LISTMODELSRESPONSE']._serialized_start=803
+  _globals['_LISTMODELSRESPONSE']._serialized_end=864
+  _globals['_LOADEDMODEL']._serialized_start=867
+  _globals['_LOADEDMODEL']._serialized_end=1057
+  _globals['_LANGUAGEMODEL']._serialized_start=1060
+  _globals['_LANGUAGEMODEL']._serialized_end=1357
 # @@protoc_insertion_point(module_scope)

@@ -61,8 +61,11 @@ class Sentence(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     TOKENS_FIELD_NUMBER: _builtins.int
+    UNFINISHED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """Raw text, which the model splits as it did in training."""
+    unfinished: _builtins.bool
+    """Whether it is only a beginning, so that its end is not scored."""
     @_builtins.property
     def tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The model's tokens. If there are any, `text` is ignored."""
@@ -72,10 +75,11 @@ class Sentence(_message.Message):
         *,
         text: _builtins.str = ...,
         tokens: _abc.Iterable[_builtins.str] | None = ...,
+        unfinished: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text", "tokens", b"tokens", "unfinished", b"unfinished"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -118,7 +122,7 @@ class SentenceScore(_message.Message):
     log_probability: _builtins.float
     """The natural logarithm of its probability."""
     tokens: _builtins.int
-    """How many tokens were scored, with its end."""
+    """How many tokens were scored, with its end if it has one."""
     unknown_tokens: _builtins.int
     """How many of them the model did not know."""
     @_builtins.property

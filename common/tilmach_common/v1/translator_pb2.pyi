@@ -640,6 +640,92 @@ class TranslatedSentence(_message.Message):
 Global___TranslatedSentence: _TypeAlias = TranslatedSentence  # noqa: Y015
 
 @_typing.final
+class CompleteRequest(_message.Message):
+    """A text with the beginning of its translation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    PREFIX_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The source: raw text of at most 100,000 characters."""
+    prefix: _builtins.str
+    """What has been typed, which may be empty or end inside a word. At most 100,000 characters."""
+    count: _builtins.int
+    """How many completions to return at most. 0 means 3; at most 20."""
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """The language pair. It may be left out when the gateway serves only one."""
+
+    @_builtins.property
+    def options(self) -> Global___TranslateOptions:
+        """Only its `format`, `glossary`, `ignore_memory`, `memory` and `require_all_services` count."""
+
+    @_builtins.property
+    def context(self) -> Global___TextContext:
+        """Where the text is used, if that is known."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        text: _builtins.str = ...,
+        prefix: _builtins.str = ...,
+        count: _builtins.int = ...,
+        options: Global___TranslateOptions | None = ...,
+        context: Global___TextContext | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "model", b"model", "options", b"options"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "count", b"count", "model", b"model", "options", b"options", "prefix", b"prefix", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompleteRequest: _TypeAlias = CompleteRequest  # noqa: Y015
+
+@_typing.final
+class CompleteResponse(_message.Message):
+    """The ways to go on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    COMPLETIONS_FIELD_NUMBER: _builtins.int
+    MISSING_SERVICES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model(self) -> _common_pb2.ModelRef:
+        """The model that answered."""
+
+    @_builtins.property
+    def completions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Best first. Each is the text from the prefix to the translation's end, without tags. There are
+        none if the prefix seems to be the whole translation.
+        """
+
+    @_builtins.property
+    def missing_services(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Optional stages that failed or did not answer, as in `Translation`."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.ModelRef | None = ...,
+        completions: _abc.Iterable[_builtins.str] | None = ...,
+        missing_services: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["completions", b"completions", "missing_services", b"missing_services", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompleteResponse: _TypeAlias = CompleteResponse  # noqa: Y015
+
+@_typing.final
 class ListLanguagesRequest(_message.Message):
     """Asks what is served."""
 

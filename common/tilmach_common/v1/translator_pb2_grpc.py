@@ -54,6 +54,11 @@ class TranslatorStub:
                 request_serializer=tilmach_dot_v1_dot_translator__pb2.TranslateStreamRequest.SerializeToString,
                 response_deserializer=tilmach_dot_v1_dot_translator__pb2.TranslateStreamResponse.FromString,
                 _registered_method=True)
+        self.Complete = channel.unary_unary(
+                '/tilmach.v1.Translator/Complete',
+                request_serializer=tilmach_dot_v1_dot_translator__pb2.CompleteRequest.SerializeToString,
+                response_deserializer=tilmach_dot_v1_dot_translator__pb2.CompleteResponse.FromString,
+                _registered_method=True)
         self.ListLanguages = channel.unary_unary(
                 '/tilmach.v1.Translator/ListLanguages',
                 request_serializer=tilmach_dot_v1_dot_translator__pb2.ListLanguagesRequest.SerializeToString,
@@ -121,6 +126,15 @@ class TranslatorServicer:
         """Translates texts as they arrive, and answers each one in order.
 
         A bad text fails alone. The stream ends with the same codes as `Translate`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Complete(self, request, context):
+        """Goes on from what a translator has typed. Calls for the same text reuse each other's work.
+
+        Fails as `Translate` does, and with INVALID_ARGUMENT for a text or prefix past the limits.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -194,6 +208,11 @@ def add_TranslatorServicer_to_server(servicer, server):
                     servicer.TranslateStream,
                     request_deserializer=tilmach_dot_v1_dot_translator__pb2.TranslateStreamRequest.FromString,
                     response_serializer=tilmach_dot_v1_dot_translator__pb2.TranslateStreamResponse.SerializeToString,
+            ),
+            'Complete': grpc.unary_unary_rpc_method_handler(
+                    servicer.Complete,
+                    request_deserializer=tilmach_dot_v1_dot_translator__pb2.CompleteRequest.FromString,
+                    response_serializer=tilmach_dot_v1_dot_translator__pb2.CompleteResponse.SerializeToString,
             ),
             'ListLanguages': grpc.unary_unary_rpc_method_handler(
                     servicer.ListLanguages,
@@ -295,6 +314,33 @@ class Translator:
             '/tilmach.v1.Translator/TranslateStream',
             tilmach_dot_v1_dot_translator__pb2.TranslateStreamRequest.SerializeToString,
             tilmach_dot_v1_dot_translator__pb2.TranslateStreamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Complete(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tilmach.v1.Translator/Complete',
+            tilmach_dot_v1_dot_translator__pb2.CompleteRequest.SerializeToString,
+            tilmach_dot_v1_dot_translator__pb2.CompleteResponse.FromString,
             options,
             channel_credentials,
             insecure,

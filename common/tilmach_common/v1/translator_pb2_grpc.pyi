@@ -57,6 +57,11 @@ class TranslatorStub:
 
     A bad text fails alone. The stream ends with the same codes as `Translate`.
     """
+    Complete: _grpc.UnaryUnaryMultiCallable[_translator_pb2.CompleteRequest, _translator_pb2.CompleteResponse]
+    """Goes on from what a translator has typed. Calls for the same text reuse each other's work.
+
+    Fails as `Translate` does, and with INVALID_ARGUMENT for a text or prefix past the limits.
+    """
     ListLanguages: _grpc.UnaryUnaryMultiCallable[_translator_pb2.ListLanguagesRequest, _translator_pb2.ListLanguagesResponse]
     """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
     AddCorrection: _grpc.UnaryUnaryMultiCallable[_translator_pb2.AddCorrectionRequest, _translator_pb2.AddCorrectionResponse]
@@ -110,6 +115,11 @@ class TranslatorAsyncStub(TranslatorStub):
     """Translates texts as they arrive, and answers each one in order.
 
     A bad text fails alone. The stream ends with the same codes as `Translate`.
+    """
+    Complete: _aio.UnaryUnaryMultiCallable[_translator_pb2.CompleteRequest, _translator_pb2.CompleteResponse]  # type: ignore[assignment]
+    """Goes on from what a translator has typed. Calls for the same text reuse each other's work.
+
+    Fails as `Translate` does, and with INVALID_ARGUMENT for a text or prefix past the limits.
     """
     ListLanguages: _aio.UnaryUnaryMultiCallable[_translator_pb2.ListLanguagesRequest, _translator_pb2.ListLanguagesResponse]  # type: ignore[assignment]
     """Lists the language pairs that are served. Fails with UNAVAILABLE while the gateway starts."""
@@ -173,6 +183,17 @@ class TranslatorServicer(metaclass=_abc_1.ABCMeta):
         """Translates texts as they arrive, and answers each one in order.
 
         A bad text fails alone. The stream ends with the same codes as `Translate`.
+        """
+
+    @_abc_1.abstractmethod
+    def Complete(
+        self,
+        request: _translator_pb2.CompleteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_translator_pb2.CompleteResponse, _abc.Awaitable[_translator_pb2.CompleteResponse]]:
+        """Goes on from what a translator has typed. Calls for the same text reuse each other's work.
+
+        Fails as `Translate` does, and with INVALID_ARGUMENT for a text or prefix past the limits.
         """
 
     @_abc_1.abstractmethod

@@ -51,6 +51,9 @@ class Rights(Permit):
         """A kind of request that is not known here is taken to be about a memory's corrections."""
         if isinstance(request, api.TranslateRequest | api.TranslateStreamRequest):
             self.narrow(request.options)
+        elif isinstance(request, api.CompleteRequest):
+            self.check_not_translate_only()  # a prefix can draw out the memory's near matches
+            self.narrow(request.options)
         elif not isinstance(request, api.ListLanguagesRequest):
             self.check_not_translate_only()
             if self.memories and not isinstance(request, api.ListMemoriesRequest):

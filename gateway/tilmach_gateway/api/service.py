@@ -12,6 +12,7 @@ from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.api.admission import TOO_BUSY, Admission
 from tilmach_gateway.api.correction_service import CorrectionService
+from tilmach_gateway.completion.completer import Completer
 from tilmach_gateway.memory.new_correction import Scope
 from tilmach_gateway.translate.translator import PairTranslator
 
@@ -35,6 +36,7 @@ class TranslatorService(CorrectionService):
         )
         self._pairs = pairs
         self._admissions = {pair.manifest.pair: Admission() for pair in pairs}
+        self._completers: dict[PairTranslator, Completer] = {}
 
     @property
     def pairs(self) -> Sequence[PairTranslator]:
@@ -137,6 +139,15 @@ class TranslatorService(CorrectionService):
             for unfinished in left:
                 unfinished.cancel()
             await asyncio.gather(*left, return_exceptions=True)
+
+    async def complete(self, request: api.CompleteRequest, timeout: float) -> api.CompleteResponse:
+        pair, target = self.route(request.model)
+        if pair not in self._completers:
+            self._completers[pair] = Completer(pair, self._admissions[pair.manifest.pair].turn)
+        response = await self._completers[pair].complete(request, target, timeout)
+        response.model.CopyFrom(pair.manifest.ref)
+        response.model.target_language = canonical_tag(target)
+        return response
 
     async def list_languages(
         self, request: api.ListLanguagesRequest, timeout: float

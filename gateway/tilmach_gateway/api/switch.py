@@ -70,6 +70,10 @@ class ModelSwitch(TranslatorService):
         with self.pinned():
             return await super().translate(request, timeout)
 
+    async def complete(self, request: api.CompleteRequest, timeout: float) -> api.CompleteResponse:
+        with self.pinned():
+            return await super().complete(request, timeout)
+
     async def move_to(self, new: ModelSet, on_moved: Callable[[], object]) -> None:
         """Returns when the old set's last call has ended. Raises if a new model does not work."""
         try:
@@ -88,6 +92,7 @@ class ModelSwitch(TranslatorService):
         await old.services.close()
         # An idle connection's context may still refer to the set, but not to its large parts.
         old.pairs = ()
+        self._completers = {p: own for p, own in self._completers.items() if p in new.pairs}
         gc.unfreeze()
         gc.collect()
         gc.freeze()

@@ -18,7 +18,11 @@ class LanguageModelScorer:
         self, request: ScoreTranslationsRequest, timeout: float
     ) -> ScoreTranslationsResponse:
         lists = [sentence.nbest for sentence in request.sentences]
-        translations = [Sentence(tokens=words) for nbest in lists for words in all_words(nbest)]
+        translations = [
+            Sentence(tokens=words, unfinished=hypothesis.unfinished)
+            for nbest in lists
+            for words, hypothesis in zip(all_words(nbest), nbest.hypotheses, strict=True)
+        ]
         reply = await self._lm.score(
             ScoreRequest(model=request.model, sentences=translations), timeout
         )

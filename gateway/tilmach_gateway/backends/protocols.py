@@ -9,6 +9,8 @@ from tilmach_common.v1.combiner_pb2 import CombineRequest, CombineResponse
 from tilmach_common.v1.decoder_pb2 import (
     DecodeRequest,
     DecodeResponse,
+    ListOptionsRequest,
+    ListOptionsResponse,
     ScoreTranslationsRequest,
     ScoreTranslationsResponse,
 )
@@ -38,6 +40,10 @@ class Decoder(Scorer, Protocol):
     """Translates with one system. It is asked for scores only if the manifest says that it can."""
 
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse: ...
+
+    async def list_options(
+        self, request: ListOptionsRequest, timeout: float
+    ) -> ListOptionsResponse: ...
 
 
 class Combiner(Protocol):

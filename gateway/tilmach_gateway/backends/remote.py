@@ -13,6 +13,8 @@ from tilmach_common.v1.combiner_pb2_grpc import CombinerStub
 from tilmach_common.v1.decoder_pb2 import (
     DecodeRequest,
     DecodeResponse,
+    ListOptionsRequest,
+    ListOptionsResponse,
     ScoreTranslationsRequest,
     ScoreTranslationsResponse,
 )
@@ -37,6 +39,11 @@ class _RemoteSegmenter(Replicas):
 class _RemoteDecoder(Replicas):
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:
         return await self.call(lambda on: DecoderStub(on).Decode, request, timeout)
+
+    async def list_options(
+        self, request: ListOptionsRequest, timeout: float
+    ) -> ListOptionsResponse:
+        return await self.call(lambda on: DecoderStub(on).ListOptions, request, timeout)
 
     async def score_translations(
         self, request: ScoreTranslationsRequest, timeout: float

@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
+from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.language import Language
 from tilmach_common.text.template import SlotKind
 from tilmach_common.text.writing import Span
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import NOTICE_KIND_SCRIPT_CONVERTED
 from tilmach_formats.markup.access_keys import access_key_edit
+from tilmach_formats.markup.html_layout import html_layout
 from tilmach_formats.markup.layout import Line, Mark
 from tilmach_formats.markup.projection import Unit, escaper, project
 from tilmach_gateway.translate import alignment
@@ -29,6 +31,14 @@ class _Part(NamedTuple):
     text: str
     units: Sequence[Unit] = ()
     is_written: bool = False  # whether it is already escaped, and has its tags
+
+
+class Stretch(NamedTuple):
+    """A segment's translation without its tags, or a person's of one segment or several."""
+
+    before: str  # the frame, as plain text
+    text: str
+    segments: Sequence[Segment]
 
 
 class Renderer:
@@ -70,6 +80,29 @@ class Renderer:
         if options.include_tokens or options.include_network or options.include_views:
             result.sentences.extend(self._details(segment, options) for segment in segments)
         return result
+
+    def stretches(self) -> Iterator[Stretch]:
+        """The best translation in pieces. The last has only the frame after the text."""
+        if reuse := self._text.reuse:
+            yield Stretch("", strip_tags(self._written(reuse, str)), self._text.segments)
+            yield Stretch("", "", ())
+            return
+        before, last = "", ""
+        for line, segments in zip(self._layout.lines, self._lines, strict=True):
+            before += self._plain(line.before)
+            for owner, run in groupby(segments, lambda segment: segment.reuse or segment):
+                if isinstance(owner, Reuse):
+                    text = strip_tags(self._written(owner, str))
+                else:
+                    text = self._machine_part(line, owner, {owner: owner.translations[0]}).text
+                if not before and last and text and self._needs_space(last, text):
+                    before = " "
+                yield Stretch(before, text, list(run))
+                before, last = "", text
+        yield Stretch(before + self._plain(self._layout.after), "", ())
+
+    def _plain(self, markup: str) -> str:
+        return html_layout(markup).plain if self._layout.is_html else strip_tags(markup)
 
     def _match(self, offer: Offer) -> api.Match:
         start, end = self._layout.original_span(*offer.span)

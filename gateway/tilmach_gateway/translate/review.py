@@ -65,7 +65,7 @@ class Reviewer:
             segment.by_system[name] = next(review.passing(nbest), None) or review.last_resort(nbest)
         has_outside = any(name in segment.lists for name in self._outside_systems)
         # These hold on to whole replies.
-        segment.lists, segment.ranking, segment.evidence = {}, NBestList(), {}
+        segment.lists, segment.ranking = {}, NBestList()
         if not segment.reuse:
             segment.warnings += map(review.warning, findings)
             segment.warnings += _word_warnings(segment, best, has_outside=has_outside)

@@ -1,9 +1,12 @@
 """The pipeline of one language pair: its stages, in order."""
 
 import asyncio
+import contextlib
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import tilmach_native as native
 from tilmach_common import limits
@@ -30,6 +33,7 @@ from tilmach_formats.markup.layout import Layout, plain_layout
 from tilmach_gateway.backends.fan_out import attempt
 from tilmach_gateway.backends.protocols import Backends
 from tilmach_gateway.glossary.loading import GlossaryLoader
+from tilmach_gateway.glossary.matching import Glossary
 from tilmach_gateway.glossary.source_words import VIEWS
 from tilmach_gateway.glossary.watcher import GlossaryFile
 from tilmach_gateway.memory.corrections import CORRECTIONS, Corrections
@@ -61,6 +65,7 @@ class PairTranslator:
         manifest: Manifest,
         backends: Backends,
         *,
+        folder: Path | None = None,
         entries: Sequence[Entry] = (),
         corrections: Corrections | None = None,
         glossary: GlossaryFile | None = None,
@@ -69,17 +74,20 @@ class PairTranslator:
         learning_seconds: float | None = None,
     ) -> None:
         """`learning_seconds` limits how long a call waits for a backlog of corrections."""
-        self.manifest = manifest
+        self.manifest, self.backends = manifest, backends
+        self.folder, self.entries = folder, entries
         self.source = get_language(manifest.source_language)
-        self._target = get_language(manifest.target_language)
-        self.targets = target_tags(self._target.tag)
-        self.memory = Memory(self.source, self._target, entries, corrections)
+        self.target = get_language(manifest.target_language)
+        self.targets = target_tags(self.target.tag)
+        self.memory = Memory(self.source, self.target, entries, corrections)
         self._segmenter = backends.segmenter
-        self._glossaries = GlossaryLoader(manifest, (entry.key for entry in entries), glossary)
-        negation = negation or Negation.seed(self._target.tag)
-        reviewer = Reviewer(self.source, self._target, negation, manifest.outside_systems)
+        self._glossaries = GlossaryLoader(
+            manifest, (entry.key for entry in entries), glossary, corrections
+        )
+        negation = negation or Negation.seed(self.target.tag)
+        reviewer = Reviewer(self.source, self.target, negation, manifest.outside_systems)
         self._voting = Voting(manifest, backends, reviewer)
-        self._converter = Converter(self.source, self._target)
+        self._converter = Converter(self.source, self.target)
         self._examples, self._learning_seconds = examples, learning_seconds
         self._learners: dict[Scope, Learner] = {}
 
@@ -105,13 +113,13 @@ class PairTranslator:
         contexts: Sequence[Context] = (),
     ) -> list[api.Translation]:
         """`target` is one of `targets`, or a region's form of it."""
-        deadline = native.Deadline(timeout)
-        try:
-            translations = await self._run_stages(texts, contexts, target, options, deadline)
-        except native.DeadlineExceeded:
-            raise DeadlineError("the deadline passed") from None
-        finally:
-            deadline.cancel()
+        plan, speller = self._plan(options), Speller(self.target.tag, target)
+        with _deadline(timeout) as deadline:
+            done = await self._run_stages(texts, contexts, target, options, plan, deadline)
+            renderers = (Renderer(text, self.target, speller) for text in done)
+            translations = await asyncio.to_thread(
+                lambda: [renderer.reply(options, plan.systems) for renderer in renderers]
+            )
         missing = Counter(name for reply in translations for name in reply.missing_services)
         for name, count in missing.items():
             DEGRADED.labels(name).inc(count)
@@ -119,20 +127,43 @@ class PairTranslator:
             logger.info("degraded", extra={"missing": sorted(missing)})
         return translations
 
+    async def draft(
+        self,
+        source: str,
+        context: Context,
+        target: str,
+        options: api.TranslateOptions,
+        timeout: float,
+    ) -> Text:
+        """A text after every stage but rendering, with its segments ready to be decoded again."""
+        plan = replace(self._plan(options), keep_evidence=True)
+        with _deadline(timeout) as deadline:
+            [text] = await self._run_stages([source], [context], target, options, plan, deadline)
+        return text
+
+    async def glossaries(
+        self, target: str, options: api.TranslateOptions, deadline: native.Deadline
+    ) -> list[Glossary]:
+        scopes = [] if options.ignore_memory else self.memory.scopes(self._scope(target, options))
+        return await self._glossaries.glossaries(options.glossary, scopes, deadline)
+
+    def _scope(self, target: str, options: api.TranslateOptions) -> Scope:
+        return Scope(options.memory, self.source.tag, canonical_tag(target))
+
     async def _run_stages(
         self,
         sources: Sequence[str],
         contexts: Sequence[Context],
         target: str,
         options: api.TranslateOptions,
+        plan: Plan,
         deadline: native.Deadline,
-    ) -> list[api.Translation]:
-        plan = self._plan(options)
-        glossaries = await self._glossaries.glossaries(options.glossary, deadline)
+    ) -> list[Text]:
+        scope = self._scope(target, options)
+        glossaries = await self.glossaries(target, options, deadline)
         texts = await asyncio.to_thread(_parse, sources, contexts, options, deadline)
-        speller = Speller(self._target.tag, target)
+        speller = Speller(self.target.tag, target)
         use_memory = plan.vote and not options.ignore_memory
-        scope = Scope(options.memory, self.source.tag, canonical_tag(target))
         lookup = MemoryLookup(self.memory, scope, speller, deadline)
         learner = None
         if use_memory:
@@ -159,7 +190,7 @@ class PairTranslator:
         segments = []
         for text in texts:
             if glossaries:
-                check_terms(text, glossaries, self._target)
+                check_terms(text, glossaries, self.target)
             for segment in text.segments:
                 if _needs_machine(segment, options):
                     line = text.layout.lines[segment.line]
@@ -170,8 +201,7 @@ class PairTranslator:
                     segments.append(segment)
         await asyncio.to_thread(self._gather_evidence, segments, learner, deadline)
         await self._voting.run(segments, plan, deadline)
-        renderers = (Renderer(text, self._target, speller) for text in texts)
-        return await asyncio.to_thread(lambda: [r.reply(options, plan.systems) for r in renderers])
+        return texts
 
     def _patience(self, options: api.TranslateOptions, deadline: native.Deadline) -> float:
         if options.require_all_services or self._learning_seconds is None:
@@ -256,6 +286,18 @@ class PairTranslator:
                 text.failure = segmented.status
             text.segments = [Segment.of(part, text.layout.plain) for part in segmented.sentences]
             text.notices += segmented.notices
+
+
+@contextlib.contextmanager
+def _deadline(timeout: float) -> Iterator[native.Deadline]:
+    """When it ends, so does any work that is left on other threads."""
+    deadline = native.Deadline(timeout)
+    try:
+        yield deadline
+    except native.DeadlineExceeded:
+        raise DeadlineError("the deadline passed") from None
+    finally:
+        deadline.cancel()
 
 
 def _parse(

@@ -37,6 +37,7 @@ class Plan:
     include_systems: bool
     include_network: bool
     require_all: bool  # whether a missing service fails the request
+    keep_evidence: bool = False  # for asking the decoders again
 
 
 class Voting:
@@ -67,6 +68,8 @@ class Voting:
                     self._reviewer.review(
                         segment, count=plan.nbest_size, include_systems=plan.include_systems
                     )
+                if not plan.keep_evidence:
+                    segment.evidence = {}
 
         starts = range(0, len(segments), _CHUNK_SIZE)
         await run_together(run_chunk(segments[i : i + _CHUNK_SIZE]) for i in starts)

@@ -23,6 +23,20 @@ float NgramModel::score_phrase(Words words) const {
   return total;
 }
 
+std::vector<WordId> NgramModel::best_successors() const {
+  std::vector<WordId> words(contexts_.size(), kSentenceEnd);
+  std::vector<float> best(contexts_.size(), kImpossible);
+  for (const NgramTransition& ngram : table_) {
+    if (ngram.context == kNoContext) continue;
+    check_model(ngram.context < best.size(), "n-gram state out of range");
+    if (ngram.log_probability > best[ngram.context]) {
+      best[ngram.context] = ngram.log_probability;
+      words[ngram.context] = ngram.word;
+    }
+  }
+  return words;
+}
+
 void hash_transitions(std::span<const NgramTransition> transitions,
                       std::span<NgramContext> contexts, std::span<NgramTransition> table) {
   check_argument(transitions.size() < table.size(), "the table needs a spare bucket");

@@ -103,6 +103,16 @@ class NgramModel {
     }
   }
 
+  // The state without its first word.
+  LmState shorter(LmState state) const {
+    check_model(state < contexts_.size() && contexts_[state].shorter < state,
+                "n-gram contexts form a cycle");
+    return contexts_[state].shorter;
+  }
+
+  // For each state, the likeliest of the words that were seen after it.
+  std::vector<WordId> best_successors() const;
+
   // ln p of a whole sentence, with its start and end.
   float score_sentence(Words words) const;
 

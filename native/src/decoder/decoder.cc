@@ -103,15 +103,20 @@ class NBestBuilder {
   IndexMap token_indexes_;
 };
 
+void check_input(const SourceSentence& sentence, const PhraseTable& table,
+                 std::span<const float> weights, std::size_t table_limit) {
+  check_argument(sentence.words.size() <= kMaxSentenceLength, "the sentence is too long");
+  check_argument(weights.size() >= kTranslation + table.score_count, "one weight per feature");
+  check_argument(table_limit > 0, "the table limit must be positive");
+  sentence.evidence.check(sentence.words.size());
+}
+
 }  // namespace
 
 NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
                  std::span<const std::uint8_t> flags, const std::vector<float>& weights,
                  const SearchOptions& settings, std::size_t nbest_size, const Deadline& deadline) {
-  check_argument(sentence.words.size() <= kMaxSentenceLength, "the sentence is too long");
-  check_argument(weights.size() >= kTranslation + table.score_count, "one weight per feature");
-  check_argument(settings.table_limit > 0, "the table limit must be positive");
-  sentence.evidence.check(sentence.words.size());
+  check_input(sentence, table, weights, settings.table_limit);
   const TranslationOptions options(sentence, table, lm, flags, weights, settings.table_limit);
   const int length = options.sentence_length();
   const int limit =
@@ -135,6 +140,32 @@ NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const
     builder.add(path);
   }
   return builder.finish();
+}
+
+OptionList list_options(const SourceSentence& sentence, const PhraseTable& table,
+                        const NgramModel& lm, std::span<const std::uint8_t> flags,
+                        const std::vector<float>& weights, std::size_t table_limit) {
+  check_input(sentence, table, weights, table_limit);
+  const TranslationOptions options(sentence, table, lm, flags, weights, table_limit);
+  OptionList list;
+  for (const TranslationOption& option : options.all()) {
+    const Words words = option.pair.words;
+    const Inclusion forced = option.inclusion;
+    const std::size_t first = list.words.size();
+    if (option.origin == Origin::kForced) {
+      list.words.push_back(-1 - option.span.start);
+    } else {
+      list.words.insert(list.words.end(), words.begin(), words.begin() + forced.first);
+      if (forced.span) list.words.push_back(-1 - forced.span->start);
+      list.words.insert(list.words.end(), words.begin() + forced.end, words.end());
+    }
+    list.lengths.push_back(list.words.size() - first);
+    list.spans.insert(list.spans.end(), {option.span.start, option.span.end});
+    list.scores.push_back(option.score);
+    list.reorderings.insert(list.reorderings.end(), option.backward.begin(), option.backward.end());
+    list.reorderings.insert(list.reorderings.end(), option.forward.begin(), option.forward.end());
+  }
+  return list;
 }
 
 }  // namespace tilmach

@@ -55,4 +55,17 @@ NBestList decode(const SourceSentence& sentence, const PhraseTable& table, const
                  std::span<const std::uint8_t> flags, const std::vector<float>& weights,
                  const SearchOptions& options, std::size_t nbest_size, const Deadline& deadline);
 
+// The phrases that a search would choose from. Each list has the parts of all, end to end.
+struct OptionList {
+  std::vector<int> spans;  // a start and an end for each
+  // The words that stand for a forced span are written as one: -1 - the span's start.
+  std::vector<std::int64_t> words;
+  std::vector<std::uint32_t> lengths;
+  std::vector<float> scores, reorderings;  // weighted, and without the language model
+};
+
+OptionList list_options(const SourceSentence& sentence, const PhraseTable& table,
+                        const NgramModel& lm, std::span<const std::uint8_t> flags,
+                        const std::vector<float>& weights, std::size_t table_limit);
+
 }  // namespace tilmach

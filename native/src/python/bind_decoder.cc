@@ -57,7 +57,9 @@ void bind_inputs(nb::module_& module) {
   using Phrases = std::vector<std::vector<WordId>>;
   nb::class_<ForcedSpan>(module, "ForcedSpan")
       .def(nb::init<int, int, std::vector<WordId>, bool, Phrases>(), "start"_a, "end"_a, "words"_a,
-           "is_atom"_a = false, "stand_ins"_a = Phrases());
+           "is_atom"_a = false, "stand_ins"_a = Phrases())
+      .def_ro("start", &ForcedSpan::start)
+      .def_ro("words", &ForcedSpan::words);
 
   nb::enum_<WordFlag>(module, "WordFlag", nb::is_arithmetic())
       .value("PUNCTUATION", kPunctuation)
@@ -151,6 +153,13 @@ void bind_results(nb::module_& module) {
   nb::class_<NBestList>(module, "NBestList")
       .def_ro("tokens", &NBestList::tokens)
       .def_ro("translations", &NBestList::translations);
+
+  nb::class_<OptionList>(module, "OptionList")
+      .def_ro("spans", &OptionList::spans)
+      .def_ro("words", &OptionList::words)
+      .def_ro("lengths", &OptionList::lengths)
+      .def_ro("scores", &OptionList::scores)
+      .def_ro("reorderings", &OptionList::reorderings);
 }
 
 }  // namespace
@@ -168,6 +177,14 @@ void bind_decoder(nb::module_& module) {
       },
       "sentence"_a, "table"_a, "lm"_a, "flags"_a, "weights"_a, "options"_a, "nbest_size"_a,
       "deadline"_a, ReleaseGil());
+  module.def(
+      "list_options",
+      [](const SourceSentence& sentence, const PhraseTable& table, const NgramModel& lm,
+         Vector<const std::uint8_t> flags, const std::vector<float>& weights,
+         std::size_t table_limit) {
+        return list_options(sentence, table, lm, view(flags), weights, table_limit);
+      },
+      "sentence"_a, "table"_a, "lm"_a, "flags"_a, "weights"_a, "table_limit"_a, ReleaseGil());
 }
 
 }  // namespace tilmach::python

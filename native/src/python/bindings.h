@@ -51,18 +51,24 @@ std::vector<T> to_vector(std::span<const T> values) {
 }
 
 // Hands a vector's memory to NumPy.
+template <class Array, class T>
+Array to_array(std::vector<T> values, std::initializer_list<std::size_t> shape) {
+  auto* owned = new std::vector<T>(std::move(values));
+  nb::capsule owner(owned, [](void* p) noexcept { delete static_cast<std::vector<T>*>(p); });
+  return {reinterpret_cast<typename Array::Scalar*>(owned->data()), shape, owner};
+}
+
 template <class Record>
 Records<Record> to_records(std::vector<Record> records) {
-  auto* owned = new std::vector<Record>(std::move(records));
-  nb::capsule owner(owned, [](void* p) noexcept { delete static_cast<std::vector<Record>*>(p); });
-  return {reinterpret_cast<std::uint32_t*>(owned->data()),
-          {owned->size(), sizeof(Record) / sizeof(std::uint32_t)},
-          owner};
+  const std::size_t rows = records.size();
+  return to_array<Records<Record>>(std::move(records),
+                                   {rows, sizeof(Record) / sizeof(std::uint32_t)});
 }
 
 void bind_language_models(nb::module_& module);
 void bind_decoder(nb::module_& module);
 void bind_combiner(nb::module_& module);
+void bind_completion(nb::module_& module);
 void bind_evidence(nb::module_& module);
 void bind_training(nb::module_& module);
 

@@ -38,6 +38,12 @@ NB_MODULE(tilmach_native, module) {
             return self.score_sentence(words);
           },
           "words"_a)
+      .def("best_successors",
+           [](const NgramModel& self) {
+             std::vector<WordId> words = (nb::gil_scoped_release(), self.best_successors());
+             const std::size_t size = words.size();
+             return to_array<Vector<WordId>>(std::move(words), {size});
+           })
       .def_prop_ro("sentence_start", &NgramModel::sentence_start)
       .def(
           "advance",
@@ -74,6 +80,7 @@ NB_MODULE(tilmach_native, module) {
   bind_language_models(module);
   bind_decoder(module);
   bind_combiner(module);
+  bind_completion(module);
   bind_evidence(module);
   bind_training(module);
 }

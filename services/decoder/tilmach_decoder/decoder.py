@@ -1,10 +1,11 @@
 """One phrase-based system: its files, and the translation of one sentence."""
 
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -14,23 +15,23 @@ from tilmach_common.evidence.native_form import native_evidence
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.storage import StoredSettings
 from tilmach_common.model.system import PHRASE_BASED
-from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary, class_token
-from tilmach_common.ngram.language_model import LanguageModel
+from tilmach_common.model.vocabulary import UNKNOWN, Spelling, Vocabulary, class_token
+from tilmach_common.ngram.language_model import SHARED_FOLDER, LanguageModel
 from tilmach_common.rpc.decoder_input import copied_token, zone_marks
 from tilmach_common.rpc.nbest import check_source
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import Negation
 from tilmach_common.v1.common_pb2 import ORIGIN_FORCED, NBestList, TargetToken
-from tilmach_common.v1.decoder_pb2 import ForcedSpan, SourceSentence
+from tilmach_common.v1.decoder_pb2 import ForcedSpan, ListOptionsResponse, SourceSentence
 from tilmach_decoder import features
 from tilmach_decoder.lm_combination import LmCombination, load_language_models, weighted_model
+from tilmach_decoder.option_list import options_message
 from tilmach_decoder.phrase_table import PhraseTable
 from tilmach_decoder.senses import native_senses
 from tilmach_decoder.terms import NAME, StandIns, put_terms_back
 from tilmach_decoder.word_flags import Flags, source_content, word_flagger
 
-# Within a model. The systems share one language model, and so its vocabulary and its pages.
-LANGUAGE_MODEL_FOLDER = "decoder/language_model"
+LANGUAGE_MODEL_FOLDER = SHARED_FOLDER
 
 
 def table_folder(system: str) -> str:
@@ -127,34 +128,11 @@ class Decoder:
     def translate(
         self, sentence: SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> NBestList:
-        check_source(sentence)
-        spelling, tokens = Spelling(self.lm.vocabulary), list(sentence.tokens)
-        # Before the evidence, which flags every word that the vocabulary lacks.
-        count = self.settings.sense_feature_count
-        senses = list(native_senses(tokens, count, spelling.id)) if count else []
-        evidence = self._evidence(sentence, spelling)
-        words = [self.source_vocabulary.source_id(token) for token in tokens]
-        terms = {s.start: s for s in sentence.forced_spans if s.is_term and s.target_tokens}
-        for term in terms.values():
-            if term.end == term.start + 1 and words[term.start] == UNKNOWN:
-                words[term.start] = self.source_vocabulary.source_id(NAME)
-        forced, written = self._forced_spans(sentence, spelling, terms)
-        forced += [self._term_span(term, words, spelling) for term in terms.values()]
-        source = native.SourceSentence(
-            words=words,
-            copies=[[spelling.id(token.surface)] if token.surface else [] for token in tokens],
-            forced_spans=forced,
-            walls=[i for i, token in enumerate(tokens) if token.ends_sentence],
-            zones=[(zone.opening, zone.closing) for zone in sentence.zones],
-            ordered=sentence.ordered_tokens[:],
-            content=source_content(tokens),
-            evidence=evidence,
-            senses=senses,
-        )
+        source, spelling, _, written, terms = self._read(sentence)
         found = self.search(source, nbest_size, deadline)
 
         nbest = NBestList(system=self.system, feature_names=self.settings.feature_names)
-        word_indexes = [token.word_index for token in tokens]
+        word_indexes = [token.word_index for token in sentence.tokens]
         for token in found.tokens:
             positions, origin = token.source_positions, token.origin.value  # as in the contract
             if origin == ORIGIN_FORCED and positions[0] in written:
@@ -179,7 +157,43 @@ class Decoder:
             put_terms_back(nbest, stand_ins, distinct=self.settings.search.get("distinct", True))
         return nbest
 
-    def _evidence(self, sentence: SourceSentence, spelling: "Spelling") -> native.Evidence:
+    def options(self, sentence: SourceSentence) -> ListOptionsResponse:
+        """The phrases that `translate` would choose from."""
+        source, spelling, forced, *_ = self._read(sentence)
+        automaton, weights, lm_weight = self._weighted_models()
+        limit = self.settings.search_options().table_limit
+        with self._explaining_damage():
+            found = native.list_options(source, self.table, automaton, self.flags, weights, limit)
+        return options_message(found, sentence, forced, spelling.token, lm_weight)
+
+    def _read(self, sentence: SourceSentence) -> "_Input":
+        check_source(sentence)
+        spelling, tokens = Spelling(self.lm.vocabulary), list(sentence.tokens)
+        # Before the evidence, which flags every word that the vocabulary lacks.
+        count = self.settings.sense_feature_count
+        senses = list(native_senses(tokens, count, spelling.id)) if count else []
+        evidence = self._evidence(sentence, spelling)
+        words = [self.source_vocabulary.source_id(token) for token in tokens]
+        terms = {s.start: s for s in sentence.forced_spans if s.is_term and s.target_tokens}
+        for term in terms.values():
+            if term.end == term.start + 1 and words[term.start] == UNKNOWN:
+                words[term.start] = self.source_vocabulary.source_id(NAME)
+        forced, written = self._forced_spans(sentence, spelling, terms)
+        forced += [self._term_span(term, words, spelling) for term in terms.values()]
+        source = native.SourceSentence(
+            words=words,
+            copies=[[spelling.id(token.surface)] if token.surface else [] for token in tokens],
+            forced_spans=forced,
+            walls=[i for i, token in enumerate(tokens) if token.ends_sentence],
+            zones=[(zone.opening, zone.closing) for zone in sentence.zones],
+            ordered=sentence.ordered_tokens[:],
+            content=source_content(tokens),
+            evidence=evidence,
+            senses=senses,
+        )
+        return _Input(source, spelling, forced, written, terms)
+
+    def _evidence(self, sentence: SourceSentence, spelling: Spelling) -> native.Evidence:
         is_needed = sentence.HasField("evidence") or self.settings.sense_feature_count
         if not is_needed or features.RARITY not in self.settings.weights:
             return native.Evidence()
@@ -188,7 +202,7 @@ class Decoder:
         return native_evidence(sentence.evidence, sentence.tokens, ids, flags)
 
     def _term_span(
-        self, term: ForcedSpan, words: Sequence[int], spelling: "Spelling"
+        self, term: ForcedSpan, words: Sequence[int], spelling: Spelling
     ) -> native.ForcedSpan:
         choice = StandIns(self.table, self.lm.vocabulary, self.flags)
         stand_ins = choice.of(words[term.start : term.end], term.target_tokens)
@@ -196,7 +210,7 @@ class Decoder:
         return native.ForcedSpan(term.start, term.end, alone, stand_ins=stand_ins)
 
     def _forced_spans(
-        self, sentence: SourceSentence, spelling: "Spelling", terms: Mapping[int, ForcedSpan]
+        self, sentence: SourceSentence, spelling: Spelling, terms: Mapping[int, ForcedSpan]
     ) -> tuple[list[native.ForcedSpan], dict[int, TargetToken]]:
         """All but the terms.
 
@@ -223,21 +237,24 @@ class Decoder:
     def search(
         self, source: native.SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> native.NBestList:
+        automaton, weights, _ = self._weighted_models()
+        options = self.settings.search_options()
+        with self._explaining_damage():
+            return native.decode(
+                source, self.table, automaton, self.flags, weights, options, nbest_size, deadline
+            )
+
+    def _weighted_models(self) -> tuple[native.NgramModel, list[float], float]:
+        """The language model, all weights in the native order, and that model's own."""
         automaton, lm_weight = weighted_model(self.lm, self.settings.weights)
         by_name = self.settings.weights | {features.LANGUAGE_MODEL: lm_weight}
         weights = [by_name.get(name, 0) for name in self.settings.native_feature_names]
-        options = self.settings.search_options()
+        return automaton, weights, lm_weight
+
+    @contextlib.contextmanager
+    def _explaining_damage(self) -> Iterator[None]:
         try:
-            return native.decode(
-                source,
-                self.table,
-                automaton,
-                self.flags,
-                weights,
-                options,
-                nbest_size,
-                deadline,
-            )
+            yield
         except native.DamagedModel as error:
             raise ModelError(f"the {self.system} system is damaged: {error}") from None
 
@@ -260,23 +277,11 @@ class Decoder:
         ]
 
 
-class Spelling:
-    """The target vocabulary, plus the words that one sentence copies or forces."""
+class _Input(NamedTuple):
+    """A sentence in numbers, with what is needed to write its translations out."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._size = len(vocabulary)
-        self._extra = Vocabulary()
-
-    def extra_words(self) -> list[str]:
-        """By their numbers, from the first after the vocabulary's."""
-        return self._extra.spellings()
-
-    def id(self, token: str) -> int:
-        known = self._vocabulary.id(token)
-        return self._size + self._extra.add(token) if known == UNKNOWN else known
-
-    def token(self, index: int) -> str:
-        if index < self._size:
-            return self._vocabulary.token(index)
-        return self._extra.token(index - self._size)
+    source: native.SourceSentence
+    spelling: Spelling
+    forced: list[native.ForcedSpan]
+    written: dict[int, TargetToken]  # each atom and mark, by its position
+    terms: dict[int, ForcedSpan]  # by their start

@@ -1,12 +1,13 @@
 """The Decoder contract."""
 
+import asyncio
 from pathlib import Path
 
 import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.errors import UnsupportedError, check_status
 from tilmach_common.model.content import Negations
-from tilmach_common.rpc.batches import run_batch
+from tilmach_common.rpc.batches import run_batch, workers
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.decoder_pb2 import (
@@ -14,6 +15,8 @@ from tilmach_common.v1.decoder_pb2 import (
     DecodedSentence,
     DecodeRequest,
     DecodeResponse,
+    ListOptionsRequest,
+    ListOptionsResponse,
     ScoreTranslationsRequest,
     ScoreTranslationsResponse,
     SourceSentence,
@@ -52,6 +55,13 @@ class DecoderService:
         self, request: ScoreTranslationsRequest, timeout: float
     ) -> ScoreTranslationsResponse:
         raise UnsupportedError("a phrase-based system cannot score given translations")
+
+    async def list_options(
+        self, request: ListOptionsRequest, timeout: float
+    ) -> ListOptionsResponse:
+        self._manifest.check_ref(request.model)
+        self._system.check_name(request.system)
+        return await asyncio.wrap_future(workers().submit(self._decoder.options, request.sentence))
 
     async def self_test(self, timeout: float) -> None:
         request = DecodeRequest(sentences=[SourceSentence(tokens=[SourceToken(surface="a")])])

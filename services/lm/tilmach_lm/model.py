@@ -80,11 +80,14 @@ class NeuralLm:
             tokens.append(" ")  # a model of characters has just been given one
         return (ids + self.encode(tokens))[-PREDICTION_CONTEXT:]
 
-    @torch.inference_mode()
     def score(self, sentences: Sequence[Ids]) -> list[float]:
         """ln p of each sentence with its end."""
-        marked = [(SENTENCE_END, *ids, SENTENCE_END) for ids in sentences]
-        tree = PrefixTree.of(marked, self.device)
+        return self.score_beginnings([(*ids, SENTENCE_END) for ids in sentences])
+
+    @torch.inference_mode()
+    def score_beginnings(self, sentences: Sequence[Ids]) -> list[float]:
+        """ln p that a sentence begins so. None may be empty."""
+        tree = PrefixTree.of([(SENTENCE_END, *ids) for ids in sentences], self.device)
         return tree.totals(self.scorer.score_tree(tree))
 
     @torch.inference_mode()

@@ -10,7 +10,7 @@ from pathlib import Path
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import LM, Manifest
-from tilmach_common.model.vocabulary import UNKNOWN
+from tilmach_common.model.vocabulary import SENTENCE_END, UNKNOWN
 from tilmach_common.neural.work_queue import WorkQueue
 from tilmach_common.rpc.batches import status_of
 from tilmach_common.v1 import lm_pb2 as api
@@ -59,7 +59,9 @@ class LmService:
         limits.check_limit("tokens and characters", size, limits.MAX_SCORED_TOKENS)
         response = api.ScoreResponse()
         encoded = await asyncio.to_thread(_encode, loaded.lm, request.sentences, response)
-        scores = await self._queue.run(loaded.lm.score, list(encoded.values()), len, timeout)
+        scores = await self._queue.run(
+            loaded.lm.score_beginnings, list(encoded.values()), len, timeout
+        )
         for index, score in zip(encoded, scores, strict=True):
             response.scores[index].log_probability = score
         loaded.latencies.append(time.monotonic() - started)
@@ -123,6 +125,8 @@ def _encode(
         except InvalidInputError as error:
             response.scores.add(status=status_of(error))
             continue
-        ids = encoded[index] = lm.encode(tokens)
-        response.scores.add(tokens=len(ids) + 1, unknown_tokens=ids.count(UNKNOWN))
+        ids = lm.encode(tokens) + ([] if sentence.unfinished else [SENTENCE_END])
+        if ids:
+            encoded[index] = ids
+        response.scores.add(tokens=len(ids), unknown_tokens=ids.count(UNKNOWN))
     return encoded

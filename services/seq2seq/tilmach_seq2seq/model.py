@@ -1,7 +1,7 @@
 """A trained attention model: it translates sentences, and scores their translations."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import islice
@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import safetensors.torch
 import torch
 
+from tilmach_common.model.vocabulary import SENTENCE_END
 from tilmach_common.neural.device import default_device, explaining_lack_of_memory
 from tilmach_common.neural.training import serialise
 from tilmach_common.rpc.decoder_input import zone_marks
@@ -131,13 +132,21 @@ class Seq2seq:
         ]
 
     @torch.inference_mode()
-    def score(self, sentence: SourceSentence, translations: Sequence[Sequence[str]]) -> list[float]:
-        """ln p of each translation, given as tokens."""
+    def score(
+        self,
+        sentence: SourceSentence,
+        translations: Sequence[Sequence[str]],
+        unfinished: Collection[int] = (),
+    ) -> list[float]:
+        """ln p of each translation, given as tokens. The `unfinished` ranks have no end."""
         source = Source.of(sentence, self.source_subwords)
         targets = [source.encode_target(each, self.target_subwords)[0] for each in translations]
-        size = max(1, _SCORED_AT_ONCE // (1 + max(map(len, targets), default=0)))
+        for rank, ids in enumerate(targets):
+            if rank not in unfinished or not ids:
+                ids.append(SENTENCE_END)
+        size = max(1, _SCORED_AT_ONCE // max(map(len, targets), default=1))
         groups = (targets[start : start + size] for start in range(0, len(targets), size))
-        return [score for group in groups for score in self.network.score(source.ids, group)]
+        return [s for group in groups for s in self.network.score_beginnings(source.ids, group)]
 
     def search_scores(
         self, sentence: SourceSentence, translations: Sequence[Sequence[str]]

@@ -81,7 +81,11 @@ class Network(nn.Module):
 
     def score(self, source: Ids, targets: Sequence[Ids]) -> list[float]:
         """ln p of each translation of one source. A prefix that they share is computed once."""
-        marked = [(SENTENCE_START, *ids, SENTENCE_END) for ids in targets]
+        return self.score_beginnings(source, [(*ids, SENTENCE_END) for ids in targets])
+
+    def score_beginnings(self, source: Ids, targets: Sequence[Ids]) -> list[float]:
+        """ln p that the translation begins so. None may be empty."""
+        marked = [(SENTENCE_START, *ids) for ids in targets]
         memory, tree = self.encode([source]), PrefixTree.of(marked, self.bias.device)
         decoded = self.body.over_tree(self.target(tree.tokens[None]), tree, memory)
         hidden, weight = self._finish(decoded, memory)[0], self.target.weight

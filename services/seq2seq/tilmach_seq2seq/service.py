@@ -40,7 +40,14 @@ class Seq2seqService(BatchDecoder):
         return await self._queue.run(self._score_batch, sentences, _translations_size, timeout)
 
     def _score_batch(self, sentences: Sequence[api.SentenceTranslations]) -> list[list[float]]:
-        return [self._model.score(each.source, all_words(each.nbest)) for each in sentences]
+        return [
+            self._model.score(each.source, all_words(each.nbest), _unfinished(each.nbest))
+            for each in sentences
+        ]
+
+
+def _unfinished(nbest: NBestList) -> set[int]:
+    return {rank for rank, hypothesis in enumerate(nbest.hypotheses) if hypothesis.unfinished}
 
 
 def _request_size(request: Request) -> int:

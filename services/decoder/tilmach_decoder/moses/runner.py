@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
-from tilmach_decoder.decoder import Decoder, Spelling
+from tilmach_common.model.vocabulary import Spelling
+from tilmach_decoder.decoder import Decoder
 from tilmach_decoder.moses import feature_sets as kinds
 from tilmach_decoder.moses.escapes import (
     escape,

@@ -1,0 +1,1 @@
+"""Goes on from what a translator has typed."""
