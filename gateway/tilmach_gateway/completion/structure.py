@@ -36,6 +36,8 @@ def sound_tokens(
         if sorted(in_order) == sorted(texts[place] for place in places):
             for place, text in zip(places, in_order, strict=True):
                 texts[place] = text
+    if texts and shown and _STOPS.isdisjoint(texts[-2:]) and symbols.text(shown[-1]) in _STOPS:
+        texts.append(symbols.text(shown[-1]))
     return _with_whole_pairs(typed, texts)
 
 

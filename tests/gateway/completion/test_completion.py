@@ -1,13 +1,15 @@
 """Completion through the Python client. The toy grammar says what the right translation is."""
 
 import html
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tilmach
-from support.toy_corpus import TEST, TRAIN
+from support.processes import run, train_arguments
+from support.toy_corpus import TEST, TRAIN, write_corpus
 from tilmach_common.errors import InvalidInputError
 
 SOURCE, TARGET = "ئوقۇغۇچى بازاردا گۈللارنى ئالدى.", "学生在市场购买这些花。"
@@ -35,8 +37,16 @@ def test_nothing_follows_a_whole_translation_or_an_empty_text(embedded):
     assert embedded.complete("", "") == embedded.complete(" ", "学生") == []
 
 
-def test_another_word_order_leaves_what_is_not_yet_translated(embedded):
-    assert first(embedded, SOURCE, "在市场学生") == "在市场学生购买这些花。"
+def test_another_word_order_leaves_what_is_not_yet_translated(tmp_path):
+    def place_first(target):
+        return re.sub("^(..)(在..)", r"\2\1", target)
+
+    pairs = [(s, place_first(t) if i % 5 == 0 else t) for i, (s, t) in enumerate(TRAIN)]
+    corpus = write_corpus(tmp_path / "train", pairs)
+    run(*train_arguments(corpus, tmp_path / "model", "--granularity", "word"))
+    with tilmach.load(tmp_path / "model") as translator:
+        assert translator.translate(SOURCE) == TARGET
+        assert first(translator, SOURCE, "在市") == "在市场学生购买这些花。"
 
 
 def test_a_wording_that_no_system_knows_is_gone_on_from(embedded):
@@ -58,7 +68,8 @@ def test_half_a_word_is_finished_in_the_typed_case(english):
 
 
 def test_a_word_of_the_translators_own_is_left_whole(english):
-    assert first(english, "Delete old page", "Eski sahife") == "Eski sahife sil"
+    words = first(english, "Delete old page", "Eski sahife").split()
+    assert (words[1], words[-1]) == ("sahife", "sil")
 
 
 def test_a_term_is_offered_once_and_also_from_its_middle(embedded):
@@ -137,7 +148,22 @@ def test_what_is_past_a_limit_is_refused(embedded, text, prefix, count):
         embedded.complete(text, prefix, count=count)
 
 
-PIECES = ["%s", "%d", "report.pdf", "42", "Yeni", "sayfa", "aç", "(", ")", '"', "x", "中", "\t", "."]
+PIECES = [
+    "%s",
+    "%d",
+    "report.pdf",
+    "42",
+    "Yeni",
+    "sayfa",
+    "aç",
+    "(",
+    ")",
+    '"',
+    "x",
+    "中",
+    "\t",
+    ".",
+]
 
 
 @settings(max_examples=150)

@@ -6,7 +6,7 @@ import pytest
 from tilmach_common.errors import InvalidInputError, ModelError
 from tilmach_common.rpc.nbest import hypothesis_words
 from tilmach_common.v1 import common_pb2 as common
-from tilmach_common.v1.decoder_pb2 import DecodeRequest, SourceSentence
+from tilmach_common.v1.decoder_pb2 import DecodeRequest, ListOptionsRequest, SourceSentence
 from tilmach_decoder.decoder import Decoder
 from tilmach_decoder.service import DecoderService
 
@@ -42,6 +42,18 @@ def test_lists_are_distinct_and_their_features_add_up(decode, model):
         [np.dot(h.features, weights) for h in nbest.hypotheses], abs=1e-3
     )
     assert scores == pytest.approx(sorted(scores, reverse=True), abs=1e-3)
+
+
+def test_the_options_hold_the_words_of_the_best_translation(decode, model):
+    source = sentence("دوست بازار نان كۆر .", (2, 3, ["烤", "馕"]))
+    [result] = decode(source)
+    call = DecoderService(model, "stem").list_options(ListOptionsRequest(sentence=source), 60)
+    options = asyncio.run(call)
+    assert [(fixed.start, fixed.tokens) for fixed in options.fixed] == [(2, ["烤", "馕"])]
+    assert set(hypothesis_words(result.nbest)) - set(options.words) == {"烤", "馕"}
+    count = len(options.scores)
+    assert (len(options.spans), len(options.reorderings)) == (2 * count, 6 * count)
+    assert sum(options.target_lengths) == len(options.targets)
 
 
 def test_tokens_say_where_they_came_from(decode):

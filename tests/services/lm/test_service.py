@@ -47,6 +47,14 @@ def test_empty_unknown_and_overlong_sentences(stub):
     assert score(stub) == []
 
 
+def test_a_beginning_is_scored_without_its_end(stub):
+    sentences = [api.Sentence(text=text, unfinished=True) for text in (TEXTS[0][:2], "")]
+    begun, empty = stub.Score(api.ScoreRequest(sentences=sentences)).scores
+    [ended] = score(stub, TEXTS[0][:2])
+    assert (begun.tokens, ended.tokens, empty.tokens, empty.log_probability) == (2, 3, 0, 0)
+    assert ended.log_probability + 1 < begun.log_probability < 0
+
+
 @pytest.mark.parametrize(
     ("call", "request_"),
     [

@@ -76,6 +76,12 @@ def test_a_batch_finds_what_each_source_finds_alone(network):
         torch.testing.assert_close(found[0].attention, alone[0].attention)
 
 
+def test_a_beginning_has_the_probability_of_its_tokens_alone(network):
+    beginning = list(WORDS[:2])
+    expected = next_scores(network, WORDS, beginning)[[0, 1], beginning].sum().item()
+    assert network.score_beginnings(WORDS, [beginning]) == pytest.approx([expected], abs=0.02)
+
+
 def test_no_output_sees_the_future(network):
     before, after = (next_scores(network, WORDS, [*WORDS, last]) for last in WORDS[:2])
     assert torch.equal(before[:4], after[:4])
