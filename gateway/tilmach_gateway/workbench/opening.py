@@ -61,7 +61,9 @@ def _check_rows(count: int) -> None:
         raise InvalidInputError(message, reason="too_many_rows", limit=MOST_ROWS)
 
 
-def _spans(document: Document, scope: Scope, memory: Memory, *, by_sentence: bool) -> list[list[Span]]:
+def _spans(
+    document: Document, scope: Scope, memory: Memory, *, by_sentence: bool
+) -> list[list[Span]]:
     """Of each segment's rows."""
     segments, is_html = document.segments, document.format == FORMAT_HTML
     if document.is_bilingual:  # its units have their own states and translations

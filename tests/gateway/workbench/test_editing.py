@@ -116,7 +116,9 @@ def test_a_paragraph_that_the_memory_has_stays_whole(desk):
     entries = [Entry("open it . save it .", "Open it. Save it.", "打开并保存。")]
     work = desk("a.txt", "Open it. Save it.\nOpen it. Close it.", entries=entries)
     assert work.sources() == ["Open it. Save it.", "Open it.", "Close it."]
-    assert desk("a.txt", "Open it. Close it.", by_sentence=False).sources() == ["Open it. Close it."]
+    assert desk("a.txt", "Open it. Close it.", by_sentence=False).sources() == [
+        "Open it. Close it."
+    ]
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,9 @@ class DocumentRoutes:
         def add() -> Header:
             store.check_room(scope.memory, len(upload.data))  # before the work of reading it
             with reading(upload):
-                header, rows = new_document(upload, scope, pair.memory, target=target, by_sentence=asked.by_sentence)
+                header, rows = new_document(
+                    upload, scope, pair.memory, target=target, by_sentence=asked.by_sentence
+                )
             store.add(header, upload.data, rows)
             return header
 
