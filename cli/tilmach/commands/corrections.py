@@ -121,16 +121,22 @@ def copy(
     """Copy every memory into another state, as from SQLite to PostgreSQL. It may be run again."""
     from tilmach_gateway.memory.corrections import Corrections
     from tilmach_gateway.memory.state import named_state
+    from tilmach_gateway.workbench.copying import copy_documents, copy_glossaries
 
     if not (destination := named_state(state)):
         raise InvalidInputError("give --state, or set TILMACH_STATE")
-    old = _existing(origin)
-    if not old.clock().sequence:
-        raise InvalidInputError("there are no corrections in --from")
-    copied = Corrections(destination).copy_from(old)
+    old, new = _existing(origin), Corrections(destination)
+    terms, documents = copy_glossaries(old, new), copy_documents(old, new)
+    if not (old.clock().sequence or any(terms) or any(documents)):
+        raise InvalidInputError("there are no corrections in --from, and no new terms or documents")
+    copied = new.copy_from(old)
     say(f"Copied {copied:,} corrections")
     if left_out := sum(old.scopes().values()) - copied:
         say(f"  left out {left_out:,}: the state has a decision on the sentence that is no older")
+    if any(terms) or any(documents):
+        say(f"Copied {terms.copied:,} terms and {documents.copied:,} documents")
+    for name in (*terms.left_out, *documents.left_out):
+        say(f"  left out {name}: it has other changes in the state")
 
 
 def _show(corrections: Iterable[Correction]) -> None:

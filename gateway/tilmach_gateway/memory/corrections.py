@@ -79,9 +79,8 @@ class Corrections:
     def copy_from(self, other: Self) -> int:
         """Takes over each correction and withdrawal, unless it has a later decision of its own.
 
-        It also takes the glossaries that it has never had. Returns how many corrections it added.
+        Returns how many corrections it added.
         """
-        self.terms.copy_from(other.terms, other.terms.scopes())
         added = last = 0
         while rows := other.database.select(
             f"SELECT sequence, {_COLUMNS} FROM corrections WHERE sequence > ? "

@@ -72,6 +72,22 @@ class KeptTerms:
             if not self.version(scope):
                 self.put(scope, other.all(scope))
 
+    def mirror(self, other: Self, scope: Scope, *, other_store: str) -> bool:
+        """Makes a glossary equal to the other's. Returns False if it has changes of its own."""
+        # The version names the store that it came from, until somebody changes the glossary here.
+        version = f"{other_store}:{other.version(scope)}"
+        terms = other._database.select(f"SELECT * FROM terms WHERE {_IN_SCOPE}", scope)
+        with self._database.transaction() as transaction:
+            if not transaction.execute(
+                f"INSERT INTO glossaries VALUES (?, ?, ?, ?) ON CONFLICT ({_SCOPE}) DO UPDATE "
+                "SET version = excluded.version WHERE instr(glossaries.version, ?) = 1 RETURNING 1",
+                [*scope, version, f"{other_store}:"],
+            ):
+                return False
+            transaction.execute(f"DELETE FROM terms WHERE {_IN_SCOPE}", scope)
+            transaction.execute_many("INSERT INTO terms VALUES (?, ?, ?, ?, ?, ?)", terms)
+        return True
+
 
 def tidied(term: Term) -> Term:
     """As it is stored. Raises if it cannot be used."""

@@ -31,6 +31,8 @@ _TABLES = (
 _HEADERS = "SELECT header, finished, revision, changed FROM documents"
 _ROWS = "SELECT number, first_repeat, revision, source, target FROM document_rows"
 
+_EncodedRow = tuple[int, int, int, bytes, bytes]  # the columns of _ROWS
+
 _encode = msgspec.json.encode
 _decode_source = msgspec.json.Decoder(Source).decode
 _decode_target = msgspec.json.Decoder(Target).decode
@@ -112,23 +114,38 @@ class Documents:
                 )
 
     def add(self, header: Header, data: bytes, rows: Sequence[Row]) -> None:
-        encoded = [(_encode(row.source), _encode(row.target)) for row in rows]
-        size = len(data) + 2 * sum(len(source) for source, _ in encoded)  # with room for targets
-        self.check_room(header.memory, size)
-        progress = header.finished, header.revision, header.changed
+        encoded = _encoded(rows)
+        self.check_room(header.memory, _size(data, encoded))
         with self.database.transaction() as transaction:
-            transaction.execute(
-                "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [header.id, header.memory, _encode(header), size, *progress],
-            )
-            transaction.execute("INSERT INTO document_files VALUES (?, ?)", [header.id, data])
-            transaction.execute_many(
-                "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?)",
-                [
-                    (header.id, row.number, row.first_repeat, row.revision, *sides)
-                    for row, sides in zip(rows, encoded, strict=True)
-                ],
-            )
+            _insert(transaction, header, data, encoded)
+
+    def mirror(self, header: Header, data: bytes, rows: Sequence[Row]) -> bool:
+        """Stores a document of another state, in place of any earlier copy.
+
+        Returns False, and stores nothing, if somebody has edited that copy.
+        """
+        with self.database.transaction() as transaction:
+            revision = header.revision
+            for stored, last_revision, changed in transaction.execute(
+                "UPDATE documents SET revision = revision + 1 WHERE id = ? "
+                "RETURNING header, revision, changed",
+                [header.id],
+            ):
+                if msgspec.json.decode(stored, type=Header).changed != changed:
+                    return False
+                revision = max(revision, last_revision)  # so that an open page reads every row
+            _delete(transaction, header.id)
+            encoded = _encoded([replace(row, revision=revision) for row in rows])
+            _insert(transaction, replace(header, revision=revision), data, encoded)
+        return True
+
+    def last_edit_copied(self, document: str) -> str:
+        """The time of its last edit when it came into this state. Empty if it is not here."""
+        found = self.database.select("SELECT header FROM documents WHERE id = ?", [document])
+        return msgspec.json.decode(found[0][0], type=Header).changed if found else ""
+
+    def all_headers(self) -> list[Header]:
+        return list(map(_header, self.database.select(_HEADERS)))
 
     def headers(self, memory: str) -> list[Header]:
         return list(map(_header, self.database.select(f"{_HEADERS} WHERE memory = ?", [memory])))
@@ -159,9 +176,39 @@ class Documents:
 
     def delete(self, document: str) -> None:
         with self.database.transaction() as transaction:
-            transaction.execute("DELETE FROM documents WHERE id = ?", [document])
-            for table in ("document_files", "document_rows"):
-                transaction.execute(f"DELETE FROM {table} WHERE document = ?", [document])
+            _delete(transaction, document)
+
+
+def _encoded(rows: Sequence[Row]) -> list[_EncodedRow]:
+    return [
+        (row.number, row.first_repeat, row.revision, _encode(row.source), _encode(row.target))
+        for row in rows
+    ]
+
+
+def _size(data: bytes, rows: Sequence[_EncodedRow]) -> int:
+    """With room for targets as long as their sources."""
+    return len(data) + 2 * sum(len(source) for _, _, _, source, _ in rows)
+
+
+def _insert(
+    transaction: Transaction, header: Header, data: bytes, rows: Sequence[_EncodedRow]
+) -> None:
+    progress = header.finished, header.revision, header.changed
+    transaction.execute(
+        "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [header.id, header.memory, _encode(header), _size(data, rows), *progress],
+    )
+    transaction.execute("INSERT INTO document_files VALUES (?, ?)", [header.id, data])
+    transaction.execute_many(
+        "INSERT INTO document_rows VALUES (?, ?, ?, ?, ?, ?)", [(header.id, *row) for row in rows]
+    )
+
+
+def _delete(transaction: Transaction, document: str) -> None:
+    transaction.execute("DELETE FROM documents WHERE id = ?", [document])
+    for table in ("document_files", "document_rows"):
+        transaction.execute(f"DELETE FROM {table} WHERE document = ?", [document])
 
 
 def _header(found: Sequence[Any]) -> Header:

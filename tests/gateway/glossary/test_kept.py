@@ -77,12 +77,12 @@ def test_the_index_is_the_same_while_unchanged_and_outlasts_its_store(small_mode
     assert indexes()[1] is first[1]
 
 
-def test_copying_a_state_takes_its_glossaries_once(store, tmp_path):
+def test_the_glossary_of_an_older_folder_is_taken_once(store, tmp_path):
     old = Corrections(tmp_path / "old")
     old.terms.put(ACME, terms(a="1", b="2"))
-    store.copy_from(old)
+    store.terms.copy_from(old.terms, [ACME])
     store.terms.delete(ACME, "a")
-    store.copy_from(old)
+    store.terms.copy_from(old.terms, [ACME])
     assert store.terms.all(ACME) == terms(b="2")
 
 
