@@ -157,7 +157,7 @@ def test_a_second_upload_waits_for_the_first_and_a_bad_file_stops_no_other(page)
     contents = [each.path().read_text(encoding="utf-8") for each in downloads]
     assert contents == [MACHINE, f'["{MACHINE}", "#fff"]']
     expect(page.locator(".file", has_text="b.docx").get_by_role("alert")).to_contain_text("damaged")
-    expect(page.locator(".file", has_text="c.json")).to_contain_text("Kept: not text 1")
+    expect(page.locator(".file", has_text="c.json")).to_contain_text("Kept: not text (1)")
 
 
 def test_explaining_by_keyboard_with_a_key_to_the_marks(page):

@@ -148,6 +148,16 @@ def test_a_confirmed_row_reaches_a_similar_one_and_the_side_panel(open_document)
     expect(page.get_by_role("region", name="Terms")).to_contain_text("گۈلنى玫瑰")
 
 
+def test_offers_that_begin_alike_are_shown_from_where_they_differ(open_document):
+    page = open_document(FIRST)
+    offers = ["buys the books", "buys the bread", "sells books"]
+    page.route("**/complete", lambda route: route.fulfill(json={"completions": offers}))
+    field(page, 1).fill("He ")
+    expect(page.locator(".wb-offer")).to_have_text(["buys the books", "…bread", "sells books"])
+    button(page, "…bread").click()
+    expect(field(page, 1)).to_have_value("He buys the bread")
+
+
 def test_nothing_fires_while_an_input_method_composes(open_document):
     page = open_document(f"{FIRST}\n{SECOND}")
     field(page, 1).fill("医生")
@@ -256,6 +266,12 @@ def test_a_long_document_has_few_rows_on_the_page(open_document):
     button(page, "Delete a.txt").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.get_by_text("This memory has no documents yet.")).to_be_visible()
+
+
+def test_a_jump_to_the_end_reaches_it_although_the_rows_are_tall(open_document):
+    page = open_document("".join(f"{FIRST[:-1]} {number}\n" for number in range(300)), width=390)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    expect(field(page, 300)).to_be_in_viewport()
 
 
 def test_corrections_are_paged_edited_and_withdrawn(open_tab, address, memory):

@@ -27,7 +27,7 @@ export function missingLine(services) {
 
 function byReason(name, counts, kind) {
   const entries = Object.entries(counts);
-  const reasons = live(() => entries.map(([reason, count]) => `${named("left", reason)} ${number(count)}`).join(" · "));
+  const reasons = live(() => entries.map(([reason, count]) => `${named("left", reason)} (${number(count)})`).join(" · "));
   return entries.length > 0 && html("p", { class: kind }, say(name, { reasons }));
 }
 

@@ -20,7 +20,11 @@ export class Grid {
     this.#makeView = makeView;
     this.element = html("div", { class: "wb-grid", role: "table", "data-label": "workbench.rows" }, head, this.#body);
     const seen = (entries) => {
+      const page = document.documentElement;
+      const wasAtEnd = scrollY > 0 && scrollY + page.clientHeight >= page.scrollHeight - 1;
       for (const { target, isIntersecting } of entries) isIntersecting ? this.#fill(target) : this.#empty(target);
+      // Rows may be taller than was guessed, and a jump to the end should still reach it.
+      if (wasAtEnd) scrollTo(scrollX, page.scrollHeight);
       moved();
     };
     this.#observer = new IntersectionObserver(seen, { rootMargin: "600px 0px" });

@@ -10,6 +10,13 @@ const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").
 const ENTITIES = { lt: "<", gt: ">", amp: "&" };
 const unescaped = (text) => text.replace(/&(lt|gt|amp);/g, (_, name) => ENTITIES[name]);
 
+// A button has room for a few words, so an offer that begins like the best one is shown from the word that differs.
+function distinctPart(offer, best, language) {
+  const words = [...new Intl.Segmenter(language, { granularity: "word" }).segment(offer)];
+  const differing = words.find(({ index, segment }) => !best.startsWith(segment, index));
+  return differing && offer.slice(0, differing.index).trim() ? `…${offer.slice(differing.index)}` : offer;
+}
+
 // One row's offers, from when its field gets the focus until it loses it.
 export class Offers {
   #header;
@@ -133,8 +140,11 @@ export class Offers {
   #show() {
     const [offers, current, { caret, rest, restWords }] = [this.#offers(), this.current, this.#place()];
     this.#field.showOffer(current === undefined ? {} : { ghost: rest ? "" : current, replaced: restWords ? caret : null });
-    const choice = (offer) =>
-      html("button", { type: "button", class: "wb-offer", tabindex: -1, "aria-current": offer === current, click: () => this.take(offer), ...inLanguage(this.#header.target) }, offer);
+    const { target } = this.#header;
+    const choice = (offer) => {
+      const attributes = { type: "button", class: "wb-offer", tabindex: -1, title: offer, "aria-current": offer === current, ...inLanguage(target) };
+      return html("button", { ...attributes, click: () => this.take(offer) }, offer === current ? offer : distinctPart(offer, offers[0], target));
+    };
     if (offers.length > 0) show(this.#list, restWords && note(say("workbench.offerReplaces")), offers.map(choice));
     else if (this.#failure) show(this.#list, note(say("workbench.noOffers"), " ", errorWords(this.#failure)));
     else show(this.#list, !this.#hasTyped && !this.#isFinished && note(say("workbench.offerHint")));
