@@ -8,6 +8,8 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from functools import partial
 
+import regex
+
 import tilmach_native as native
 from tilmach_common import limits
 from tilmach_common.errors import DeadlineError, TilmachError, check_status
@@ -32,6 +34,7 @@ from tilmach_gateway.translate.voting import refuse_missing
 
 Turn = Callable[[Sequence[str], float], AbstractAsyncContextManager[None]]
 
+_OPEN_MARKUP = regex.compile(r"(?r)(?:<[^<>]*|&#?\w*)\Z")
 _USUAL_COUNT = 3
 _KEPT_CHARACTERS, _TEXT_CHARACTERS = 200_000, 1_000  # of all texts, and the least for one
 _KEPT_PREDICTORS = 100
@@ -112,10 +115,16 @@ class Completer:
             if stretch.text.startswith(place.typed):  # the translator agrees with it so far
                 found.insert(0, stretch.text[len(place.typed) :])
         rest = draft.after(place.stretch)
-        texts = dict.fromkeys(draft.without_codes(place.frame + text + rest) for text in found)
-        completions = list(texts)[:count] if next(iter(texts)).strip() else []
+        texts: dict[str, str] = {}  # without their spaces
+        for text in (draft.without_codes(place.frame + own + rest) for own in found):
+            texts.setdefault("".join(text.split()), text)
+        is_inside_markup = is_html and _OPEN_MARKUP.search(request.prefix)
+        is_whole = not next(iter(texts))
+        completions = [] if is_whole or is_inside_markup else [*filter(str.strip, texts.values())]
         return api.CompleteResponse(
-            completions=(html.escape(t, quote=False) if is_html else t for t in completions),
+            completions=(
+                html.escape(t, quote=False) if is_html else t for t in completions[:count]
+            ),
             missing_services=sorted(missing),
         )
 
@@ -202,7 +211,8 @@ async def _search(
 
     def finish(search: PrefixSearch, head: Head) -> list[str]:
         best = search.extend(head)
-        return [search.text(own, speller) for own in (best, *search.alternatives(best, count - 1))]
+        others = map(search.extend, search.alternatives(best, count - 1))
+        return [search.text(own, speller) for own in (best, *others)]
 
     if not segment.judges:
         return await asyncio.to_thread(lambda: finish(*begin()))

@@ -9,8 +9,9 @@ from rapidfuzz.distance import Prefix
 
 import tilmach_native as native
 from tilmach_common.model.vocabulary import UNKNOWN, Spelling
-from tilmach_common.text.chinese import to_simplified
+from tilmach_common.text.chinese import NUMERALS, to_simplified
 from tilmach_common.text.language import LETTER
+from tilmach_common.text.paired_marks import APOSTROPHES, QUOTE_MARKS
 from tilmach_common.text.writing import MARKED_SUFFIX
 from tilmach_common.v1.common_pb2 import ATOM_CLASS_CODE, ATOM_CLASS_NUMBER, ATOM_CLASS_PLACEHOLDER
 from tilmach_common.v1.decoder_pb2 import ListOptionsResponse, SourceSentence
@@ -21,6 +22,7 @@ Token = tuple[tuple[int, float], ...]  # its own symbol, then those it may stand
 
 _LAST_WORD = regex.compile(rf"(?r){LETTER}+(?:['’-]{LETTER}*)*\Z", regex.V1)
 _LETTER = regex.compile(LETTER, regex.V1)
+_NUMBER = rf"(?<!{LETTER})(?:\d+(?:[.,]\d+)*|[{''.join(sorted(NUMERALS))}]{{2,}})"
 _ESSENTIAL_ATOMS = ATOM_CLASS_CODE, ATOM_CLASS_NUMBER, ATOM_CLASS_PLACEHOLDER
 _SHORTEST_STEM, _LEAST_STEM_SHARE = 3, 0.5
 _OTHER_CASE, _OTHER_FORM = 0.5, 0.1
@@ -52,7 +54,7 @@ class Symbols:
         self._by_stem: dict[str, list[int]] = {}
         self._support(symbol for own in self.of_lists for symbol in own)
         texts = sorted(self._fixed, key=len, reverse=True)
-        self._pattern = regex.compile("|".join(map(_whole, texts)) or "(?!)", regex.V1)
+        self._pattern = regex.compile("|".join((*map(_whole, texts), _NUMBER)), regex.V1)
 
     def text(self, symbol: int) -> str:
         if symbol >= native.FIRST_FIXED:
@@ -83,12 +85,21 @@ class Symbols:
         prefix = self._compared(prefix)
         cut = len(prefix) if is_whole else self._unfinished_from(prefix)
         pieces = list(self._split(prefix[:cut]))
-        tokens = [self._token(text, fixed) for text, fixed in pieces]
+        tokens, is_quoting = [], False
+        for text, fixed in pieces:
+            is_quote = text in QUOTE_MARKS - APOSTROPHES
+            usual = self._target.quotes[is_quoting] if is_quote and not fixed else text
+            tokens.append(self._token(usual, fixed))
+            is_quoting ^= is_quote
         return Typed(tokens, [text for text, _ in pieces], prefix[cut:])
 
     def beginning_with(self, start: str) -> list[int]:
         folded = self._language.fold(start)
-        fixed = [symbol for text, symbol in self._fixed.items() if text.startswith(start)]
+        fixed = [
+            symbol
+            for text, symbol in self._fixed.items()
+            if _dotted(text).startswith(_dotted(start))
+        ]
         words = (symbol for symbol, word in self._words.items() if word.startswith(folded))
         return fixed + list({*words, *self._target.words_beginning(folded)})
 
@@ -123,7 +134,8 @@ class Symbols:
         """Each token's text, and its symbol if it is fixed."""
         owed, done = self.uses.copy(), 0
         for match in self._pattern.finditer(text):
-            if owed[symbol := self._fixed[match[0]]] > 0 and match.start() >= done:
+            symbol = self._fixed.get(match[0]) or self._same_number(match[0], owed)
+            if owed[symbol] > 0 and match.start() >= done:
                 owed[symbol] -= 1
                 yield from self._plain(text[done : match.start()])
                 yield match[0], symbol
@@ -132,6 +144,12 @@ class Symbols:
                     yield suffix[0], None
                     done = suffix.end()
         yield from self._plain(text[done:])
+
+    def _same_number(self, text: str, owed: Counter[int]) -> int:
+        """A translator may write 1200 as 1,200, or in Chinese numerals."""
+        digits = _digits(text)
+        numbers = (s for own, s in self._fixed.items() if own[0].isdigit() and owed[s] > 0)
+        return next((s for s in numbers if digits in ([], _digits(self.text(s)))), UNKNOWN)
 
     def _plain(self, text: str) -> Iterator[tuple[str, None]]:
         for token in self._language.tokens(self._language.target_words(text)):
@@ -160,7 +178,11 @@ class Symbols:
                 continue
             for size in range(min(len(text) - 1, len(prefix)), 0, -1):
                 place = len(prefix) - size
-                if place < start and prefix.endswith(text[:size]) and _is_edge(prefix, place):
+                if (
+                    place < start
+                    and _dotted(prefix[place:]) == _dotted(text[:size])
+                    and _is_edge(prefix, place)
+                ):
                     start = place
                     break
         return start
@@ -171,6 +193,15 @@ def _whole(text: str) -> str:
     before = f"(?<!{LETTER})" if _LETTER.match(text[0]) else ""
     after = f"(?!{LETTER})" if _LETTER.match(text[-1]) else ""
     return before + regex.escape(text) + after
+
+
+def _digits(text: str) -> list[int]:
+    return [int(digit) for digit in text if digit.isdecimal()]
+
+
+def _dotted(text: str) -> str:
+    """Languages differ in their decimal mark."""
+    return text.replace(",", ".") if text[:1].isdigit() else text
 
 
 def _is_edge(text: str, place: int) -> bool:

@@ -1,5 +1,6 @@
 """What completion knows of a model's target language, apart from any sentence."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from heapq import nlargest
@@ -13,6 +14,7 @@ from tilmach_common.model.memory import Entry
 from tilmach_common.model.vocabulary import RESERVED, Vocabulary
 from tilmach_common.ngram.language_model import SHARED_FOLDER, LanguageModel
 from tilmach_common.text.language import Language
+from tilmach_common.text.paired_marks import APOSTROPHES, QUOTES
 from tilmach_common.text.restrictions import restriction_of
 from tilmach_common.text.spacing import Spacing
 
@@ -33,6 +35,8 @@ class TargetModel:
         words = self.lm.vocabulary.tokens
         ids = range(RESERVED, RESERVED + len(words))
         self._frequency = [0.0] * RESERVED + [s for s, _ in self.lm.automaton.advance(0, ids)]
+        pairs = ((mark, ends[0]) for mark, ends in QUOTES.items() if mark not in APOSTROPHES)
+        self.quotes = max(pairs, key=lambda marks: min(map(self._log_frequency, marks)))
         self.free_words = frozenset(i for i, w in zip(ids, words, strict=True) if self._is_free(w))
         self._spellings = sorted((language.fold(words[i - RESERVED]), i) for i in self.free_words)
 
@@ -42,6 +46,10 @@ class TargetModel:
         end = bisect_left(self._spellings, (folded + _LAST_LETTER,), first)
         ids = (index for _, index in self._spellings[first:end])
         return nlargest(_MOST_WORDS, ids, key=self._frequency.__getitem__)
+
+    def _log_frequency(self, word: str) -> float:
+        index = self.lm.vocabulary.id(word)
+        return self._frequency[index] if index else -math.inf
 
     def _is_free(self, word: str) -> bool:
         """Whether it may be offered with no support in the source, as a number may not."""

@@ -81,6 +81,28 @@ def test_a_term_is_offered_once_and_also_from_its_middle(embedded):
     assert first(embedded, SOURCE, "学生") == TARGET
 
 
+@pytest.mark.parametrize("typed", ["1,250", "１２５０", "1.250"])
+def test_a_number_that_was_typed_in_another_form_is_not_offered_again(english, typed):
+    assert "1250" in first(english, "Sell 1250 new apple", "Yeni ")
+    assert "1250" not in first(english, "Sell 1250 new apple", f"{typed} yeni ")
+
+
+def test_half_a_number_is_finished_after_either_decimal_mark(english):
+    assert first(english, "Sell 3.5 new apple", "3,").startswith("3,5 ")
+
+
+def test_no_offer_has_a_stop_inside_it_or_differs_only_in_spaces(embedded):
+    for prefix in ("花", "那些花", "学生购买花", "市场 "):
+        offers = embedded.complete(SOURCE, prefix, count=8)
+        assert [offer.index("。") + 1 for offer in offers] == list(map(len, offers))
+        assert len({offer.replace(" ", "") for offer in offers}) == len(offers) > 0
+
+
+def test_nothing_is_offered_inside_a_tag_or_an_entity(embedded):
+    for prefix in ("学生<a hre", "学生&am"):
+        assert embedded.complete(SOURCE, prefix, html=True) == []
+
+
 def test_half_a_file_name_is_finished(english):
     assert "report.pdf" in first(english, "Open report.pdf", "report.").split()
 
