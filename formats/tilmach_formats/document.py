@@ -95,6 +95,9 @@ class Document:
     segments: list[str] = field(default_factory=list)
     contexts: list[Context] = field(default_factory=list)  # of each segment
     existing: dict[int, Existing] = field(default_factory=dict)  # by segment, if it `is_edited`
+    notes: dict[int, tuple[str, ...]] = field(default_factory=dict)  # to translators, by segment
+    # Segments whose translations a person wrote, approved or not. Add them before writing.
+    by_hand: set[int] = field(default_factory=set)
     # Texts that are not among the segments, counted by the reason that the summary gives.
     kept_texts: Counter[str] = field(default_factory=Counter)  # rightly: "already translated"
     skipped_texts: Counter[str] = field(default_factory=Counter)  # not handled: "in a drawing"
@@ -111,6 +114,7 @@ class Document:
         context: Context = NO_CONTEXT,
         with_last: bool = False,
         existing: Existing | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         """A segment that goes `with_last` is written only if that one is, as in a plural."""
         self._characters += len(segment)
@@ -119,6 +123,8 @@ class Document:
         check_count("segments", len(self.segments) + 1, limits.MAX_FILE_SEGMENTS)
         if existing:
             self.existing[len(self.segments)] = existing
+        if notes:
+            self.notes[len(self.segments)] = tuple(notes)
         self._groups.append(self._groups[-1] if with_last else len(self.segments))
         self.segments.append(segment)
         self.contexts.append(context)

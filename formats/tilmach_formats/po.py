@@ -113,6 +113,7 @@ def open_po(upload: Upload) -> Document:
         if not written:
             _forget_review(entry)
         drafts = set(written) if entry.is_fuzzy else set()
+        comment = entry.developer_comment if upload.is_edited else ""
         for form in forms if upload.is_edited else empty:
             source, context = _source(entry, form, rule)
             document.add(
@@ -123,6 +124,7 @@ def open_po(upload: Upload) -> Document:
                 context=context,
                 with_last=form in empty[1:],
                 existing=Existing(written[form], not entry.is_fuzzy) if form in written else None,
+                notes=[comment] if comment else [],
             )
     return document
 

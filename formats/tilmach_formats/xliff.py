@@ -145,7 +145,15 @@ def _mismatch(file: Element, upload: Upload) -> str:
 
 def _add(document: Document, segment: Segment, drafts: _Drafts, *, is_edited: bool) -> None:
     has_source = bool(segment.source_text.strip())
-    fill = partial(_fill, segment, drafts, is_edited)
+    index = len(document.segments)
+
+    def add(text: CodedText, existing: Existing | None = None) -> None:
+        def fill(translation: Translation) -> None:
+            _fill(segment, drafts, text, translation, by_hand=index in document.by_hand)
+
+        notes = segment.notes if is_edited else []
+        document.add(text.html, fill, context=segment.context, existing=existing, notes=notes)
+
     if has_subflow(segment.source):
         document.skipped_texts["inside an inline code"] += 1
     if reason := segment.why_locked():
@@ -156,8 +164,7 @@ def _add(document: Document, segment: Segment, drafts: _Drafts, *, is_edited: bo
             drafts[segment.unit].add(segment.source)
         if is_edited and has_source and (found := _with_target(segment)):
             text, target = found
-            existing = Existing(target, not is_draft)
-            document.add(text.html, partial(fill, text), context=segment.context, existing=existing)
+            add(text, Existing(target, not is_draft))
         elif segment.needs_translation:
             document.skipped_texts["needs translation, but has an old target"] += 1
         else:
@@ -165,7 +172,7 @@ def _add(document: Document, segment: Segment, drafts: _Drafts, *, is_edited: bo
     elif has_control(segment.source_text):
         document.skipped_texts[CONTROL_REASON] += 1
     elif (text := CodedText(segment.source, keeps_lines=segment.keeps_lines)).has_text:
-        document.add(text.html, partial(fill, text), context=segment.context)
+        add(text)
         if is_edited:  # it may be left empty
             drafts[segment.unit].add(segment.source)
     else:
@@ -187,12 +194,12 @@ def _with_target(segment: Segment) -> tuple[CodedText, str] | None:
 
 
 def _fill(
-    segment: Segment, drafts: _Drafts, is_edited: bool, text: CodedText, translation: Translation
+    segment: Segment, drafts: _Drafts, text: CodedText, translation: Translation, *, by_hand: bool
 ) -> None:
     unit, approved = segment.unit, translation.approved
     target, place = _target(segment)
     text.write(translation.text if approved else space_codes(text.html, translation.text), place)
-    segment.set_tool_status(approved=approved, by_hand=is_edited)
+    segment.set_tool_status(approved=approved, by_hand=by_hand)
     drafts[unit].discard(segment.source)
     if not segment.is_part:
         _forget_our_notes(unit)
@@ -202,12 +209,15 @@ def _fill(
         if not approved:
             unit.set("subState", "tilmach:needs-review")
     elif not approved:
-        drafts[unit].add(segment.source)
         target.set("state", "needs-review-translation")
-        target.set("state-qualifier", "mt-suggestion")
+        if not by_hand:
+            target.set("state-qualifier", "mt-suggestion")
+        elif not drafts[unit]:  # or the qualifier may be about another sentence of the unit
+            target.attrib.pop("state-qualifier", "")
+        drafts[unit].add(segment.source)
     elif not drafts[unit]:
         target.set("state", "translated")
-        if is_edited:
+        if by_hand:
             target.attrib.pop("state-qualifier", "")
         else:
             target.set("state-qualifier", "leveraged-tm")

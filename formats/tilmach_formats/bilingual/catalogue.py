@@ -53,6 +53,11 @@ class Entry:
         return [flag.strip() for line in lines for flag in line.split(",") if flag.strip()]
 
     @property
+    def developer_comment(self) -> str:
+        lines = (line[2:].strip() for line in self.comments if line.startswith("#."))
+        return "\n".join(lines).strip()
+
+    @property
     def is_fuzzy(self) -> bool:
         return any("fuzzy" in line for line in self.comments) and "fuzzy" in self.flags
 

@@ -81,6 +81,17 @@ class Segment:
             return utc_date(dates.get("modified_on") or dates.get("created_on"))
         return utc_date(self._attributes.get("lastchangedtimestamp"))
 
+    @property
+    def notes(self) -> list[str]:
+        """Its unit's notes, without ours. XLIFF 2 keeps them beside the unit's segments."""
+        path = "../{*}notes/{*}note" if local_name(self.unit) == "segment" else "{*}note"
+        texts = (
+            str(note.xpath("string()")).strip()
+            for note in self.unit.iterfind(path)
+            if ORIGIN not in (note.get("from"), note.get("category"))
+        )
+        return [text for text in texts if text]
+
     def why_locked(self) -> str:
         """Empty if a translation may be written."""
         if self._is_not_to_be_translated:
@@ -137,8 +148,8 @@ class Segment:
         """After a translation is written, so that Trados or memoQ shows where it came from."""
         if self.trados is not None:
             self.trados.set("conf", "Translated" if approved else "Draft")
-            origin = "interactive" if by_hand else "tm"
-            self.trados.set("origin", origin if approved else "mt")
+            automatic = "tm" if approved else "mt"
+            self.trados.set("origin", "interactive" if by_hand else automatic)
             self.trados.set("origin-system", ORIGIN)
         if _MEMOQ_STATUS in self.unit.attrib:
             status = "ManuallyConfirmed" if approved and by_hand else "PreTranslated"

@@ -6,12 +6,14 @@ from tilmach_common.rpc.warnings import kind_name, quality_of
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_formats.values import has_words
+from tilmach_gateway.memory.matching import Doubt
 from tilmach_gateway.workbench.problems import FAILED, problems_of
 from tilmach_gateway.workbench.rows import Header, Origin, Problem, Row, Target, Warning
 from tilmach_gateway.workbench.store import Documents
 from tilmach_gateway.workbench.tags import Tags
 
 _MOST_WARNINGS = 20  # of one row; nobody would read more
+_DOUBTS = {doubt.value: doubt.name.lower() for doubt in Doubt}  # by their messages
 
 
 def store_drafts(
@@ -48,9 +50,9 @@ def _draft(row: Row, translation: api.Translation, *, is_html: bool) -> Target:
     tags = Tags(row.source.raw, is_html=is_html)
     text = tags.shown(translation.text.strip())
     warnings = tuple(
-        Warning(kind_name(w), w.message, tags.place(w.start), tags.place(w.end), (w.start, w.end))
-        for w in translation.warnings[:_MOST_WARNINGS]
-        if w.kind != api.WARNING_KIND_MISSING_SERVICE
+        _warning(warning, tags)
+        for warning in translation.warnings[:_MOST_WARNINGS]
+        if warning.kind != api.WARNING_KIND_MISSING_SERVICE
     )
     # The machine has been checked for numbers and brackets already, and its warnings say where.
     problems = tuple(problem for problem in problems_of(row.source, text, tags) if problem.parts)
@@ -61,6 +63,17 @@ def _draft(row: Row, translation: api.Translation, *, is_html: bool) -> Target:
         warnings,
         problems,
         tuple(translation.missing_services),
+    )
+
+
+def _warning(warning: api.Warning, tags: Tags) -> Warning:
+    return Warning(
+        kind_name(warning),
+        warning.message,
+        tags.place(warning.start),
+        tags.place(warning.end),
+        raw_span=(warning.start, warning.end),
+        doubt=_DOUBTS.get(warning.message, ""),
     )
 
 

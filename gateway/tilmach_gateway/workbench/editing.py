@@ -9,7 +9,7 @@ from tilmach_common.errors import InvalidInputError
 from tilmach_gateway.memory.corrections import Corrections
 from tilmach_gateway.workbench.lessons import learn, unlearn
 from tilmach_gateway.workbench.problems import problems_of
-from tilmach_gateway.workbench.rows import FINISHED, UNTOUCHED, Header, Lesson, Origin, Row, Target
+from tilmach_gateway.workbench.rows import UNTOUCHED, Header, Origin, Row, Target
 from tilmach_gateway.workbench.store import Documents
 from tilmach_gateway.workbench.tags import Tags
 
@@ -39,17 +39,14 @@ def apply_edits(
     """Texts are stored first, so they are safe even if the corrections cannot be written."""
     stored, conflicts = _store_texts(documents, header, edits)
     refusals: dict[int, InvalidInputError] = {}
-    learnt: dict[int, tuple[Row, tuple[Lesson, ...]]] = {}
     for edit, row in stored:
         if edit.action == "confirm":
             try:
-                learnt[row.number] = row, learn(corrections, header, row)
+                _confirm(documents, corrections, header, row)
             except InvalidInputError as error:
                 refusals[row.number] = error
         elif edit.action == "unconfirm":
             _unconfirm(documents, corrections, header, row)
-    if learnt:
-        _confirm(documents, header, learnt)
     return Outcome(conflicts, refusals)
 
 
@@ -102,27 +99,23 @@ def _typed(header: Header, row: Row, edit: Edit) -> Target:
     )
 
 
-def _confirm(
-    documents: Documents, header: Header, learnt: dict[int, tuple[Row, tuple[Lesson, ...]]]
-) -> None:
+def _confirm(documents: Documents, corrections: Corrections, header: Header, row: Row) -> None:
+    lessons = learn(corrections, header, row, documents.repeats(header.id, row))
     with documents.changing(header.id) as change:
-        for number, now in change.rows(learnt).items():
-            row, lessons = learnt[number]
-            if now.target.edit != row.target.edit:  # it has been edited again meanwhile
-                change.write([(now, replace(now.target, lessons=lessons))])
-                continue
-            target = replace(now.target, origin=Origin.CONFIRMED, warnings=(), lessons=lessons)
-            repeat = Target(target.text, Origin.CORRECTION, 100.0, problems=target.problems)
-            repeats = [other for other in change.repeats(now) if other.target.origin in UNTOUCHED]
-            change.write([(now, target), *((other, repeat) for other in repeats)])
+        now = change.rows([row.number])[row.number]
+        if now.target.edit != row.target.edit:  # it has been edited again meanwhile
+            change.write([(now, replace(now.target, lessons=lessons))])
+            return
+        target = replace(now.target, origin=Origin.CONFIRMED, warnings=(), lessons=lessons)
+        repeat = Target(target.text, Origin.CORRECTION, 100.0, problems=target.problems)
+        repeats = [other for other in change.repeats(now) if other.target.origin in UNTOUCHED]
+        change.write([(now, target), *((other, repeat) for other in repeats)])
 
 
 def _unconfirm(documents: Documents, corrections: Corrections, header: Header, row: Row) -> None:
-    """The correction stays while a repeat that is still confirmed has the same translation."""
+    """The row keeps its lessons until they are taken back, so a failed attempt can be repeated."""
+    unlearn(corrections, header.scope, row.target.lessons, documents.repeats(header.id, row))
     with documents.changing(header.id) as change:
-        repeats = [other for other in change.repeats(row) if other.target.text == row.target.text]
-    if any(other.target.origin in FINISHED for other in repeats):
-        return
-    # The repeat that was confirmed first holds the lesson, and may have been unconfirmed first.
-    lessons = [lesson for each in (row, *repeats) for lesson in each.target.lessons]
-    unlearn(corrections, header.scope, lessons)
+        now = change.rows([row.number])[row.number]
+        if now.target.lessons == row.target.lessons and now.target.origin is not Origin.CONFIRMED:
+            change.write([(now, replace(now.target, lessons=()))])

@@ -1,6 +1,12 @@
-"""Stores a confirmed row as corrections, and takes them back when it is unconfirmed."""
+"""Stores a confirmed row as corrections, and takes them back when it is unconfirmed.
+
+Repeats of a row share one correction. Each one's lesson records what the memory had before any of
+them was confirmed, so they can be unconfirmed in any order.
+"""
 
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.memory import Entry
@@ -12,32 +18,55 @@ from tilmach_gateway.workbench.rows import Header, Lesson, Row
 from tilmach_gateway.workbench.tags import Tags
 
 
-def learn(corrections: Corrections, header: Header, row: Row) -> tuple[Lesson, ...]:
+def learn(
+    corrections: Corrections, header: Header, row: Row, repeats: Sequence[Row]
+) -> tuple[Lesson, ...]:
     """Raises InvalidInputError if the translation cannot be a correction."""
-    earlier = {lesson.id: lesson for lesson in row.target.lessons}
+    earlier = [*row.target.lessons, *_lessons_of(repeats)]
+    replaced = {(lesson.id, lesson.target): lesson.replaced for lesson in earlier}
     lessons, new = [], _entries(header, row)
     for entry in new:
-        old, own = corrections.get(entry.id), earlier.pop(entry.id, None)
-        if old and own and old.target == own.target:  # the row is confirmed again
-            lessons.append(Lesson(entry.id, entry.target, own.replaced))
-        elif not old or old.target != entry.target:
-            lessons.append(Lesson(entry.id, entry.target, old))
+        old = corrections.get(entry.id)
+        original = replaced.get((old.id, old.target), old) if old else None
+        lessons.append(Lesson(entry.id, entry.target, original))
     # What it taught before may have been cut into other sentences, or have had no tags.
-    unlearn(corrections, header.scope, list(earlier.values()))
+    ids = {entry.id for entry in new}
+    outdated = [lesson for lesson in row.target.lessons if lesson.id not in ids]
+    unlearn(corrections, header.scope, outdated, repeats)
     corrections.add(new)
     return tuple(lessons)
 
 
-def unlearn(corrections: Corrections, scope: Scope, lessons: Sequence[Lesson]) -> None:
-    """Brings back the corrections that they replaced. One that someone has changed since stays."""
+def unlearn(
+    corrections: Corrections, scope: Scope, lessons: Sequence[Lesson], repeats: Sequence[Row]
+) -> None:
+    """Each correction gives way to a confirmed repeat's, or else to the one that it replaced.
+
+    A correction that someone has changed since stays.
+    """
     for lesson in lessons:
         current = corrections.get(lesson.id)
         if not current or current.target != lesson.target:
             continue
-        if lesson.replaced:
+        remaining = [
+            other.target
+            for other in _lessons_of(repeats)
+            if other.id == lesson.id and other.replaced == lesson.replaced
+        ]
+        if lesson.target in remaining:
+            continue
+        if remaining:
+            corrections.add([new_correction(replace(current, target=remaining[-1]), scope)])
+        elif lesson.replaced:
             corrections.add([new_correction(lesson.replaced, scope)])
         else:
             corrections.withdraw(lesson.id)
+
+
+def _lessons_of(rows: Sequence[Row]) -> list[Lesson]:
+    """Those of the row that changed last come last."""
+    by_age = sorted(rows, key=lambda row: row.revision)
+    return [lesson for row in by_age for lesson in row.target.lessons]
 
 
 def _entries(header: Header, row: Row) -> list[Entry]:

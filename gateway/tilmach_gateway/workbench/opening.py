@@ -107,6 +107,7 @@ def _sides(document: Document, spans: Sequence[Sequence[Span]]) -> Iterator[tupl
                 context_key=context.key,
                 tags=tags.labels,
                 placeholders=placeholders_in(tags.without(text)),
+                notes=document.notes.get(index, ()),
             )
             done = end
             if existing := document.existing.get(index):

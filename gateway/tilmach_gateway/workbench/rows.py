@@ -24,6 +24,7 @@ class Origin(StrEnum):
 # The machine may replace these, and no others.
 UNTOUCHED = (Origin.NONE, Origin.MACHINE, Origin.MEMORY, Origin.CORRECTION)
 FINISHED = (Origin.FILE, Origin.CONFIRMED)
+BY_HAND = (Origin.EDITED, Origin.CONFIRMED)
 
 
 class Record(msgspec.Struct, omit_defaults=True, rename="camel"):
@@ -49,6 +50,7 @@ class Source(Record):
     context_key: str = ""
     tags: tuple[TagLabel, ...] = ()
     placeholders: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what the file tells its translator about it
 
 
 class Warning(Record):
@@ -59,6 +61,7 @@ class Warning(Record):
     start: int  # in its `text`, in code points
     end: int
     raw_span: tuple[int, int]
+    doubt: str = ""  # why a memory match is not approved, such as "context"
 
 
 class Problem(Record):
@@ -73,7 +76,7 @@ class Lesson(Record):
 
     id: str
     target: str
-    replaced: Entry | None
+    replaced: Entry | None  # from before this row or any of its repeats was confirmed
 
 
 class Target(Record):

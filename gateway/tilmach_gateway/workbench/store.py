@@ -30,6 +30,7 @@ _TABLES = (
 )
 _HEADERS = "SELECT header, finished, revision, changed FROM documents"
 _ROWS = "SELECT number, first_repeat, revision, source, target FROM document_rows"
+_REPEATS = f"{_ROWS} WHERE document = ? AND first_repeat = ? AND number != ?"
 
 _EncodedRow = tuple[int, int, int, bytes, bytes]  # the columns of _ROWS
 
@@ -70,9 +71,8 @@ class Change:
 
     def repeats(self, row: Row) -> list[Row]:
         """The other rows with the same source and context."""
-        query = f"{_ROWS} WHERE document = ? AND first_repeat = ? AND number != ?"
         values = [self._document, row.first_repeat, row.number]
-        return list(map(_row, self._transaction.execute(query, values)))
+        return list(map(_row, self._transaction.execute(_REPEATS, values)))
 
     def write(self, targets: Sequence[tuple[Row, Target]]) -> None:
         """Each row must be as this change last read it."""
@@ -162,6 +162,11 @@ class Documents:
     def some_rows(self, document: str, numbers: Iterable[int]) -> list[Row]:
         query = f"{_ROWS} WHERE document = ? AND number = ANY(?) ORDER BY number"
         return list(map(_row, self.database.select(query, [document, list(numbers)])))
+
+    def repeats(self, document: str, row: Row) -> list[Row]:
+        """The other rows with the same source and context."""
+        values = [document, row.first_repeat, row.number]
+        return list(map(_row, self.database.select(_REPEATS, values)))
 
     def file(self, document: str) -> bytes:
         query = "SELECT data FROM document_files WHERE document = ?"

@@ -10,7 +10,7 @@ from tilmach_common.v1 import translator_pb2 as api
 from tilmach_formats.document import Upload
 from tilmach_formats.registry import open_document
 from tilmach_formats.xml_files import xml_text
-from tilmach_gateway.workbench.rows import UNTOUCHED, Header, Origin, Row
+from tilmach_gateway.workbench.rows import BY_HAND, UNTOUCHED, Header, Origin, Row
 from tilmach_gateway.workbench.splitting import join
 from tilmach_gateway.workbench.tags import Tags
 
@@ -44,6 +44,8 @@ def write_file(header: Header, data: bytes, rows: Sequence[Row]) -> Output:
             refused += own
         else:
             translations[place], written[place] = _translation(header, own), own
+            if all(row.target.origin in BY_HAND for row in own):
+                document.by_hand.add(place)
     before = document.skipped_texts.copy()
     output = document.write_some(dict(sorted(translations.items())))
     refused += (row for place in document.unwritten for row in written[place])

@@ -136,6 +136,9 @@ def test_a_confirmed_row_reaches_a_similar_one_and_the_side_panel(open_document)
     field(page, 2).evaluate("area => area.setSelectionRange(0, 2)")
     page.keyboard.press("Control+k")
     expect(page.get_by_role("region", name="Concordance").locator("mark")).to_have_text("大夫")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("region", name="Concordance").locator("mark")).to_have_count(0)
+    expect(field(page, 2)).to_be_focused()
 
     row(page, 3).locator(".wb-source").select_text()
     row(page, 3).locator(".wb-source").press("Control+e")
@@ -156,6 +159,16 @@ def test_offers_that_begin_alike_are_shown_from_where_they_differ(open_document)
     expect(page.locator(".wb-offer")).to_have_text(["buys the books", "…bread", "sells books"])
     button(page, "…bread").click()
     expect(field(page, 1)).to_have_value("He buys the bread")
+
+
+def test_long_offers_can_be_read_on_a_phone(open_document):
+    page = open_document(FIRST, width=390)
+    offers = [f"{verb} the books at the market " * 3 for verb in ("buys", "sells", "reads")]
+    page.route("**/complete", lambda route: route.fulfill(json={"completions": offers}))
+    field(page, 1).fill("He ")
+    expect(page.locator(".wb-offer")).to_have_count(3)
+    widths = page.locator(".wb-offer").evaluate_all("all => all.map(one => one.offsetWidth)")
+    assert all(200 < width < 390 for width in widths)
 
 
 def test_nothing_fires_while_an_input_method_composes(open_document):
@@ -210,6 +223,54 @@ def test_a_lost_placeholder_stops_the_confirmation(open_document):
     page.keyboard.press("Control+Enter")
     expect(row(page, 1)).to_contain_text("Confirmed")
     expect(field(page, 1)).to_have_value("买花%s")
+
+
+def test_a_row_with_reordered_placeholders_says_so_and_keeps_the_focus(open_document):
+    page = open_document(f"%s %d {SECOND}\n{FIRST}")
+    field(page, 1).fill("%d 买花 %s")
+    page.keyboard.press("Control+Enter")
+    expect(row(page, 1).get_by_role("alert")).to_contain_text("order")
+    expect(row(page, 1).locator(".wb-problem")).to_have_text([re.compile(r"all: %1\$s %2\$d")])
+    expect(field(page, 1)).to_be_focused()
+    button(page, "Download").click()
+    expect(page.get_by_role("dialog").locator("p")).to_have_text([re.compile("placeholder: 1")])
+    button(page, "Cancel").click()
+    field(page, 1).fill("%2$d 买花 %1$s")
+    expect(button(page, "Insert tag")).to_be_hidden()
+    page.keyboard.press("Control+Enter")
+    expect(row(page, 1)).to_contain_text("Confirmed")
+    expect(field(page, 2)).to_be_focused()
+
+
+def test_the_download_tells_waiting_rows_from_empty_ones(open_document):
+    page = open_document("".join(f"{SECOND[:-1]} {number}\n" for number in range(2000)))
+    page.route("**/documents/translate", lambda route: route.abort())
+    field(page, 1).fill("")
+    button(page, "Download").click()
+    lines = [re.compile("has yet to translate"), re.compile(r"no translation: 1\.")]
+    expect(page.get_by_role("dialog").locator("p")).to_have_text(lines)
+
+
+def test_a_row_that_was_edited_after_its_confirmation_can_be_unconfirmed(open_document):
+    page = open_document(FIRST)
+    field(page, 1).fill("大夫买书。")
+    page.keyboard.press("Control+Enter")
+    matches = page.get_by_role("region", name="Near matches")
+    expect(matches).to_contain_text("大夫买书。")
+    for key in ("a", "Backspace", "Control+Shift+Enter"):
+        page.keyboard.press(key)
+    expect(button(page, "Unconfirm")).to_be_hidden()
+    page.get_by_role("tab", name="Corrections").click()
+    expect(page.get_by_text("This memory has no corrections")).to_be_visible()
+
+
+def test_a_row_shows_its_note_and_why_its_match_is_doubted(open_document):
+    message = f'msgid "{FIRST}"\nmsgstr ""\n'
+    page = open_document(f'{message}\n#. A <b>button\nmsgctxt "verb"\n{message}', "a.po")
+    expect(row(page, 2)).to_contain_text("Note: A <b>button")
+    field(page, 1).fill("大夫买书。")
+    page.keyboard.press("Control+Enter")
+    expect(row(page, 2)).to_contain_text("It was made for another context.")
 
 
 def test_edits_outlast_the_server_and_the_tab(open_document, open_page, services, address):

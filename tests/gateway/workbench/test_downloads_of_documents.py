@@ -8,6 +8,9 @@ import polib
 import pytest
 from lxml import etree
 
+from tilmach_common.v1.translator_pb2 import Translation
+from tilmach_gateway.workbench.drafting import store_drafts
+
 CATALOGUE = """msgid ""
 msgstr ""
 "Language: tr\\n"
@@ -93,9 +96,40 @@ def test_xliff_gets_its_codes_and_states(desk):
     assert dict(first.attrib) == dict(second.attrib) == {"state": "translated"}
     assert ("".join(second.itertext()), third.text, locked) == ("Onu kaydet", "Bitti", None)
     assert (lacking.get("state"), lacking[0].get("id")) == ("needs-review-translation", "8")
+    assert lacking.get("state-qualifier") is None
     assert half.get("state") != "translated"
     work.confirm(6, "İki.")
     assert targets()[-1].get("state") == "translated"
+
+
+def test_xliff_calls_only_the_machines_rows_its_suggestions(desk):
+    work = desk("a.xlf", XLIFF, target="tr")
+    store_drafts(work.documents, work.header, work.rows[:1], [Translation(text="Aç")])
+    work.confirm(2, "Onu kaydet")  # without its tags, and over an earlier suggestion
+    machine, person, *_ = etree.fromstring(work.output().data).iter("{*}target")
+    assert machine.get("state-qualifier") == "mt-suggestion"
+    assert dict(person.attrib) == {"state": "needs-review-translation"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.po", '# Tilmach: quality 9\n#. A verb\n#: a.c:1\nmsgid "Open"\nmsgstr ""\n'),
+        (
+            "a.xlf",
+            '<xliff version="1.2"><file><body><trans-unit id="1"><source>Open</source><note>A verb'
+            '</note><note from="Tilmach">quality 9</note></trans-unit></body></file></xliff>',
+        ),
+        (
+            "a.xlf",
+            '<xliff version="2.0"><file><unit id="1"><notes><note>A verb</note><note category='
+            '"Tilmach">quality 9</note></notes><segment><source>Open</source></segment></unit>'
+            "</file></xliff>",
+        ),
+    ],
+)
+def test_a_row_has_the_files_notes_but_not_ours(desk, name, content):
+    assert [row.source.notes for row in desk(name, content).rows] == [("A verb",)]
 
 
 def test_a_word_paragraph_is_put_together_again_even_if_a_tag_is_lost(desk):

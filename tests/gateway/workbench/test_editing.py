@@ -1,5 +1,7 @@
 """A document's rows in each kind of state, as people edit them and the machine drafts them."""
 
+from itertools import permutations
+
 import pytest
 
 from tilmach_common.errors import InvalidInputError, NotFoundError, UnavailableError
@@ -99,6 +101,53 @@ def test_unconfirming_takes_back_only_what_the_row_taught(work):
     work.edit(2, "保存%s。", "unconfirm")
     assert work.learnt() == {"Open it.": "旧。"}
     assert work.documents.headers("")[0].finished == 0
+
+
+@pytest.mark.parametrize("texts", ["甲乙丙", "甲乙甲", "甲甲乙"])
+def test_repeats_can_be_unconfirmed_in_any_order(desk, texts):
+    work = desk("a.txt", TEXT)
+    for order in permutations((1, 3, 4)):
+        confirmed = dict(zip((1, 3, 4), texts, strict=True))
+        for number, text in confirmed.items():
+            work.confirm(number, text)
+        for number in order:
+            assert work.learnt()["Open it."] in confirmed.values()
+            work.edit(number, confirmed.pop(number), "unconfirm")
+        assert work.learnt() == {}
+
+
+def test_repeats_that_were_confirmed_at_once_and_again_restore_the_earlier_correction(work):
+    work.corrections.add([new_correction(Entry("", "Open it.", "旧"), work.scope)])
+    work.send(Edit(1, "甲", "confirm", "a:1", ""), Edit(3, "乙", "confirm", "a:2", ""))
+    work.confirm(1, "丙")
+    work.edit(3, "乙", "unconfirm")
+    work.edit(1, "丙", "unconfirm")
+    assert work.learnt() == {"Open it.": "旧"}
+
+
+def test_a_correction_that_was_edited_elsewhere_outlasts_its_rows(work):
+    work.confirm(1, "甲")
+    work.corrections.add([new_correction(Entry("", "Open it.", "改"), work.scope)])
+    work.confirm(3, "乙")
+    work.edit(3, "乙", "unconfirm")
+    assert work.targets()[0] == ("甲", "confirmed")
+    work.edit(1, "甲", "unconfirm")
+    assert work.learnt() == {"Open it.": "改"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "problems"),
+    [
+        ("%d 次复制到文件夹 %s %s。", [("placeholder_order", ("%1$s", "%2$s", "%3$d"))]),
+        ("%3$d 次复制到文件夹 %s %s。", [("placeholder_order", ("%1$s", "%2$s", "%3$d"))]),
+        ("%3$d 次复制到文件夹 %2$s %1$s。", []),
+        ("%3$d 次复制 %1$s。", [("missing_placeholder", ("%s",))]),
+    ],
+)
+def test_placeholders_may_move_only_if_they_are_numbered(desk, typed, problems):
+    work = desk("a.txt", "%s dosyası %s klasörüne %d kez kopyalandı.", source="tr")
+    assert bool(work.confirm(1, typed).refusals) == bool(problems)
+    assert [(p.kind, p.parts) for p in work.rows[0].target.problems] == problems
 
 
 def test_the_text_is_safe_while_the_corrections_cannot_be_written(desk, tmp_path):

@@ -58,8 +58,10 @@ export class Cursor {
     return this.view.row;
   }
 
+  // A row that was edited after it was confirmed still has its correction.
   get canUnconfirm() {
-    return this.#session.isFinished(this.row);
+    const isBeingConfirmed = this.#session.outbox.edits.get(this.row.number)?.action === "confirm";
+    return this.#session.isFinished(this.row) || Boolean(this.row.target.lessons) || isBeingConfirmed;
   }
 
   // What was last selected in the row's source, and what is selected in its translation.
@@ -100,14 +102,14 @@ export class Cursor {
 
   async confirm() {
     const [{ view, row, field }, { outbox }] = [this, this.#session];
-    if (!field.value.trim()) {
+    if (!withoutTags(field.value, row.source.tags).trim()) {
       outbox.refusals.set(row.number, new Failure("empty_row"));
       return view.update();
     }
     if (!this.#session.isFinished(row)) outbox.add(row, field.value, "confirm");
     this.offers?.dismiss();
     // The next row is not kept waiting, unless the server is likely to refuse this one.
-    if (field.missing(row.source).some(({ tag }) => !tag)) await outbox.flush();
+    if (field.mayBeRefused(row.source)) await outbox.flush();
     if (this.view !== view || outbox.refusals.has(row.number) || outbox.edits.get(row.number)?.hasConflict) return undefined;
     const isOpen = (number) => !this.#session.isFinished(this.#session.row(number)) && outbox.edits.get(number)?.action !== "confirm";
     return this.goTo(this.#grid.after(row.number).find(isOpen) ?? this.#grid.numbers.find(isOpen));
@@ -174,7 +176,7 @@ export class Cursor {
     if (!view || view.field.isComposing) return;
     if (target === view.check) {
       this.#enter(view);
-      if (this.canUnconfirm) this.unconfirm();
+      if (this.#session.isFinished(view.row)) this.unconfirm();
       else this.confirm();
     } else if (target.closest(".wb-source")) {
       this.#enter(view);

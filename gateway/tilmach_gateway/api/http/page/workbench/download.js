@@ -26,9 +26,8 @@ export function question(parent, title, lines, answers) {
 async function isWanted(session, parent, showBroken) {
   const rows = session.rows.filter((row) => session.needsFixing(row));
   if (rows.length === 0) return true;
-  const conflicts = session.outbox.edits.size;
-  const empty = rows.filter((row) => !session.text(row).trim()).length;
-  const counts = { empty, conflicts, broken: rows.filter((row) => session.text(row).trim() && !session.outbox.edits.has(row.number)).length };
+  const counts = { waiting: 0, empty: 0, conflicts: 0, placeholders: 0, tags: 0 };
+  for (const fault of rows.flatMap((row) => session.faults(row))) counts[fault]++;
   const lines = Object.entries(counts).map(([name, count]) => count > 0 && html("p", {}, say(`workbench.download.${name}`, { count })));
   const canShow = rows.some((row) => session.origin(row) !== "none");
   const answers = [canShow && "workbench.download.show", "workbench.download.anyway", "workbench.cancel"].filter(Boolean);

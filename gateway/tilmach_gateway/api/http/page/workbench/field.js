@@ -5,6 +5,8 @@ import { html, inLanguage, show } from "../dom.js";
 import { marked, placeholdersIn, tagsIn } from "./marks.js";
 
 const LONGEST = 100_000;
+const NUMBERING = /(?<=%)\d+\$/g; // of %3$d
+const LIKE_PLACEHOLDER = /[%$][-+#'(.*@$\w]+|\{[^{}]*\}|\[X\d+X\]/g;
 
 export class Field {
   isComposing = false;
@@ -66,12 +68,18 @@ export class Field {
   // The source's tags and placeholders that the translation lacks, in the source's order.
   missing(source) {
     const wanted = [...tagsIn(source.text, this.#tags), ...placeholdersIn(source.text, source.placeholders)];
-    let rest = this.value;
+    let rest = source.text.match(NUMBERING) ? this.value : this.value.replace(NUMBERING, "");
     return wanted.sort((a, b) => a.start - b.start).filter(({ token }) => {
       const isThere = rest.includes(token);
       rest = rest.replace(token, " ");
       return !isThere;
     });
+  }
+
+  // Only the server can tell, but it takes placeholders that are the source's, in the source's order.
+  mayBeRefused(source) {
+    const placeholders = (text) => (text.match(LIKE_PLACEHOLDER) ?? []).join(" ");
+    return placeholders(this.value) !== placeholders(source.text) || this.missing(source).some(({ tag }) => !tag);
   }
 
   // With words selected, the first pair that is missing goes around them.

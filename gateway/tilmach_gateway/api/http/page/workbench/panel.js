@@ -43,7 +43,7 @@ export class Panel {
     const keepSelection = (event) => event.preventDefault();
     this.element = html(
       "details",
-      { class: "wb-panel", open: true, keydown: (event) => event.key === "Escape" && !isComposing(event) && this.#closeTermForm() },
+      { class: "wb-panel", open: true, keydown: (event) => event.key === "Escape" && !isComposing(event) && this.#escape(event.target) },
       html("summary", { "data-text": "workbench.aids" }),
       section("workbench.matches", this.#matchList),
       section("workbench.terms", this.#termList, button("workbench.do.addTerm", () => this.proposeTerm(hooks.selection()), { class: "quiet", mousedown: keepSelection }), this.#termForm),
@@ -81,6 +81,14 @@ export class Panel {
     this.#termForm.hidden = false;
     [this.#termFields[0].value, this.#termFields[1].value] = [source, target];
     this.#termFields[source ? 1 : 0].focus();
+  }
+
+  #escape(focused) {
+    if (focused === this.#query) {
+      this.#query.value = "";
+      this.#fetchHits();
+    }
+    this.#closeTermForm();
   }
 
   #closeTermForm() {

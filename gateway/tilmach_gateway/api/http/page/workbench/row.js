@@ -3,7 +3,7 @@
 import { differences } from "../differences.js";
 import { html, inLanguage, show } from "../dom.js";
 import { errorWords } from "../errors.js";
-import { number, say } from "../texts.js";
+import { hasText, number, say } from "../texts.js";
 import { missingLine, warningLine } from "../warnings.js";
 import { Field } from "./field.js";
 import { marked, occurrences, range } from "./marks.js";
@@ -15,7 +15,16 @@ const LONGEST_QUOTE = 40; // characters
 function shortWarning(warning, source) {
   const words = [...source].slice(warning.start, warning.end);
   const quote = words.length > LONGEST_QUOTE ? `${words.slice(0, LONGEST_QUOTE).join("")}…` : words.join("");
-  return warningLine({ ...warning, start: 0, end: quote.length }, quote);
+  const line = warningLine({ ...warning, start: 0, end: quote.length }, quote);
+  if (warning.kind !== "memory_match") return line;
+  const name = `workbench.doubt.${warning.doubt}`;
+  line.append(html("br"), hasText(name) ? say(name) : html("bdi", { lang: "en" }, warning.message));
+  return line;
+}
+
+function whyRefused(refusal, problems) {
+  if (refusal.reason !== "correction_placeholders") return errorWords(refusal);
+  return problems.some(({ kind }) => kind === "placeholder_order") ? say("workbench.needsOrder") : say("workbench.needsPlaceholders");
 }
 
 export class RowView {
@@ -40,12 +49,13 @@ export class RowView {
     this.field = new Field(header.target, row.source.tags, { "data-label": "workbench.translationOf", "aria-describedby": `${sourceId} ${remarksId}`, ...named });
     this.check = html("button", { type: "button", class: "wb-check", tabindex: -1, "data-label": "workbench.confirmRow", "data-title": "workbench.confirmRow", ...named }, "✓");
     const context = row.source.context && html("p", { class: "note" }, say("workbench.context", { name: row.source.context }));
+    const notes = (row.source.notes ?? []).map((text) => html("p", { class: "note wb-file-note" }, say("workbench.fileNote", { text })));
     const goesOn = session.row(row.number - 1)?.source.segment === row.source.segment;
     this.element = html(
       "div",
       { class: "wb-row", role: "row", "data-number": row.number, "data-goes-on": goesOn },
       html("div", { class: "wb-number", role: "rowheader" }, String(row.number)),
-      html("div", { class: "wb-side", role: "cell" }, this.source, context),
+      html("div", { class: "wb-side", role: "cell" }, this.source, context, notes),
       html("div", { class: "wb-side", role: "cell" }, this.field.element, this.slot, this.#remarks, this.below),
       html("div", { class: "wb-state", role: "cell" }, this.check, this.#origin),
     );
@@ -69,8 +79,7 @@ export class RowView {
     this.#ifChanged("source", [warnings, this.terms, searched], () => this.#showSource(warnings, searched));
     this.#ifChanged("origin", [origin, quality], () => this.#showOrigin(origin, quality));
     this.#ifChanged("remarks", [warnings, problems, missingServices, hasConflict && [row.target.text, text], refusal?.message], () => {
-      const why = refusal?.reason === "correction_placeholders" ? say("workbench.needsPlaceholders") : refusal && errorWords(refusal);
-      const refused = why && html("p", { class: "error", role: "alert" }, say("workbench.notConfirmed"), " ", why);
+      const refused = refusal && html("p", { class: "error", role: "alert" }, say("workbench.notConfirmed"), " ", whyRefused(refusal, problems));
       const warned = warnings.map((warning) => shortWarning(warning, row.source.text));
       show(this.#remarks, hasConflict && this.#conflict(text), refused, problems.map((each) => this.#problem(each)), warned, missingLine(missingServices));
     });

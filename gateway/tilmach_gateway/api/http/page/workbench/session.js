@@ -5,7 +5,10 @@ import { Outbox } from "./outbox.js";
 
 const UNTOUCHED = ["none", "machine", "memory", "correction"];
 const FINISHED = ["file", "confirmed"];
-const BREAKING = ["missing_tag", "misplaced_tag", "missing_placeholder", "new_placeholder"];
+const BREAKING = {
+  tags: ["missing_tag", "misplaced_tag"],
+  placeholders: ["missing_placeholder", "new_placeholder", "placeholder_order"],
+};
 
 export class Session {
   rows = [];
@@ -72,9 +75,16 @@ export class Session {
     return FINISHED.includes(this.origin(row));
   }
 
-  // Whether the downloaded file would be the worse for it. The file's own translations are not rewritten.
+  // Why the downloaded file would be the worse for it. The file's own translations are not rewritten.
+  faults(row) {
+    const origin = this.origin(row);
+    if (this.outbox.edits.get(row.number)?.hasConflict) return ["conflicts"];
+    if (!this.text(row).trim()) return [origin === "none" ? "waiting" : "empty"];
+    if (["file", "draft"].includes(origin)) return [];
+    return Object.keys(BREAKING).filter((fault) => row.target.problems?.some(({ kind }) => BREAKING[fault].includes(kind)));
+  }
+
   needsFixing(row) {
-    if (this.outbox.edits.get(row.number)?.hasConflict || !this.text(row).trim()) return true;
-    return !["file", "draft"].includes(this.origin(row)) && (row.target.problems ?? []).some(({ kind }) => BREAKING.includes(kind));
+    return this.faults(row).length > 0;
   }
 }
