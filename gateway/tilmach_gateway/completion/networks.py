@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from tilmach_common.errors import TilmachError, check_status
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.system import SEQ2SEQ
@@ -19,7 +21,9 @@ from tilmach_gateway.completion.search import Head, Step
 from tilmach_gateway.completion.symbols import Symbols
 from tilmach_gateway.translate.segment import Segment
 
-OF_ATTENTION, OF_LM = 0.5, 0.1  # shares of a choice's log probability
+_OF_ATTENTION, _OF_LM = 0.45, 0.1  # shares of a choice's log probability
+# An attention model's dev BLEU over the best system's, at which it gets no say, and its full say.
+_USELESS, _SOUND = 0.4, 0.85
 _MOST_STEPS, _SURE = 6, 0.95
 _LONGEST_PREFIX = 300  # tokens
 _PATIENCE_SECONDS = 0.5  # an offer that comes later is of no use
@@ -42,11 +46,19 @@ def judges_of(segment: Segment, manifest: Manifest, backends: Backends) -> list[
 
     judges = []
     for system in manifest.of_engine(SEQ2SEQ):
-        own = request(system.name, segment.decoder_input(system))
-        judges.append(Judge(system.service, backends.decoders[system.name], own, OF_ATTENTION))
-    if backends.lm and manifest.files(LM):
-        judges.append(Judge(LM, LanguageModelScorer(backends.lm), request(LM, None), OF_LM))
+        if weight := _OF_ATTENTION * _soundness(system.name, manifest):
+            own = request(system.name, segment.decoder_input(system))
+            judges.append(Judge(system.service, backends.decoders[system.name], own, weight))
+    if backends.lm and manifest.files(LM) and not judges:  # beside one, it adds nothing
+        judges.append(Judge(LM, LanguageModelScorer(backends.lm), request(LM, None), _OF_LM))
     return judges
+
+
+def _soundness(system: str, manifest: Manifest) -> float:
+    """From 0 to 1. A network whose training was cut short would make the choices worse."""
+    scores = manifest.training.get("dev_bleu", {})
+    best = max(scores.get(name, 0) for name in manifest.systems)
+    return float(np.interp(scores[system] / best, (_USELESS, _SOUND), (0, 1))) if best else 0.0
 
 
 async def judged(

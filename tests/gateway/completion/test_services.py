@@ -43,14 +43,16 @@ def backends(fixed_model):
     return embedded_backends(fixed_model)
 
 
-def type_in(model, backends, prefixes, *, options=None, **changed):
+def type_in(model, backends, prefixes, *, options=None, network_bleu=90, **changed):
     """Returns the last reply, and the decoders' calls."""
     calls = Counter()
     decoders = {
         name: Watched(decoder, calls, **changed.get(name, {}))
         for name, decoder in backends.decoders.items()
     }
-    pair = PairTranslator(Manifest.load(model), replace(backends, decoders=decoders), folder=model)
+    manifest = Manifest.load(model)
+    manifest.training["dev_bleu"]["seq2seq"] = network_bleu
+    pair = PairTranslator(manifest, replace(backends, decoders=decoders), folder=model)
 
     async def run():
         service = TranslatorService([pair])
@@ -96,6 +98,9 @@ def test_the_attention_model_can_change_an_open_choice(fixed_model, backends):
     usual, _ = type_in(fixed_model, backends, ["那"])
     judged, _ = type_in(fixed_model, backends, ["那"], seq2seq={"score_translations": contrary})
     assert judged.completions[0][0] != usual.completions[0][0]
+    poor = {"network_bleu": 5, "seq2seq": {"score_translations": contrary}}
+    unjudged, _ = type_in(fixed_model, backends, ["那"], **poor)
+    assert unjudged.completions[0][0] != judged.completions[0][0]
 
 
 def test_work_goes_on_for_the_next_caller_when_the_first_leaves():
