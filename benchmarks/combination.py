@@ -49,7 +49,9 @@ def vote(choice: VoteChoice, dev: VoteTrials, test: VoteTrials) -> Iterable[NBes
 
 def larger_lm(inputs: Inputs, path: Path) -> LanguageModel:
     more = filter(None, map(inputs.target.target_words, read_lines(path)))
-    text = TargetText.of([*(pair.target_words for pair in inputs.train), *more], inputs.target)
+    text = TargetText.of(
+        [*(pair.target_words for pair in inputs.train), *more], inputs.target.word_tokens
+    )
     return LanguageModel(text.vocabulary, text.language_model().open())
 
 

@@ -15,6 +15,7 @@ import tilmach
 from harness import print_table
 from tilmach.engines import trainers_for
 from tilmach_combiner import combiner
+from tilmach_common.model.system import PHRASE_BASED
 from tilmach_decoder.decoder import settings_folder
 from tilmach_formats.corpus import read_corpus
 from tilmach_training.evaluation.metrics import bleu_metric
@@ -71,9 +72,9 @@ def main() -> None:
 
 
 def retrain(model: BaseModel, inputs: Inputs, out: Path) -> None:
-    inputs = replace(inputs, granularities=model.granularities, vote=model.vote)
+    inputs = replace(inputs, systems=tuple(model.manifest.of_engine(PHRASE_BASED)), vote=model.vote)
     inputs = replace(inputs, has_own_dev=False)  # the old dev set must not weigh the new segments
-    tuned = map(settings_folder, model.granularities)
+    tuned = [settings_folder(system.name) for system in inputs.systems]
     with Workspace.open(out, None) as workspace:
         for part in (*tuned, combiner.SETTINGS_FOLDER, combiner.QUALITY_FOLDER):
             shutil.copytree(model.path / part, workspace.model / part)  # so their steps are done

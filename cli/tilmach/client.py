@@ -271,9 +271,10 @@ def load(
     """
     # A client of a server needs no service code.
     from tilmach.embedded import EmbeddedTransport, embedded_service
+    from tilmach_common.model.manifest import direction_for
 
     wanted = ModelRef(source_language=source, target_language=target)
-    service = embedded_service(Path(model), state)
+    service = embedded_service(direction_for(Path(model), source, target), state)
     return Translator(EmbeddedTransport(service), wanted, timeout, memory)
 
 

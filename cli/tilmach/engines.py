@@ -13,7 +13,15 @@ from typing import TYPE_CHECKING
 from tilmach_common.errors import ModelError
 from tilmach_common.evidence.hashed_views import view_names
 from tilmach_common.extras import require_extra
-from tilmach_common.model.system import CHAT, PHRASE_BASED, PRETRAINED, SEQ2SEQ, System
+from tilmach_common.model.system import (
+    CHARACTER,
+    CHAT,
+    MORPHEME,
+    PHRASE_BASED,
+    PRETRAINED,
+    SEQ2SEQ,
+    System,
+)
 from tilmach_gateway.backends.protocols import Decoder
 
 if TYPE_CHECKING:
@@ -36,16 +44,16 @@ class Engine:
 
 ENGINES = {
     PHRASE_BASED: Engine(
-        plan=lambda inputs: [
-            System(name, PHRASE_BASED, reads=name) for name in inputs.granularities
-        ],
+        plan=lambda inputs: list(inputs.systems),
         trainer="tilmach_training.steps.phrase_based:PhraseBasedVoter",
         service="tilmach_decoder.service:DecoderService",
         host="decoder-{system}",
     ),
     SEQ2SEQ: Engine(
         plan=lambda inputs: (
-            [System("seq2seq", SEQ2SEQ, reads="morpheme", can_score=True)] if inputs.seq2seq else []
+            [System("seq2seq", SEQ2SEQ, _finest_view(inputs), can_score=True)]
+            if inputs.seq2seq
+            else []
         ),
         trainer="tilmach_training.steps.attention_model:AttentionVoter",
         service="tilmach_seq2seq.service:Seq2seqService",
@@ -73,6 +81,10 @@ ENGINES = {
         extra="chat",
     ),
 }
+
+
+def _finest_view(inputs: "Inputs") -> str:
+    return CHARACTER if CHARACTER in inputs.granularities else MORPHEME
 
 
 def _aligned_view(inputs: "Inputs") -> str:

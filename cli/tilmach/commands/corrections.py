@@ -15,7 +15,7 @@ from tilmach.commands.options import MemoryName, ServerAddress, Source, State, T
 from tilmach_common import limits
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.manifest import Manifest, directions
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.tags import target_tags
 from tilmach_common.v1.common_pb2 import ModelRef
@@ -163,8 +163,10 @@ def _open(place: Place, *, may_be_new: bool = False) -> client.Translator:
     state = find_state(place.model, place.state) if place.model else named_state(place.state)
     store = Corrections(state) if may_be_new else _existing(state)
     if place.model:
-        manifest = Manifest.load(place.model)
-        pairs = [(manifest.source_language, tag) for tag in target_tags(manifest.target_language)]
+        manifests = map(Manifest.load, directions(place.model))
+        pairs = [
+            (m.source_language, tag) for m in manifests for tag in target_tags(m.target_language)
+        ]
     elif place.source and place.target:
         pairs = [(get_language(place.source).tag, get_language(place.target).tag)]
     else:

@@ -18,7 +18,7 @@ from tilmach.commands.options import (
 )
 from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.manifest import Manifest, direction_for
 from tilmach_common.model.system import SEQ2SEQ
 from tilmach_common.v1.common_pb2 import ModelRef
 
@@ -77,6 +77,7 @@ def evaluate(
         evaluation = score(outputs, references, served.target_language, ter)
         trust = assess(translations, [pair.source for pair in corpus.pairs], references)
     findings = None
+    model = model and direction_for(model, source, target)
     if model and (attention_models := Manifest.load(model).of_engine(SEQ2SEQ)):
         from tilmach_training.evaluation.error_analysis import analyse
 

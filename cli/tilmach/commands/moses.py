@@ -139,10 +139,10 @@ def export(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="A new or empty folder.")],
 ) -> None:
     """Write one system as files that Moses and Moses2 load."""
-    from tilmach_decoder.decoder import load_manifest
+    from tilmach_decoder.decoder import check_for_moses
     from tilmach_decoder.moses import conversion
 
-    load_manifest(model, system)
+    check_for_moses(model, system)
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InvalidInputError(f"{out} is not empty. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ import typer
 from tilmach import client
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
-from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.manifest import Manifest, direction_for
 from tilmach_common.text.tags import canonical_tag, target_tags
 from tilmach_common.v1.common_pb2 import ModelRef
 
@@ -70,7 +70,7 @@ def open_translator(
 def served_languages(model: Path | None, server: str | None, source: str, target: str) -> ModelRef:
     """Those that `open_translator` would translate between, without loading a model."""
     if model and not server:
-        languages = Manifest.load(model).ref
+        languages = Manifest.load(direction_for(model, source, target)).ref
         targets = target_tags(languages.target_language)
         wanted = (
             canonical_tag(source) or languages.source_language,

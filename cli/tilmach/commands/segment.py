@@ -7,6 +7,7 @@ from tilmach.commands.options import Encoding, InputFile, Model
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.system import MORPHEME, STEM, WORD
 from tilmach_common.model.vocabulary import source_key
 
 
@@ -14,17 +15,18 @@ def segment(
     model: Model,
     file: InputFile = None,
     granularity: Annotated[
-        str, typer.Option(metavar="NAME", help="word, stem, morpheme or subword.")
+        str, typer.Option(metavar="NAME", help="word, stem, morpheme, subword or character.")
     ] = "morpheme",
     encoding: Encoding = "",
 ) -> None:
     """Print the tokens that a decoder reads, a line for a line. Suffixes start with +."""
     from tilmach_decoder.moses.escapes import source_to_moses
     from tilmach_segmenter.segmenter import Segmenter
-    from tilmach_segmenter.views import GRANULARITIES, SUBWORD
+    from tilmach_segmenter.views import GRANULARITIES
 
     manifest = Manifest.load(model)
-    offered = [name for name in GRANULARITIES if name != SUBWORD or name in manifest.granularities]
+    usual = (WORD, STEM, MORPHEME, *manifest.granularities)
+    offered = [name for name in GRANULARITIES if name in usual]
     if granularity not in offered:
         raise InvalidInputError(f"unknown granularity; choose from {', '.join(offered)}")
     segmenter = Segmenter.of_model(model)

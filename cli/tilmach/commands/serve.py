@@ -13,7 +13,7 @@ from tilmach.serving.options import GatewayOptions, Links, ServiceOptions
 from tilmach.serving.standalone import run_service
 from tilmach.serving.supervisor import supervise
 from tilmach_common.errors import InvalidInputError, ModelError
-from tilmach_common.model.manifest import LM, Manifest
+from tilmach_common.model.manifest import LM, REVERSE, Manifest
 from tilmach_common.model.system import CHAT, PRETRAINED, SEQ2SEQ, System
 from tilmach_common.v1 import decoder_pb2, lm_pb2
 from tilmach_gateway.backends.protocols import COMBINER, SEGMENTER
@@ -108,7 +108,7 @@ def lm(
     options: ServiceOptions,
 ) -> None:
     """Run neural language models. The first is the default."""
-    models = {path.resolve().name: path for path in model}
+    models = {_name_of(path.resolve()): path for path in model}
     if len(models) < len(model):
         raise InvalidInputError("two models' folders have the same name")
     contract = lm_pb2.DESCRIPTOR.services_by_name["LanguageModel"]
@@ -128,6 +128,10 @@ def gateway(
     from tilmach.serving.gateway import serve_gateway
 
     serve_gateway(model, links, options, supervised=supervised)
+
+
+def _name_of(model: Path) -> str:
+    return f"{model.parent.name}/{REVERSE}" if model.name == REVERSE else model.name
 
 
 def _run_engine(model: Path, engine: str, lack: str, options: ServiceOptions) -> None:

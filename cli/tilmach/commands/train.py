@@ -9,7 +9,7 @@ from tilmach_combiner.settings import AlignerName, Vote
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.extras import require_extra
-from tilmach_common.model.manifest import LM
+from tilmach_common.model.manifest import LM, REVERSE
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_lm.settings import Arch, LmOptions
 from tilmach_pretrained.settings import ChatSettings, PretrainedOptions
@@ -38,6 +38,13 @@ def train(
         list[Path] | None,
         typer.Option(metavar="TSV", help="Words or sentences with their morphs; once or more."),
     ] = None,
+    target_morphology: Annotated[
+        list[Path] | None, typer.Option(metavar="TSV", help="The same for the target language.")
+    ] = None,
+    both_ways: Annotated[
+        bool,
+        typer.Option("--both-ways", help="Also train the other direction, in the same folder."),
+    ] = False,
     dictionary: Annotated[
         list[Path] | None,
         typer.Option(
@@ -129,13 +136,19 @@ def train(
         if not (pretrained or chat_server):
             raise InvalidInputError("give --train, or else --pretrained or --chat-server")
         learning = dev, morphology, monolingual, lm, seq2seq, pretrained_minutes, granularity
-        if any(learning) or dictionary or options != VoteOptions():
+        if (
+            any(learning)
+            or dictionary
+            or target_morphology
+            or both_ways
+            or options != VoteOptions()
+        ):
             raise InvalidInputError(
                 "without --train there is nothing to learn or tune, so give only --pretrained, "
                 "--chat-server and --chat-model"
             )
     if base:
-        if morphology or granularity or options != VoteOptions():
+        if morphology or target_morphology or granularity or options != VoteOptions():
             raise InvalidInputError(
                 "--from keeps that model's morphology, granularities and vote; leave them out"
             )
@@ -146,14 +159,9 @@ def train(
     with resumable():
         check_replaceable(out)
         files = train or (), dev, morphology or (), monolingual
-        inputs = read_inputs(
-            source, target, *files, granularity or (), options, encoding, dictionary or ()
-        )
-        if old:
-            old.check_corpus(inputs.train, inputs.dev)
-            inputs = replace(inputs, base=old, granularities=old.granularities, vote=old.vote)
-            if not old.knows_held_out_pairs:  # new parts must fit the tables that are kept
-                inputs = replace(inputs, held_out=[])
+        more = dictionary or (), target_morphology or (), old
+        inputs = read_inputs(source, target, *files, granularity or (), options, encoding, *more)
+        inputs = replace(inputs, both_ways=both_ways or inputs.inherits(REVERSE))
         if lm:
             inputs = replace(inputs, lm=LmOptions(lm, lm_minutes, lm_epochs))
         if seq2seq:
@@ -163,5 +171,5 @@ def train(
             inputs = replace(inputs, pretrained=PretrainedOptions(pretrained, pretrained_minutes))
         if chat_server and chat_model:
             inputs = replace(inputs, chat=ChatSettings(chat_server, chat_model))
-        train_model(inputs, trainers_for(inputs), out)
+        train_model(inputs, trainers_for, out)
     say(f"The model is in {out}")

@@ -19,7 +19,7 @@ from tilmach.serving.snapshots import Snapshots
 from tilmach.serving.standalone import announce
 from tilmach_common.console import say
 from tilmach_common.errors import ModelError, TilmachError, UnavailableError
-from tilmach_common.model.manifest import LM
+from tilmach_common.model.manifest import LM, Manifest, directions
 from tilmach_gateway.backends.protocols import GATEWAY
 
 _POLL_SECONDS = 1.0
@@ -49,6 +49,10 @@ def supervise(models: Sequence[Path], lms: Sequence[Path], options: GatewayOptio
         asyncio.run(_Supervisor(models, lms, options, snapshots).run())
 
 
+def _pairs_of(models: Sequence[Path]) -> list[str]:
+    return list(load_manifests([each for model in models for each in directions(model)]))
+
+
 class _Supervisor:
     def __init__(
         self,
@@ -57,7 +61,7 @@ class _Supervisor:
         options: GatewayOptions,
         snapshots: Snapshots,
     ) -> None:
-        self._options, self._pairs = options, list(load_manifests(models))
+        self._options, self._pairs = options, _pairs_of(models)
         glossaries = by_pair("--glossary", options.glossary or (), self._pairs)
         glossary_files = [Path(name) for names in glossaries.values() for name in names]
         self._models = [ModelFolder(path, snapshots, glossary_files) for path in models]
@@ -117,8 +121,9 @@ class _Supervisor:
         """Returns when the gateway has no more use for the old services."""
         old, versions = self._served[folder].manifest, {**self._served, folder: new}
         if folder in self._models:
-            if new.manifest.pair != old.pair:
-                raise ModelError(f"the new one translates {new.manifest.pair}, not {old.pair}")
+            now, before = (" and ".join(_pairs_of([v.folder])) for v in (new, self._served[folder]))
+            if now != before:
+                raise ModelError(f"the new one translates {now}, not {before}")
             self._open_state(folder)  # takes in any corrections that came with it
         async with asyncio.timeout(_LOADING_SECONDS):
             await self._start(self._services(versions))
@@ -160,13 +165,15 @@ class _Supervisor:
     def _services(self, versions: Versions) -> list[_Service]:
         services, scorers = [], []
         for version in (versions[folder] for folder in self._models):
-            prefix = f"{version.manifest.pair}/" if len(self._models) > 1 else ""
-            for name, (words, link) in own_services(version.folder, version.manifest).items():
-                services.append(_Service(prefix + name, tuple(words), link))
-            if version.manifest.files(LM):
-                scorers.append(version)
-        if scorers := scorers + [versions[folder] for folder in self._lms]:
-            named = (f"--model={version.folder}" for version in scorers)
+            for model in directions(version.folder):
+                manifest = Manifest.load(model)
+                prefix = f"{manifest.pair}/" if len(self._pairs) > 1 else ""
+                for name, (words, link) in own_services(model, manifest).items():
+                    services.append(_Service(prefix + name, tuple(words), link))
+                if manifest.files(LM):
+                    scorers.append(model)
+        if scorers := scorers + [versions[folder].folder for folder in self._lms]:
+            named = (f"--model={model}" for model in scorers)
             services.append(_Service(LM, (LM, *named), "--lm="))
         return services
 
@@ -175,7 +182,12 @@ class _Supervisor:
         for service in self._services(versions):
             option, _, start = service.link.removeprefix("--").partition("=")
             links.setdefault(option, []).append(start + self._children[service].addresses["grpc"])
-        return Lineup([str(versions[each].folder) for each in self._models], self._states, links)
+        states = {
+            str(model): state
+            for folder, state in zip(self._models, self._states, strict=True)
+            for model in directions(versions[folder].folder)
+        }
+        return Lineup(list(states), list(states.values()), links)
 
     def _open_state(self, folder: ModelFolder) -> str:
         """Corrections belong to the name that the operator gave, and never to a copy."""

@@ -4,19 +4,20 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from tilmach_common.model.system import CHARACTER, MORPHEME, STEM, WORD
 from tilmach_common.model.vocabulary import table_key
 from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.segmenter_pb2 import View
 
 HashedViews = list[list[int]]
 
-_FINEST = "morpheme"
+_FINEST = (MORPHEME, CHARACTER)
 
 
 def view_names(granularities: Iterable[str]) -> list[str]:
     """Words, stems and the aligned view, as the native code expects, and then a model's others."""
     granularities = list(granularities)
-    first = ["word", "stem", _FINEST if _FINEST in granularities else "stem"]
+    first = [WORD, STEM, next((name for name in _FINEST if name in granularities), STEM)]
     return first + [name for name in granularities if name not in first]
 
 

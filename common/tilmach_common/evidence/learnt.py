@@ -7,6 +7,8 @@ from functools import cached_property
 import msgspec
 
 import tilmach_native as native
+from tilmach_common.codec.case_hints import CaseHints, Hint
+from tilmach_common.codec.target_codec import TargetCodec
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.function_names import FunctionNames, function_names
 from tilmach_common.evidence.hashed_views import HashedViews, hashed_views
@@ -28,6 +30,7 @@ class AnalysedPair(msgspec.Struct, array_like=True):
     links: list[int]  # a position in the aligned view and one in the target, in turn
     new_words: list[NewWord]  # that the model has not seen
     function_names: dict[str, str] = {}
+    case_hints: list[Hint] = []
 
 
 class LearntExamples:
@@ -38,8 +41,9 @@ class LearntExamples:
         self.examples = native.Examples(len(trained.view_names))
         self.new_words = NewWords(source)
         self.function_names = FunctionNames()
+        self.case_hints = CaseHints()
         # Each one's index, and what must be taken back when it is removed.
-        self._pairs: dict[Hashable, tuple[int, list[NewWord], dict[str, str]]] = {}
+        self._pairs: dict[Hashable, tuple[int, list[NewWord], dict[str, str], list[Hint]]] = {}
         self._edits: dict[int, int] = {}  # the number of each edit, by its example's index
         self._counted = 0  # the aligner has the links of the examples before this one
         self._removed: set[int] = set()  # since then
@@ -65,13 +69,17 @@ class LearntExamples:
         lengths = [len(self._target.word_tokens(word)) for word in words]
         links = self._aligner().align(hashed, self._numbered(target), lengths)
         new_words = [NewWord(token.text, token.negates) for token in tokens if token.is_learnt]
-        return AnalysedPair(hashed, target, links, new_words, functions)
+        hints = []
+        if isinstance(codec := self._target, TargetCodec):
+            hints = codec.hints_in([word.surface for word in codec.written_words(translation)])
+        return AnalysedPair(hashed, target, links, new_words, functions, hints)
 
     def add(self, name: Hashable, pair: AnalysedPair, *, is_edited: bool) -> None:
         """Replaces the pair that had this name. One that is not edited came in a batch."""
         self.remove(name)
         index = self.examples.add(pair.views, self._numbered(pair.target), pair.links)
-        self._pairs[name] = index, pair.new_words, pair.function_names
+        self._pairs[name] = index, pair.new_words, pair.function_names, pair.case_hints
+        self.case_hints.add(pair.case_hints)
         self.function_names.add(name, pair.function_names)
         self.new_words.add(pair.new_words)
         if is_edited:
@@ -79,7 +87,8 @@ class LearntExamples:
 
     def remove(self, name: Hashable) -> None:
         if name in self._pairs:
-            index, new_words, functions = self._pairs.pop(name)
+            index, new_words, functions, hints = self._pairs.pop(name)
+            self.case_hints.add(hints, -1)
             self.function_names.remove(name, functions)
             self.examples.remove(index)
             self.new_words.remove(new_words)

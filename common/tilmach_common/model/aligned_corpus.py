@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tilmach_common.model.storage import map_arrays, write_arrays
 from tilmach_common.model.vocabulary import Ids, Sentences
@@ -22,6 +22,18 @@ class Alignment:
     def of(cls, pairs: Iterable[Iterable[tuple[int, int]]]) -> "Alignment":
         flat = Sentences.of([position for link in links for position in link] for links in pairs)
         return cls(flat.words.reshape(-1, 2), flat.offsets // 2)
+
+    @classmethod
+    def of_positions(
+        cls, source: Sentences, target: Sentences, sources: ArrayLike, targets: ArrayLike
+    ) -> "Alignment":
+        """From the links' ends in the whole corpus, in any order and with repeats."""
+        keys = np.unique(np.asarray(sources, np.int64) << 32 | np.asarray(targets, np.int64))
+        ends = np.column_stack(np.divmod(keys, 1 << 32))
+        offsets = np.searchsorted(ends[:, 0], source.offsets)
+        starts = np.column_stack((source.offsets[:-1], target.offsets[:-1]))
+        links = ends - np.repeat(starts, np.diff(offsets), axis=0)
+        return cls(links.astype(np.uint32), offsets.astype(np.uint32))
 
     @classmethod
     def load(cls, folder: Path) -> "Alignment":

@@ -11,12 +11,13 @@ from tilmach_common.errors import ModelError, UnknownLanguageError
 from tilmach_common.model.storage import read_json, write_json
 from tilmach_common.model.system import System
 from tilmach_common.model.upgrade import FORMAT_VERSION, upgrade
-from tilmach_common.text.tags import canonical_tag
+from tilmach_common.text.tags import canonical_tag, target_tags
 from tilmach_common.v1.common_pb2 import ModelRef
 
 MANIFEST_NAME = "manifest.json"
 COMBINED = "combined"  # the name of the vote, wherever a system is named
 LM = "lm"  # the optional neural language model: its folder, its service and its feature
+REVERSE = "reverse"  # the folder of the model of the other direction, within one that has both
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Manifest:
     training: dict[str, Any] = field(default_factory=dict)  # settings and dev scores, for people
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 by relative path
     model_id: str = ""
+    both_ways: bool = False  # whether it is one of two directions that share their corrections
 
     @classmethod
     def load(cls, model: Path, *parts: str) -> "Manifest":
@@ -114,6 +116,20 @@ class Manifest:
                 )
         if wanted.model_id and wanted.model_id != self.model_id:
             raise ModelError(f"the call is for another model; this one is {self.model_id}")
+
+
+def directions(model: Path) -> list[Path]:
+    """The model, and the one inside it if it was trained both ways."""
+    return [model, model / REVERSE] if Manifest.load(model).files(REVERSE) else [model]
+
+
+def direction_for(model: Path, source: str, target: str) -> Path:
+    """The model itself, unless either language is given and is that of its other direction."""
+    manifest = Manifest.load(model)
+    is_reversed = canonical_tag(source) in target_tags(manifest.target_language) or (
+        canonical_tag(target) in target_tags(manifest.source_language)
+    )
+    return directions(model)[-1] if is_reversed else model
 
 
 def _read(model: Path) -> Manifest:

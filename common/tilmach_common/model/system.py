@@ -6,6 +6,8 @@ from tilmach_common.errors import ModelError
 
 # The engines.
 PHRASE_BASED, SEQ2SEQ, PRETRAINED, CHAT = "phrase-based", "seq2seq", "pretrained", "chat"
+# The granularities. A system writes words, morphemes or subwords, and the vote is on words.
+WORD, STEM, MORPHEME, SUBWORD, CHARACTER = "word", "stem", "morpheme", "subword", "character"
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class System:
     reads: str  # the granularity of its input
     can_score: bool = False  # whether it can score other systems' translations
     rank: int = 0  # by dev BLEU, from 0; the best system answers when the vote cannot
+    writes: str = WORD  # the granularity of its search; it joins pieces before it answers
 
     @property
     def is_outside(self) -> bool:

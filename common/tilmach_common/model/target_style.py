@@ -33,6 +33,7 @@ class TargetStyle:
     quotes: str = _STYLES[0]
     full_width: bool = False  # whether its parentheses are
     words: Collection[str] = ()  # folded
+    unwritten: str = ""  # the source's quotation marks that its translations do without
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, counts: NDArray[np.number], language: Language) -> Self:
@@ -71,10 +72,11 @@ class TargetStyle:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(*read_typed(folder / _FILE, tuple[str, bool, frozenset[str]]))
+        return cls(*read_typed(folder / _FILE, tuple[str, bool, frozenset[str], str]))
 
     def save(self, folder: Path) -> None:
-        write_json(folder / _FILE, (self.quotes, self.full_width, sorted(self.words)), indent=0)
+        fields = self.quotes, self.full_width, sorted(self.words), self.unwritten
+        write_json(folder / _FILE, fields, indent=0)
 
     def paired(self, mark: str, *, opens: bool, depth: int) -> str:
         """One end of a pair, inside `depth` pairs of quotation marks."""
@@ -86,4 +88,4 @@ class TargetStyle:
         """A mark whose partner, if it has one, is on another line."""
         if mark in BRACKET_MARKS or mark.isascii():
             return mark
-        return self.paired(mark, opens=mark not in CLOSING_MARKS, depth=0)
+        return self.quotes[mark in CLOSING_MARKS]

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilmach_common.errors import ModelError
 from tilmach_common.model.storage import read_json, write_json
+from tilmach_common.text.scripts import script_of
 from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, AtomClass, SourceToken
 
 Ids = NDArray[np.uint32]
@@ -33,6 +34,11 @@ def class_token(atom_class: AtomClass.ValueType) -> str:
 def table_key(token: SourceToken) -> str:
     """A source token's entry in a table that training builds, where an atom is its class."""
     return " " + class_token(token.atom_class) if token.atom_class else source_key(token)
+
+
+def free_key(key: str) -> str:
+    """A Chinese character means the same at any place in a word, so tables know it as a word."""
+    return " " + key[1:] if key[:1] == "+" and script_of(key) == "CJK" else key
 
 
 def offsets_of(lengths: ArrayLike) -> Ids:
@@ -111,7 +117,7 @@ class Vocabulary:
 
     def source_id(self, token: SourceToken) -> int:
         """Backs off from an unknown token to its fallback, and from an atom's class to its text."""
-        index = self.id(table_key(token))
+        index = self.id(key := table_key(token)) or self.id(free_key(key))
         if index == UNKNOWN and token.atom_class:
             return self.id(source_key(token))
         if index == UNKNOWN and token.fallback:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.text.language import Language
-from tilmach_common.text.writing import text_of
+from tilmach_common.text.writing import is_gap, text_of
 from tilmach_common.v1.combiner_pb2 import CombinedSentence
 from tilmach_common.v1.common_pb2 import ConfusionNetwork, Hypothesis, NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence
@@ -50,7 +50,8 @@ def hypothesis_words(nbest: NBestList, rank: int = 0) -> list[str]:
 
 
 def all_words(nbest: NBestList) -> list[list[str]]:
-    words = [token.text for token in nbest.tokens]
+    """Without the marks that are not written, of zones or of gaps."""
+    words = ["" if is_gap(token.text) else token.text for token in nbest.tokens]
     return [[words[i] for i in hypothesis.tokens if words[i]] for hypothesis in nbest.hypotheses]
 
 

@@ -9,14 +9,22 @@ from tilmach_common.text.codes import find_codes
 from tilmach_common.text.language import Language
 from tilmach_common.text.words import Word
 from tilmach_common.text.writing import MARKED_SUFFIX
-from tilmach_common.v1.common_pb2 import ATOM_CLASS_CODE, ATOM_CLASS_NUMBER, SourceToken
+from tilmach_common.v1.common_pb2 import (
+    ATOM_CLASS_CODE,
+    ATOM_CLASS_NUMBER,
+    TOKEN_KIND_PROTECTED,
+    TOKEN_KIND_SUFFIX,
+    SourceToken,
+)
 
 Atom = TypeVar("Atom", Word, SourceToken)
 
 _RUNS_ON = regex.compile(r"[\p{Latin}\d]")
 
 
-def target_words(text: str, atoms: Sequence[Atom], language: Language) -> Iterator[str | Atom]:
+def target_words(
+    text: str, atoms: Sequence[Atom], language: Language, *, as_written: bool = False
+) -> Iterator[str | Atom]:
     """A translation's words, among which each atom that it copies is that atom."""
     found: list[tuple[int, Atom]] = []
     taken = [False] * len(text)
@@ -28,16 +36,28 @@ def target_words(text: str, atoms: Sequence[Atom], language: Language) -> Iterat
         if start is not None:
             taken[start : start + size] = [True] * size
             found.append((start, atom))
+    words: list[Word] = []
+    copies: dict[int, Atom] = {}  # by their places among the words
     done = 0
     for start, atom in sorted(found, key=lambda place: place[0]):
-        yield from language.target_words(text[done:start])
-        yield atom
-        done = start + len(atom.surface)
+        words += _words_between(text, done, start, language)
+        copies[len(words)], done = atom, start + len(atom.surface)
+        words.append(Word(TOKEN_KIND_PROTECTED, atom.surface, start, done))
         suffix = MARKED_SUFFIX.match(text, done) if language.spaced else None
         if suffix and not any(taken[done : suffix.end()]):
-            yield suffix[0]
+            words.append(Word(TOKEN_KIND_SUFFIX, suffix[0], *suffix.span()))
             done = suffix.end()
-    yield from language.target_words(text[done:])
+    words += _words_between(text, done, len(text), language)
+    for place, mark in enumerate(language.spacing_marks(text, words)):
+        if mark:
+            yield mark
+        word = words[place].surface
+        yield copies.get(place) or (word if as_written else language.true_form(word))
+
+
+def _words_between(text: str, start: int, end: int, language: Language) -> Iterator[Word]:
+    for word in language.written_words(text[start:end]):
+        yield word._replace(start=start + word.start, end=start + word.end)
 
 
 def with_atoms_restored(text: str, atoms: Sequence[Atom]) -> str:

@@ -30,7 +30,7 @@ _MOST_SUFFIXES = 4  # that hyphens attach to one word
 class Language:
     """Splits a language's text into words and tokens, and joins tokens into text."""
 
-    scripts: ClassVar[tuple[str, ...]] = ()  # those it is written in; empty if not known
+    scripts: tuple[str, ...] = ()  # those it is written in; empty if not known
     spaced: ClassVar[bool] = True  # whether spaces separate its words
 
     _word_pattern = rf"{LETTER}+(?:['’\u200c]{LETTER}+)*|[{_UNSPACED}]"
@@ -90,7 +90,14 @@ class Language:
         return {}
 
     def target_words(self, text: str) -> list[str]:
-        """Splits a translation into words, with their case."""
+        """Splits a translation into the words that a model knows it by."""
+        words = self.written_words(text)
+        marks = self.spacing_marks(text, words)
+        forms = (self.true_form(word.surface) for word in words)
+        return [each for pair in zip(marks, forms, strict=True) for each in pair if each]
+
+    def written_words(self, text: str) -> list[Word]:
+        """A translation's words, with their case and their offsets."""
         words: list[Word] = []
         for word in self._scan(text):
             if self.spaced and word.kind == TOKEN_KIND_WORD and _after_hyphen(words, word):
@@ -99,7 +106,19 @@ class Language:
                 words.append(host._replace(surface=surface, end=word.end))
             else:
                 words.append(word)
-        return [word.surface for word in words]
+        return words
+
+    def true_form(self, word: str) -> str:
+        """A target word without the capitals that a model puts back by itself."""
+        return word
+
+    def spacing_marks(self, text: str, words: Sequence[Word]) -> list[str]:
+        """For each word, the token that must precede it for `join` to give the text, or ""."""
+        return [""] * len(words)
+
+    def spaced_like(self, mark: str, bracket: str) -> str:
+        """What `join` should take a quotation mark for, which is placed as the bracket is."""
+        return bracket
 
     def word_tokens(self, word: str) -> Sequence[str]:
         """The units in which models write a target word. `join` puts them together again."""

@@ -1,6 +1,6 @@
 """Uyghur: presentation forms, tatweel, and its three alphabets, and vowel weakening."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 from umsc import UgMultiScriptConverter
@@ -17,6 +17,7 @@ _BEFORE_NFKC = str.maketrans(
 )
 # A line in Latin letters has Latin punctuation, and a model should know both as one.
 _PUNCTUATION = {",": "،", ";": "؛", "?": "؟"}
+_STRAY_SPACE = regex.compile(" (?=[،؛؟»›])|(?<=[«‹]) ")
 _NAME_WITH_SUFFIX = regex.compile(r"([\p{Latin}\d]+)(\p{Arabic}+)")
 # Endings of number, possession, case and order.
 _ENDINGS = (
@@ -49,6 +50,9 @@ class Uyghur(Language):
 
     def fold(self, surface: str) -> str:
         return _PUNCTUATION.get(surface) or surface.lower()
+
+    def join(self, tokens: Sequence[str]) -> str:
+        return _STRAY_SPACE.sub("", super().join(tokens))
 
     def transliterate(self, word: str, script: str) -> str | None:
         source, target = _UMSC_NAMES.get(script_of(word)), _UMSC_NAMES.get(script)

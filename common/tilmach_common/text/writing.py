@@ -19,6 +19,9 @@ Span = tuple[int, int]
 
 MARKED_SUFFIX = regex.compile(r"['’:]\p{Ll}+|(?:-\p{L}+)+")  # as in PDF'yi, CNN-д and PDF-Datei
 
+# Starts a token that gives an unusual gap between two others: none, or the spaces that follow it.
+GAP = "⸱"
+
 _MARKS = (QUOTE_MARKS | BRACKET_MARKS) - APOSTROPHES
 _CLOSERS = BRACKETS | QUOTES
 _STOPS = frozenset(".,:;!?")
@@ -28,10 +31,16 @@ _BEFORE_SPEECH = ("：", ":")
 def write(tokens: Sequence[TargetToken], language: Language) -> tuple[str, list[Span]]:
     """Returns the text, and each token's span in it, which is empty if the token is not written."""
     texts, owed = _with_added_marks_paired(tokens)
-    shown = [place for place, text in enumerate(texts) if text]
+    asked: dict[int, str] = {}  # the spacing marks, by how many tokens are written before them
+    shown: list[int] = []
+    for place, text in enumerate(texts):
+        if is_gap(text) and not tokens[place].origin and language.spaced:
+            asked[len(shown)], texts[place] = text, ""
+        elif text:
+            shown.append(place)
     stand_ins = [texts[place] for place in shown]
     if language.spaced:
-        stand_ins = [_stand_in(tokens[place]) for place in shown]
+        stand_ins = [_stand_in(tokens[place], language) for place in shown]
         for index, place in enumerate(shown):
             if tokens[place].origin and not tokens[place].zone and texts[place] == '"':
                 before, after = stand_ins[index - 1 : index], stand_ins[index + 1 : index + 2]
@@ -39,16 +48,28 @@ def write(tokens: Sequence[TargetToken], language: Language) -> tuple[str, list[
                 stand_ins[index] = ")" if closes else "("
     joined, cursor = language.join(stand_ins), 0
     text, spans = "", [(0, 0)] * len(tokens)
-    written = dict(zip(shown, stand_ins, strict=True))
+    indexes = {place: index for index, place in enumerate(shown)}
     for place in range(len(tokens)):
-        if place in written:
+        if place in indexes:
+            index = indexes[place]
             spaced = joined.startswith(" ", cursor)
-            cursor += spaced + len(written[place])
-            if spaced and not _is_attached(text, tokens[place]):
-                text += " "
+            cursor += spaced + len(stand_ins[index])
+            spaced = spaced and not _is_attached(text, tokens[place])
+            text += gap_between(text, texts[place], " " * spaced, asked.get(index, ""))
         spans[place] = len(text), len(text) + len(texts[place])
         text += texts[place]
     return text + owed, spans
+
+
+def is_gap(token: str) -> bool:
+    return token.rstrip() == GAP
+
+
+def gap_between(text: str, token: str, usual: str, mark: str) -> str:
+    """A mark that has strayed does not make two words, or two numbers, into one."""
+    edges = text[-1:] + token[0]
+    would_merge = mark == GAP and (edges.isalpha() or edges.isdigit())
+    return mark.removeprefix(GAP) if mark and text and not would_merge else usual
 
 
 def text_of(tokens: Sequence[TargetToken], language: Language) -> str:
@@ -71,11 +92,11 @@ def _is_attached(before: str, token: TargetToken) -> bool:
     return bool(MARKED_SUFFIX.fullmatch(token.text))
 
 
-def _stand_in(token: TargetToken) -> str:
+def _stand_in(token: TargetToken, language: Language) -> str:
     """What the language's rules for spaces should take a token for."""
     text = token.text
     if token.zone:
-        return "(" if token.zone > 0 else ")"
+        return language.spaced_like(text, "(" if token.zone > 0 else ")")
     if token.origin and text in _MARKS - {'"'}:
         return ")" if text in CLOSING_MARKS else "("
     # A forced stop is part of a term or a date, such as "30. Mai". Other forced marks are symbols.

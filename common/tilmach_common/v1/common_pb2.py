@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tilmach/v1/common.proto\x12\ntilmach.v1\"N\n\x08ModelRef\x12\x17\n\x0fsource_language\x18\x01 \x01(\t\x12\x17\n\x0ftarget_language\x18\x02 \x01(\t\x12\x10\n\x08model_id\x18\x03 \x01(\t\"?\n\x06Status\x12$\n\x04\x63ode\x18\x01 \x01(\x0e\x32\x16.tilmach.v1.StatusCode\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xa2\x03\n\x0bSourceToken\x12\x0c\n\x04text\x18\x01 \x01(\t\x12#\n\x04kind\x18\x02 \x01(\x0e\x32\x15.tilmach.v1.TokenKind\x12\x12\n\nword_index\x18\x03 \x01(\r\x12\r\n\x05start\x18\x04 \x01(\r\x12\x0b\n\x03\x65nd\x18\x05 \x01(\r\x12\x0f\n\x07surface\x18\x06 \x01(\t\x12\x15\n\rends_sentence\x18\x07 \x01(\x08\x12\x10\n\x08\x66\x61llback\x18\x08 \x01(\t\x12)\n\natom_class\x18\t \x01(\x0e\x32\x15.tilmach.v1.AtomClass\x12\x0e\n\x06target\x18\n \x01(\t\x12$\n\x07pairing\x18\x0b \x01(\x0e\x32\x13.tilmach.v1.Pairing\x12\x12\n\nimportance\x18\x0c \x01(\x02\x12\x11\n\tfertility\x18\r \x01(\x02\x12\x0f\n\x07negates\x18\x0e \x01(\x08\x12\x0f\n\x07unknown\x18\x0f \x01(\x08\x12\x11\n\tis_learnt\x18\x10 \x01(\x08\x12!\n\x06senses\x18\x11 \x03(\x0b\x32\x11.tilmach.v1.Sense\x12\x16\n\x0eis_transcribed\x18\x12 \x01(\x08\"\x92\x01\n\x05Sense\x12\x15\n\rtarget_tokens\x18\x01 \x03(\t\x12\x15\n\rfurther_words\x18\x02 \x01(\r\x12\x14\n\x0cstem_letters\x18\x03 \x01(\r\x12\x14\n\x0c\x64ictionaries\x18\x04 \x03(\r\x12\r\n\x05share\x18\x05 \x01(\x02\x12\x0e\n\x06rarity\x18\x06 \x01(\x02\x12\x10\n\x08is_guess\x18\x07 \x01(\x08\"\xc8\x01\n\x0bTargetToken\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x14\n\x0csource_words\x18\x02 \x03(\r\x12\"\n\x06origin\x18\x03 \x01(\x0e\x32\x12.tilmach.v1.Origin\x12\x17\n\nconfidence\x18\x04 \x01(\x02H\x00\x88\x01\x01\x12\x0c\n\x04zone\x18\x05 \x01(\x11\x12)\n\natom_class\x18\x06 \x01(\x0e\x32\x15.tilmach.v1.AtomClass\x12\x10\n\x08stand_in\x18\x07 \x03(\tB\r\n\x0b_confidence\"d\n\nHypothesis\x12\x0e\n\x06tokens\x18\x01 \x03(\r\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x03(\x02\x12\r\n\x05score\x18\x03 \x01(\x02\x12\x11\n\tattention\x18\x04 \x03(\x02\x12\x12\n\nunfinished\x18\x05 \x01(\x08\"\x87\x01\n\tNBestList\x12\x0e\n\x06system\x18\x01 \x01(\t\x12\x15\n\rfeature_names\x18\x02 \x03(\t\x12\'\n\x06tokens\x18\x03 \x03(\x0b\x32\x17.tilmach.v1.TargetToken\x12*\n\nhypotheses\x18\x04 \x03(\x0b\x32\x16.tilmach.v1.Hypothesis\"L\n\x10\x43onfusionNetwork\x12\x17\n\x0f\x62\x61\x63kbone_system\x18\x01 \x01(\t\x12\x1f\n\x05slots\x18\x02 \x03(\x0b\x32\x10.tilmach.v1.Slot\"5\n\x04Slot\x12\x1d\n\x04\x61rcs\x18\x01 \x03(\x0b\x32\x0f.tilmach.v1.Arc\x12\x0e\n\x06\x63hosen\x18\x02 \x01(\r\"l\n\x03\x41rc\x12\x0c\n\x04text\x18\x01 \x01(\t\x12)\n\x05votes\x18\x02 \x03(\x0b\x32\x1a.tilmach.v1.Arc.VotesEntry\x1a,\n\nVotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"?\n\x06Notice\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.tilmach.v1.NoticeKind\x12\x0f\n\x07message\x18\x02 \x01(\t*e\n\nStatusCode\x12\x1b\n\x17STATUS_CODE_UNSPECIFIED\x10\x00\x12 \n\x1cSTATUS_CODE_INVALID_ARGUMENT\x10\x03\x12\x18\n\x14STATUS_CODE_INTERNAL\x10\r*\x84\x01\n\tAtomClass\x12\x1a\n\x16\x41TOM_CLASS_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41TOM_CLASS_NUMBER\x10\x01\x12\x1a\n\x16\x41TOM_CLASS_PLACEHOLDER\x10\x02\x12\x13\n\x0f\x41TOM_CLASS_CODE\x10\x03\x12\x13\n\x0f\x41TOM_CLASS_NAME\x10\x04*I\n\x07Pairing\x12\x17\n\x13PAIRING_UNSPECIFIED\x10\x00\x12\x11\n\rPAIRING_OPENS\x10\x01\x12\x12\n\x0ePAIRING_CLOSES\x10\x02*\x89\x01\n\tTokenKind\x12\x1a\n\x16TOKEN_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_KIND_WORD\x10\x01\x12\x15\n\x11TOKEN_KIND_SUFFIX\x10\x02\x12\x1a\n\x16TOKEN_KIND_PUNCTUATION\x10\x03\x12\x18\n\x14TOKEN_KIND_PROTECTED\x10\x04*F\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_COPIED\x10\x01\x12\x11\n\rORIGIN_FORCED\x10\x02*\x8c\x01\n\nNoticeKind\x12\x1b\n\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12 \n\x1cNOTICE_KIND_SCRIPT_CONVERTED\x10\x01\x12\x1e\n\x1aNOTICE_KIND_SCRIPT_UNKNOWN\x10\x02\x12\x1f\n\x1bNOTICE_KIND_TARGET_LANGUAGE\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tilmach/v1/common.proto\x12\ntilmach.v1\"N\n\x08ModelRef\x12\x17\n\x0fsource_language\x18\x01 \x01(\t\x12\x17\n\x0ftarget_language\x18\x02 \x01(\t\x12\x10\n\x08model_id\x18\x03 \x01(\t\"?\n\x06Status\x12$\n\x04\x63ode\x18\x01 \x01(\x0e\x32\x16.tilmach.v1.StatusCode\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xa2\x03\n\x0bSourceToken\x12\x0c\n\x04text\x18\x01 \x01(\t\x12#\n\x04kind\x18\x02 \x01(\x0e\x32\x15.tilmach.v1.TokenKind\x12\x12\n\nword_index\x18\x03 \x01(\r\x12\r\n\x05start\x18\x04 \x01(\r\x12\x0b\n\x03\x65nd\x18\x05 \x01(\r\x12\x0f\n\x07surface\x18\x06 \x01(\t\x12\x15\n\rends_sentence\x18\x07 \x01(\x08\x12\x10\n\x08\x66\x61llback\x18\x08 \x01(\t\x12)\n\natom_class\x18\t \x01(\x0e\x32\x15.tilmach.v1.AtomClass\x12\x0e\n\x06target\x18\n \x01(\t\x12$\n\x07pairing\x18\x0b \x01(\x0e\x32\x13.tilmach.v1.Pairing\x12\x12\n\nimportance\x18\x0c \x01(\x02\x12\x11\n\tfertility\x18\r \x01(\x02\x12\x0f\n\x07negates\x18\x0e \x01(\x08\x12\x0f\n\x07unknown\x18\x0f \x01(\x08\x12\x11\n\tis_learnt\x18\x10 \x01(\x08\x12!\n\x06senses\x18\x11 \x03(\x0b\x32\x11.tilmach.v1.Sense\x12\x16\n\x0eis_transcribed\x18\x12 \x01(\x08\"\x92\x01\n\x05Sense\x12\x15\n\rtarget_tokens\x18\x01 \x03(\t\x12\x15\n\rfurther_words\x18\x02 \x01(\r\x12\x14\n\x0cstem_letters\x18\x03 \x01(\r\x12\x14\n\x0c\x64ictionaries\x18\x04 \x03(\r\x12\r\n\x05share\x18\x05 \x01(\x02\x12\x0e\n\x06rarity\x18\x06 \x01(\x02\x12\x10\n\x08is_guess\x18\x07 \x01(\x08\"\xd7\x01\n\x0bTargetToken\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x14\n\x0csource_words\x18\x02 \x03(\r\x12\"\n\x06origin\x18\x03 \x01(\x0e\x32\x12.tilmach.v1.Origin\x12\x17\n\nconfidence\x18\x04 \x01(\x02H\x00\x88\x01\x01\x12\x0c\n\x04zone\x18\x05 \x01(\x11\x12)\n\natom_class\x18\x06 \x01(\x0e\x32\x15.tilmach.v1.AtomClass\x12\x10\n\x08stand_in\x18\x07 \x03(\t\x12\r\n\x05\x63\x61sed\x18\x08 \x01(\tB\r\n\x0b_confidence\"d\n\nHypothesis\x12\x0e\n\x06tokens\x18\x01 \x03(\r\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x03(\x02\x12\r\n\x05score\x18\x03 \x01(\x02\x12\x11\n\tattention\x18\x04 \x03(\x02\x12\x12\n\nunfinished\x18\x05 \x01(\x08\"\x87\x01\n\tNBestList\x12\x0e\n\x06system\x18\x01 \x01(\t\x12\x15\n\rfeature_names\x18\x02 \x03(\t\x12\'\n\x06tokens\x18\x03 \x03(\x0b\x32\x17.tilmach.v1.TargetToken\x12*\n\nhypotheses\x18\x04 \x03(\x0b\x32\x16.tilmach.v1.Hypothesis\"L\n\x10\x43onfusionNetwork\x12\x17\n\x0f\x62\x61\x63kbone_system\x18\x01 \x01(\t\x12\x1f\n\x05slots\x18\x02 \x03(\x0b\x32\x10.tilmach.v1.Slot\"5\n\x04Slot\x12\x1d\n\x04\x61rcs\x18\x01 \x03(\x0b\x32\x0f.tilmach.v1.Arc\x12\x0e\n\x06\x63hosen\x18\x02 \x01(\r\"l\n\x03\x41rc\x12\x0c\n\x04text\x18\x01 \x01(\t\x12)\n\x05votes\x18\x02 \x03(\x0b\x32\x1a.tilmach.v1.Arc.VotesEntry\x1a,\n\nVotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"?\n\x06Notice\x12$\n\x04kind\x18\x01 \x01(\x0e\x32\x16.tilmach.v1.NoticeKind\x12\x0f\n\x07message\x18\x02 \x01(\t*e\n\nStatusCode\x12\x1b\n\x17STATUS_CODE_UNSPECIFIED\x10\x00\x12 \n\x1cSTATUS_CODE_INVALID_ARGUMENT\x10\x03\x12\x18\n\x14STATUS_CODE_INTERNAL\x10\r*\x84\x01\n\tAtomClass\x12\x1a\n\x16\x41TOM_CLASS_UNSPECIFIED\x10\x00\x12\x15\n\x11\x41TOM_CLASS_NUMBER\x10\x01\x12\x1a\n\x16\x41TOM_CLASS_PLACEHOLDER\x10\x02\x12\x13\n\x0f\x41TOM_CLASS_CODE\x10\x03\x12\x13\n\x0f\x41TOM_CLASS_NAME\x10\x04*I\n\x07Pairing\x12\x17\n\x13PAIRING_UNSPECIFIED\x10\x00\x12\x11\n\rPAIRING_OPENS\x10\x01\x12\x12\n\x0ePAIRING_CLOSES\x10\x02*\x89\x01\n\tTokenKind\x12\x1a\n\x16TOKEN_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fTOKEN_KIND_WORD\x10\x01\x12\x15\n\x11TOKEN_KIND_SUFFIX\x10\x02\x12\x1a\n\x16TOKEN_KIND_PUNCTUATION\x10\x03\x12\x18\n\x14TOKEN_KIND_PROTECTED\x10\x04*F\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_COPIED\x10\x01\x12\x11\n\rORIGIN_FORCED\x10\x02*\x8c\x01\n\nNoticeKind\x12\x1b\n\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12 \n\x1cNOTICE_KIND_SCRIPT_CONVERTED\x10\x01\x12\x1e\n\x1aNOTICE_KIND_SCRIPT_UNKNOWN\x10\x02\x12\x1f\n\x1bNOTICE_KIND_TARGET_LANGUAGE\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,18 +33,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ARC_VOTESENTRY']._loaded_options = None
   _globals['_ARC_VOTESENTRY']._serialized_options = b'8\001'
-  _globals['_STATUSCODE']._serialized_start=1505
-  _globals['_STATUSCODE']._serialized_end=1606
-  _globals['_ATOMCLASS']._serialized_start=1609
-  _globals['_ATOMCLASS']._serialized_end=1741
-  _globals['_PAIRING']._serialized_start=1743
-  _globals['_PAIRING']._serialized_end=1816
-  _globals['_TOKENKIND']._serialized_start=1819
-  _globals['_TOKENKIND']._serialized_end=1956
-  _globals['_ORIGIN']._serialized_start=1958
-  _globals['_ORIGIN']._serialized_end=2028
-  _globals['_NOTICEKIND']._serialized_start=2031
-  _globals['_NOTICEKIND']._serialized_end=2171
+  _globals['_STATUSCODE']._serialized_start=1520
+  _globals['_STATUSCODE']._serialized_end=1621
+  _globals['_ATOMCLASS']._serialized_start=1624
+  _globals['_ATOMCLASS']._serialized_end=1756
+  _globals['_PAIRING']._serialized_start=1758
+  _globals['_PAIRING']._serialized_end=1831
+  _globals['_TOKENKIND']._serialized_start=1834
+  _globals['_TOKENKIND']._serialized_end=1971
+  _globals['_ORIGIN']._serialized_start=1973
+  _globals['_ORIGIN']._serialized_end=2043
+  _globals['_NOTICEKIND']._serialized_start=2046
+  _globals['_NOTICEKIND']._serialized_end=2186
   _globals['_MODELREF']._serialized_start=39
   _globals['_MODELREF']._serialized_end=117
   _globals['_STATUS']._serialized_start=119
@@ -54,19 +54,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SENSE']._serialized_start=606
   _globals['_SENSE']._serialized_end=752
   _globals['_TARGETTOKEN']._serialized_start=755
-  _globals['_TARGETTOKEN']._serialized_end=955
-  _globals['_HYPOTHESIS']._serialized_start=957
-  _globals['_HYPOTHESIS']._serialized_end=1057
-  _globals['_NBESTLIST']._serialized_start=1060
-  _globals['_NBESTLIST']._serialized_end=1195
-  _globals['_CONFUSIONNETWORK']._serialized_start=1197
-  _globals['_CONFUSIONNETWORK']._serialized_end=1273
-  _globals['_SLOT']._serialized_start=1275
-  _globals['_SLOT']._serialized_end=1328
-  _globals['_ARC']._serialized_start=1330
-  _globals['_ARC']._serialized_end=1438
-  _globals['_ARC_VOTESENTRY']._serialized_start=1394
-  _globals['_ARC_VOTESENTRY']._serialized_end=1438
-  _globals['_NOTICE']._serialized_start=1440
-  _globals['_NOTICE']._serialized_end=1503
+  _globals['_TARGETTOKEN']._serialized_end=970
+  _globals['_HYPOTHESIS']._serialized_start=972
+  _globals['_HYPOTHESIS']._serialized_end=1072
+  _globals['_NBESTLIST']._serialized_start=1075
+  _globals['_NBESTLIST']._serialized_end=1210
+  _globals['_CONFUSIONNETWORK']._serialized_start=1212
+  _globals['_CONFUSIONNETWORK']._serialized_end=1288
+  _globals['_SLOT']._serialized_start=1290
+  _globals['_SLOT']._serialized_end=1343
+  _globals['_ARC']._serialized_start=1345
+  _globals['_ARC']._serialized_end=1453
+  _globals['_ARC_VOTESENTRY']._serialized_start=1409
+  _globals['_ARC_VOTESENTRY']._serialized_end=1453
+  _globals['_NOTICE']._serialized_start=1455
+  _globals['_NOTICE']._serialized_end=1518
 # @@protoc_insertion_point(module_scope)

@@ -408,8 +408,11 @@ class TargetToken(_message.Message):
     ZONE_FIELD_NUMBER: _builtins.int
     ATOM_CLASS_FIELD_NUMBER: _builtins.int
     STAND_IN_FIELD_NUMBER: _builtins.int
+    CASED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """The token as it will be written."""
+    """The token. Before the gateway writes it, it may lack its capitals, or be "⸱" with the spaces,
+    if any, that stand between its neighbours against the language's usual spacing.
+    """
     origin: Global___Origin.ValueType
     """How it came to be in the translation."""
     confidence: _builtins.float
@@ -418,6 +421,8 @@ class TargetToken(_message.Message):
     """N if it opens the sentence's Nth zone, from 1, and -N if it closes it. Its text may be empty."""
     atom_class: Global___AtomClass.ValueType
     """The class of the atom that it copies, by which a language model knows it."""
+    cased: _builtins.str
+    """From an outside voter: the word with its capitals, if `text` has it in lower case."""
     @_builtins.property
     def source_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The `word_index` of each source word that it translates, ascending. Empty if unaligned."""
@@ -436,10 +441,11 @@ class TargetToken(_message.Message):
         zone: _builtins.int = ...,
         atom_class: Global___AtomClass.ValueType = ...,
         stand_in: _abc.Iterable[_builtins.str] | None = ...,
+        cased: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "atom_class", b"atom_class", "confidence", b"confidence", "origin", b"origin", "source_words", b"source_words", "stand_in", b"stand_in", "text", b"text", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "atom_class", b"atom_class", "cased", b"cased", "confidence", b"confidence", "origin", b"origin", "source_words", b"source_words", "stand_in", b"stand_in", "text", b"text", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015

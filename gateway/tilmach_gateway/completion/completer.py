@@ -12,16 +12,15 @@ import regex
 
 import tilmach_native as native
 from tilmach_common import limits
+from tilmach_common.codec.spacing import Spacing
 from tilmach_common.errors import DeadlineError, TilmachError, check_status
-from tilmach_common.model.system import PHRASE_BASED
 from tilmach_common.text.context import Context
 from tilmach_common.text.inline_tags import strip_tags
-from tilmach_common.text.spacing import Spacing
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.decoder_pb2 import ListOptionsRequest, ListOptionsResponse
 from tilmach_gateway.backends.fan_out import attempt, attempt_all
 from tilmach_gateway.completion.draft import Draft
-from tilmach_gateway.completion.guides import guides_of
+from tilmach_gateway.completion.guides import guides_of, lists_phrases
 from tilmach_gateway.completion.networks import Judge, judged, judges_of
 from tilmach_gateway.completion.prediction import Predictor
 from tilmach_gateway.completion.search import Head, PrefixSearch
@@ -178,7 +177,9 @@ class Completer:
     ) -> _Segment:
         """A person's translation of several segments is completed from itself alone."""
         manifest, decoders = self._pair.manifest, self._pair.backends.decoders
-        systems = manifest.of_engine(PHRASE_BASED) if len(stretch.segments) == 1 else []
+        systems = filter(
+            lists_phrases, manifest.systems.values() if len(stretch.segments) == 1 else ()
+        )
         inputs = {system.name: stretch.segments[0].decoder_input(system) for system in systems}
 
         async def ask(name: str) -> ListOptionsResponse:

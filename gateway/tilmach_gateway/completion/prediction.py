@@ -42,7 +42,7 @@ class Predictor:
         self, target: TargetModel, systems: Sequence[Options], guides: Sequence[Guide]
     ) -> None:
         """The best system comes first, and so does the translation that is shown."""
-        self.symbols = symbols = Symbols(target, systems)
+        self.symbols = symbols = Symbols(target, systems, guides[0].text)
         translations = [symbols.of_translation(guide.text) for guide in guides]
         self.shown = translations[0]
         total = len(systems) + sum(guide.weight for guide in guides)

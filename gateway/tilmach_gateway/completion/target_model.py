@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import tilmach_native as native
+from tilmach_common.codec.spacing import Spacing
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import Entry
 from tilmach_common.model.vocabulary import RESERVED, Vocabulary
@@ -16,7 +17,7 @@ from tilmach_common.ngram.language_model import SHARED_FOLDER, LanguageModel
 from tilmach_common.text.language import Language
 from tilmach_common.text.paired_marks import APOSTROPHES, QUOTES
 from tilmach_common.text.restrictions import restriction_of
-from tilmach_common.text.spacing import Spacing
+from tilmach_common.text.writing import GAP
 
 _SPACING_SAMPLE = 3_000  # entries of the memory
 _MOST_WORDS = 200  # that are offered for half a word
@@ -31,7 +32,7 @@ class TargetModel:
         self.language, self.lm = language, _load_lm(model)
         self.successors = self.lm.automaton.best_successors()
         step = 1 + len(entries) // _SPACING_SAMPLE
-        self.spacing = Spacing(language, (e.target for e in entries[::step] if not e.is_html))
+        self.spacing = Spacing.of(language, (e.target for e in entries[::step] if not e.is_html))
         words = self.lm.vocabulary.tokens
         ids = range(RESERVED, RESERVED + len(words))
         self._frequency = [0.0] * RESERVED + [s for s, _ in self.lm.automaton.advance(0, ids)]
@@ -53,7 +54,7 @@ class TargetModel:
 
     def _is_free(self, word: str) -> bool:
         """Whether it may be offered with no support in the source, as a number may not."""
-        return not word.startswith(" ") and not restriction_of(word, self.language.scripts)
+        return not word.startswith((" ", GAP)) and not restriction_of(word, self.language.scripts)
 
 
 def _load_lm(model: Path | None) -> LanguageModel:

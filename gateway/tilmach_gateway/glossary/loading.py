@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import tilmach_native as native
 from tilmach_common import limits
-from tilmach_common.model.manifest import Manifest
 from tilmach_common.text.inflection.lemmatiser import Lemmatiser
-from tilmach_common.text.languages import get_language
+from tilmach_common.text.language import Language
 from tilmach_common.v1.translator_pb2 import Term
 from tilmach_gateway.glossary.kept import KeptIndexes
 from tilmach_gateway.glossary.matching import Glossary
@@ -23,13 +22,13 @@ class GlossaryLoader:
 
     def __init__(
         self,
-        manifest: Manifest,
+        source: Language,
+        target: Language,
         corpus: Iterable[str],
         file: GlossaryFile | None,
         corrections: Corrections | None,
     ) -> None:
-        self._source = get_language(manifest.source_language)
-        self._target = get_language(manifest.target_language)
+        self._source, self._target = source, target
         self._corpus, self._learning = corpus, threading.Lock()
         self._lemmatiser: Lemmatiser | None = None
         self._watcher = GlossaryWatcher(file, self._source.tag) if file else None

@@ -21,7 +21,7 @@ CORRECTIONS = "corrections"  # its name in health checks and replies
 State = str | os.PathLike[str]  # a folder, or a postgresql:// URL
 
 _COLUMNS = ", ".join(schema.COLUMNS)
-_IN_SCOPES = "memory = ? AND source_language = ? AND target_language = ANY(?)"
+_IN_SCOPES = "memory = ? AND source_language = ANY(?) AND target_language = ANY(?)"
 _LAST_DECISIONS = (
     "SELECT id, max(changed) FROM (SELECT id, changed FROM corrections WHERE id = ANY(?) "
     "UNION ALL SELECT id, changed FROM withdrawals WHERE id = ANY(?)) AS decisions GROUP BY id"
@@ -43,6 +43,7 @@ class Change(NamedTuple):
     id: str
     entry: Entry | None  # None if it was withdrawn
     analysis: bytes | None
+    is_reversed: bool = False  # whether its reader has changed its sides over
 
 
 class Corrections:
@@ -213,8 +214,8 @@ def _open_database(state: str) -> Database:
 
 
 def _values(scopes: Sequence[Scope]) -> list[object]:
-    """The scopes may differ only in their target."""
-    return [scopes[0].memory, scopes[0].source, [scope.target for scope in scopes]]
+    """The scopes are of one memory, and of one pair of languages in either direction."""
+    return [scopes[0].memory, [each.source for each in scopes], [each.target for each in scopes]]
 
 
 def _entry(row: Sequence[Any]) -> Entry:

@@ -15,11 +15,13 @@ from tilmach_common.evidence.new_words import translated_words
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.inline_tags import strip_tags
+from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1.segmenter_pb2 import LearntWords, SegmentedText, SegmentRequest
 from tilmach_gateway.backends.protocols import Segmenter
 from tilmach_gateway.memory.corrections import Change, Clock, Corrections
 from tilmach_gateway.memory.new_correction import Scope
+from tilmach_gateway.memory.reversal import ReversedCorrections, opposite_scopes
 
 _BATCH = 250  # changes that are read at once
 _LONGEST_SOURCE = limits.MAX_BATCH_CHARACTERS // _BATCH  # a longer one is only matched exactly
@@ -40,11 +42,15 @@ class Learner:
         manifest: Manifest,
         segmenter: Segmenter,
         trained: TrainedExamples | None,
+        target: Language,
+        target_script: str,
     ) -> None:
         """Without `trained` examples, it can only offer corrections as near matches."""
-        self._corrections, self._scopes = corrections, scopes
+        self._corrections = corrections
+        self._scopes = [*scopes, *(opposite_scopes(scopes[0]) if manifest.both_ways else ())]
         self._manifest, self._segmenter, self._trained = manifest, segmenter, trained
-        self._source = get_language(manifest.source_language)
+        self._source, self._target = get_language(manifest.source_language), target
+        self._target_script = target_script
         self._following: asyncio.Task[None] | None = None
         self._start_again(Clock())
 
@@ -68,10 +74,10 @@ class Learner:
         self._clock = Clock(clock.store, 0)
         self.entries: dict[str, Entry] = {}  # by id, the newest last
         self.near_matcher = NearMatcher()
+        self.reversed = ReversedCorrections(self._source, self._target_script)
         self.examples: LearntExamples | None = None
         if self._trained:
-            target = get_language(self._manifest.target_language)
-            self.examples = LearntExamples(self._trained, self._source, target)
+            self.examples = LearntExamples(self._trained, self._source, self._target)
 
     async def _follow(self) -> None:
         clock = await asyncio.to_thread(self._corrections.clock)
@@ -85,12 +91,20 @@ class Learner:
                 after=self._clock.sequence,
                 count=_BATCH,
             )
+            if changes and self._manifest.both_ways:
+                changes = await asyncio.to_thread(list, map(self._in_own_direction, changes))
             if changes:
                 await asyncio.to_thread(self._apply, changes, await self._segment(changes))
                 self._clock = Clock(clock.store, changes[-1].sequence)
             if len(changes) < _BATCH:
                 self._clock = max(self._clock, clock)
                 return
+
+    def _in_own_direction(self, change: Change) -> Change:
+        self.reversed.remove(change.id)
+        if not change.entry or change.entry.source_language == self._source.tag:
+            return change
+        return change._replace(entry=self.reversed.add(change.entry), is_reversed=True)
 
     async def _segment(self, changes: Sequence[Change]) -> dict[int, SegmentedText]:
         """The sources that have no analysis yet, by their sequence numbers."""
@@ -128,7 +142,8 @@ class Learner:
             if change.entry and (text := segmented.get(change.sequence)):
                 if len(text.sentences) == 1:  # a very long line is cut into several
                     pair = self.examples.analyse(text.sentences[0].views, *_sides(change.entry))
-                analyses[change.sequence] = msgspec.msgpack.encode(pair)
+                if not change.is_reversed:  # the store has room for one direction's
+                    analyses[change.sequence] = msgspec.msgpack.encode(pair)
             if pair and change.entry:
                 self.examples.add(change.id, pair, is_edited=not change.entry.origin)
         # A store that cannot be written is analysed again next time.

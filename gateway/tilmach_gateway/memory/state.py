@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tilmach_common.errors import UnavailableError
-from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.manifest import MANIFEST_NAME, REVERSE, Manifest
 from tilmach_common.model.memory import Entry
 from tilmach_common.text.tags import target_tags
 from tilmach_gateway.memory.corrections import Corrections, State
@@ -23,9 +23,12 @@ def named_state(given: State | None) -> str:
 def default_state(model: Path) -> Path:
     """Beside the name that the model is used by, so that it outlives a new version.
 
-    A link is not followed, since it may be pointed at the next version.
+    A link is not followed, since it may be pointed at the next version. The two directions of a
+    model have one state.
     """
-    return Path(f"{os.path.abspath(model)}.state")  # noqa: PTH100
+    named = Path(os.path.abspath(model))  # noqa: PTH100
+    is_inside = named.name == REVERSE and (named.parent / MANIFEST_NAME).exists()
+    return Path(f"{named.parent if is_inside else named}.state")
 
 
 def find_state(model: Path, given: State | None, *, served_with: Iterable[Path] = ()) -> str:

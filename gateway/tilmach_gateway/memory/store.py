@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from tilmach_common.evidence.near_matches import NearMatcher
 from tilmach_common.model.memory import Entry, sentence_key
 from tilmach_common.text.language import Language
+from tilmach_common.text.scripts import sampled_scripts
 from tilmach_common.text.template import Template
 from tilmach_gateway.memory.corrections import Corrections
 from tilmach_gateway.memory.new_correction import Scope, correction_id
+from tilmach_gateway.memory.reversal import ReversedCorrections
 from tilmach_gateway.memory.sentence_pairs import lines_of, sentence_pairs, sentences_of
 from tilmach_gateway.memory.wording import skeleton
 
@@ -38,13 +40,26 @@ class Memory:
         """Those of the model's sources, as keys."""
         return frozenset(word for entry in self.entries for word in entry.key.split())
 
-    def find(self, skeletons: Collection[str], scope: Scope, *, with_corrections: bool) -> Found:
+    @cached_property
+    def target_script(self) -> str:
+        return "".join(sampled_scripts([entry.target for entry in self.entries])[:1])
+
+    def find(
+        self,
+        skeletons: Collection[str],
+        scope: Scope,
+        reversed_: ReversedCorrections | None = None,
+        *,
+        with_corrections: bool,
+    ) -> Found:
         """Leaves out what a later decision has overruled, and may add sentences of what it leaves.
 
         Raises UnavailableError if the corrections cannot be read.
         """
         corrections = self.corrections if with_corrections else None
         entries = self._select(skeletons, scope, corrections)
+        if reversed_:
+            entries += reversed_.find(skeletons, entries)
         if entries and (
             self._has_learnt_corrections or (corrections and corrections.clock().sequence)
         ):

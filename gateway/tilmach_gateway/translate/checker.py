@@ -75,8 +75,9 @@ class Checker:
         self._needs_words = needs_words
         self._source = source
 
-    def check(self, text: str) -> list[Finding]:
-        rest, missing = self._without_required(text)
+    def check(self, text: str, inflected: Sequence[str] = ()) -> list[Finding]:
+        """`inflected` has its terms as they are written, which will do if they keep their stems."""
+        rest, missing = self._without_required(text, inflected)
         findings = [Finding(Fault.MISSING, index) for index in missing]
         if self._needs_words and not _WORD.search(rest):
             findings.append(Finding(Fault.NO_WORDS))
@@ -91,10 +92,12 @@ class Checker:
             findings.append(Finding(Fault.UNPAIRED))
         return findings
 
-    def _without_required(self, text: str) -> tuple[str, list[int]]:
+    def _without_required(self, text: str, inflected: Sequence[str] = ()) -> tuple[str, list[int]]:
         missing = []
         for index, required in self._required:
-            written = required if required in text else self._respelt.get(required, required)
+            forms = (form for form in inflected if _keeps_stem(form, required))
+            spellings = required, self._respelt.get(required, required), *forms
+            written = next((each for each in spellings if each in text), required)
             if written not in text:
                 missing.append(index)
             text = text.replace(written, " ", 1)
@@ -107,6 +110,12 @@ class Checker:
             for side in (self._source, text)
         )
         return source != target and sorted(source) == sorted(target)
+
+
+def _keeps_stem(form: str, term: str) -> bool:
+    """A suffix may change the last two letters, and a sentence's start may capitalise the first."""
+    kept = max(2, len(term) - 2)
+    return len(form) >= len(term) and form[1:kept] == term[1:kept] and term[-1].isalpha()
 
 
 def check_human_translation(source: str, target: str, context: str = "") -> list[Fault]:

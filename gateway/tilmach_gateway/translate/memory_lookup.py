@@ -17,6 +17,7 @@ from tilmach_formats.markup.layout import Line, Mark
 from tilmach_gateway.backends.fan_out import attempt
 from tilmach_gateway.memory.matching import Doubt, Match, Query, best_match, on_one_line, with_edges
 from tilmach_gateway.memory.new_correction import Scope
+from tilmach_gateway.memory.reversal import ReversedCorrections
 from tilmach_gateway.memory.store import Found, Memory
 from tilmach_gateway.memory.wording import skeleton
 from tilmach_gateway.translate.checker import Fault, breaks_a_program, check_human_translation
@@ -41,9 +42,14 @@ class MemoryLookup:
     """Matches the texts of one call: each as a whole, then by line, and then by sentence."""
 
     def __init__(
-        self, memory: Memory, scope: Scope, speller: Speller, deadline: native.Deadline
+        self,
+        memory: Memory,
+        scope: Scope,
+        speller: Speller,
+        deadline: native.Deadline,
+        reversed_: ReversedCorrections | None = None,
     ) -> None:
-        self._memory, self._scope = memory, scope
+        self._memory, self._scope, self._reversed = memory, scope, reversed_
         self._speller, self._deadline = speller, deadline
         self._language = memory.source
         self._found: Found = {}
@@ -209,7 +215,7 @@ class MemoryLookup:
 
     async def _read(self, skeletons: set[str]) -> Found:
         """The corrections are an optional stage: if they fail, the rest of the memory serves."""
-        read = partial(self._memory.find, skeletons, self._scope)
+        read = partial(self._memory.find, skeletons, self._scope, self._reversed)
         if self.has_corrections:
             result = await attempt(asyncio.to_thread(read, with_corrections=True))
             if not isinstance(result, TilmachError):

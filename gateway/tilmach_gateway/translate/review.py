@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
+from tilmach_common.codec.case_hints import CaseHints
+from tilmach_common.codec.target_codec import TargetCodec
 from tilmach_common.rpc.decoder_input import NAME_JOINERS
 from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.chinese import NUMERALS
@@ -49,7 +51,7 @@ class Reviewer:
 
     def review(self, segment: Segment, *, count: int, include_systems: bool) -> None:
         """Turns the segment's n-best lists into `count` translations at most."""
-        review = _Review(segment, self._target, self._separators)
+        review = _Review(segment, self._target, self._separators, list(self._hints(segment)))
         segment.translations = list(islice(review.passing(segment.ranking), count))
         findings: Sequence[Finding] = ()
         if not segment.translations:
@@ -70,6 +72,16 @@ class Reviewer:
             segment.warnings += map(review.warning, findings)
             segment.warnings += _word_warnings(segment, best, has_outside=has_outside)
             segment.warnings += self._negation_warnings(segment, best)
+
+    def _hints(self, segment: Segment) -> Iterator[CaseHints]:
+        """The later ones overrule the earlier."""
+        for name in segment.lists.keys() & self._outside_systems:
+            if isinstance(self._target, TargetCodec):
+                tokens, hints = hypothesis_tokens(segment.lists[name]), CaseHints()
+                hints.add(self._target.hints_in([t.cased or t.text for t in tokens if t.text]))
+                yield hints
+        if segment.case_hints:
+            yield segment.case_hints
 
     def _negation_warnings(self, segment: Segment, best: Candidate) -> Iterator[api.Warning]:
         # A term is translated as a whole, but a negation in its ending is not part of it.
@@ -93,8 +105,14 @@ class Reviewer:
 class _Review:
     """Checks the candidates of one segment."""
 
-    def __init__(self, segment: Segment, target: Language, separators: Mapping[int, int]) -> None:
-        self._segment, self._target = segment, target
+    def __init__(
+        self,
+        segment: Segment,
+        target: Language,
+        separators: Mapping[int, int],
+        hints: Sequence[CaseHints],
+    ) -> None:
+        self._segment, self._target, self._hints = segment, target, hints
         words = segment.words
         forced = segment.forced_words
         free = [word for word in words if word.word_index not in forced]
@@ -134,7 +152,9 @@ class _Review:
         return (c for c in islice(candidates, limit) if not self.check(c))
 
     def check(self, candidate: Candidate) -> list[Finding]:
-        findings = self._checker.check(candidate.text)
+        findings = self._checker.check(
+            candidate.text, [t.text for t in candidate.tokens if t.stand_in]
+        )
         if self._has_empty_zone(candidate.tokens):
             findings.append(Finding(Fault.EMPTY_PAIR))
         return findings
@@ -168,7 +188,7 @@ class _Review:
     def write(self, nbest: NBestList, rank: int) -> Candidate:
         # Copies, which let go of the reply that the list is part of.
         tokens = list(NBestList(tokens=hypothesis_tokens(nbest, rank)).tokens)
-        tidy(tokens, self._segment.words, self._target)
+        tidy(tokens, self._segment.words, self._target, self._hints)
         text, spans = write(tokens, self._target)
         return Candidate(text, tokens, spans, nbest.hypotheses[rank].score)
 

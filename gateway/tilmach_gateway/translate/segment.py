@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, Self
 
+from tilmach_common.codec.case_hints import CaseHints
 from tilmach_common.model.system import PHRASE_BASED, System
 from tilmach_common.rpc.decoder_input import decoder_input
 from tilmach_common.text.writing import Span
@@ -57,6 +58,7 @@ class Segment:
     tag_zones: Sequence[range] = ()  # the words inside each pair of tags, outer ones first
     evidence: Mapping[str, Evidence] = field(default_factory=dict)  # by granularity
     examples: Sequence[ExamplePair] = ()  # for outside voters
+    case_hints: CaseHints | None = None  # of the corrections
     lists: dict[str, NBestList] = field(default_factory=dict)  # by system, the best system first
     ranking: NBestList = field(default_factory=NBestList)  # of the vote, or else of one system
     is_far: bool = False  # from the memory, so that only outside voters counted

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from tilmach_common.codec.case_hints import CaseHints
+from tilmach_common.codec.target_codec import TargetCodec
 from tilmach_common.text.chinese import NUMERALS
 from tilmach_common.text.language import Language
 from tilmach_common.text.paired_marks import QUOTE_MARKS
-from tilmach_common.text.writing import zone_places
+from tilmach_common.text.writing import GAP, is_gap, zone_places
 from tilmach_common.v1.common_pb2 import (
     TOKEN_KIND_PUNCTUATION,
     TOKEN_KIND_WORD,
@@ -19,16 +21,35 @@ _STOPS = frozenset(".。!！")
 _QUESTION_MARKS = frozenset("?？؟")
 _ALL = _PAUSES | _STOPS | _QUESTION_MARKS
 _LONGEST_STUTTER = 4  # tokens
+_LONGEST_UNIT = 3  # letters, of what may touch a number
 
 
-def tidy(tokens: list[TargetToken], source: Sequence[SourceToken], language: Language) -> None:
+def tidy(
+    tokens: list[TargetToken],
+    source: Sequence[SourceToken],
+    language: Language,
+    hints: Sequence[CaseHints] = (),
+) -> None:
     """Changes the tokens in place. One that is dropped stays in the list, with no text."""
     _drop_stutters(tokens, source, shortest=1 if language.spaced else 2)
     _move_stop_to_end(tokens, source)
     _drop_stray_punctuation(tokens, source)
+    if isinstance(language, TargetCodec):
+        _drop_stray_gaps([token for token in tokens if token.text])
+        language.restore(tokens, source, hints)
     first = next((word for word in source if word.kind != TOKEN_KIND_PUNCTUATION), None)
     if language.spaced and first and first.kind == TOKEN_KIND_WORD and first.surface[0].isupper():
         _capitalise([token for token in tokens if token.text], language)
+
+
+def _drop_stray_gaps(tokens: Sequence[TargetToken]) -> None:
+    """A corpus's slips of spacing around its stops, commas and numbers are not repeated."""
+    for before, gap, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        is_word = len(after.text) > (2 if before.text in _ALL else _LONGEST_UNIT)
+        is_glued = gap.text == GAP and is_word and (before.text in _ALL or before.text.isdigit())
+        is_slip = after.text in _ALL or is_glued
+        if is_gap(gap.text) and not gap.origin and is_slip and gap.text in (GAP, GAP + " "):
+            gap.text = ""
 
 
 def _drop_stutters(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import tilmach_native as native
 from tilmach_common import limits
+from tilmach_common.codec.target_codec import target_language
 from tilmach_common.errors import DeadlineError, InvalidInputError
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.gathering import gather_evidence
@@ -77,12 +78,12 @@ class PairTranslator:
         self.manifest, self.backends = manifest, backends
         self.folder, self.entries = folder, entries
         self.source = get_language(manifest.source_language)
-        self.target = get_language(manifest.target_language)
+        self.target = target_language(folder) if folder else get_language(manifest.target_language)
         self.targets = target_tags(self.target.tag)
         self.memory = Memory(self.source, self.target, entries, corrections)
         self._segmenter = backends.segmenter
         self._glossaries = GlossaryLoader(
-            manifest, (entry.key for entry in entries), glossary, corrections
+            self.source, self.target, (entry.key for entry in entries), glossary, corrections
         )
         negation = negation or Negation.seed(self.target.tag)
         reviewer = Reviewer(self.source, self.target, negation, manifest.outside_systems)
@@ -96,7 +97,13 @@ class PairTranslator:
         if not (corrections := self.memory.corrections):
             return None
         learner = self._learners.pop(scope, None) or Learner(
-            corrections, self.memory.scopes(scope), self.manifest, self._segmenter, self._examples
+            corrections,
+            self.memory.scopes(scope),
+            self.manifest,
+            self._segmenter,
+            self._examples,
+            self.target,
+            self.memory.target_script if self.manifest.both_ways else "",
         )
         self._learners[scope] = learner  # last, as the latest used
         if len(self._learners) > _MOST_LEARNERS:
@@ -164,10 +171,10 @@ class PairTranslator:
         texts = await asyncio.to_thread(_parse, sources, contexts, options, deadline)
         speller = Speller(self.target.tag, target)
         use_memory = plan.vote and not options.ignore_memory
-        lookup = MemoryLookup(self.memory, scope, speller, deadline)
-        learner = None
+        learner = await self.learn(scope, self._patience(options, deadline)) if use_memory else None
+        reversed_ = learner.reversed if learner else None
+        lookup = MemoryLookup(self.memory, scope, speller, deadline, reversed_)
         if use_memory:
-            learner = await self.learn(scope, self._patience(options, deadline))
             await lookup.match_wholes(texts)
         unfinished = []
         for text in texts:
@@ -219,6 +226,7 @@ class PairTranslator:
             deadline.check()
             if learnt:
                 _apply_learnt_words(segment, learnt)
+                segment.case_hints = learnt.case_hints
             if self.manifest.outside_systems:
                 segment.examples = example_pairs(" ".join(segment.keys), corrections, entries)
             if self._examples:

@@ -135,18 +135,18 @@ def _pins(lists: Sequence[NBestList], tokens: Sequence[TargetToken]) -> list[int
 def _stand_ins(
     tokens: Sequence[TargetToken], pinned: Sequence[int]
 ) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """By token. All systems get the same one, so that none favours its own backbone.
+    """By token. All systems get the same one for a form, so that none favours its own backbone.
 
     That is the shortest, since a system of whole words has the term's case in its stand-in.
     """
     firsts = [tokens[index] for index in reversed(pinned) if tokens[index].stand_in]
     firsts.sort(key=lambda token: -len(token.stand_in))
-    by_source = {tuple(token.source_words): token for token in firsts}
-    for index in pinned if by_source else ():
+    by_form = {(*token.source_words, token.text): tuple(token.stand_in) for token in firsts}
+    terms = {tuple(token.source_words) for token in firsts}
+    for index in pinned if terms else ():
         token = tokens[index]
-        first = by_source.get(tuple(token.source_words))
-        if first and token.origin == ORIGIN_FORCED and not token.zone:
-            yield index, tuple(first.stand_in) if token.text == first.text else ()
+        if tuple(token.source_words) in terms and token.origin == ORIGIN_FORCED and not token.zone:
+            yield index, by_form.get((*token.source_words, token.text), ())
 
 
 def _copied_source_words(nbest: NBestList) -> set[int]:

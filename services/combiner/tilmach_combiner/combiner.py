@@ -155,6 +155,7 @@ def _word_ids(ballots: Ballots, vocabulary: Vocabulary) -> Ids:
     """A mark that the model lacks, or that is not written, must not break its n-grams."""
     ids = [
         vocabulary.target_id(word.text, word.atom_class)
+        or vocabulary.id(word.text.lower())  # other systems' files have their capitals
         or (native.SKIPPED_WORD if word.zone else UNKNOWN)
         for word in ballots.words
     ]

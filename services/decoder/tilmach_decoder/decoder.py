@@ -10,11 +10,12 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 import tilmach_native as native
-from tilmach_common.errors import ModelError
+from tilmach_common.codec.target_codec import TargetCodec
+from tilmach_common.errors import ModelError, UnsupportedError
 from tilmach_common.evidence.native_form import native_evidence
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.storage import StoredSettings
-from tilmach_common.model.system import PHRASE_BASED
+from tilmach_common.model.system import PHRASE_BASED, WORD
 from tilmach_common.model.vocabulary import UNKNOWN, Spelling, Vocabulary, class_token
 from tilmach_common.ngram.language_model import SHARED_FOLDER, LanguageModel
 from tilmach_common.rpc.decoder_input import copied_token, zone_marks
@@ -27,11 +28,16 @@ from tilmach_decoder import features
 from tilmach_decoder.lm_combination import LmCombination, load_language_models, weighted_model
 from tilmach_decoder.option_list import options_message
 from tilmach_decoder.phrase_table import PhraseTable
+from tilmach_decoder.pieces import InflectedTerm, Pieces
 from tilmach_decoder.senses import native_senses
 from tilmach_decoder.terms import NAME, StandIns, put_terms_back
 from tilmach_decoder.word_flags import Flags, source_content, word_flagger
 
 LANGUAGE_MODEL_FOLDER = SHARED_FOLDER
+
+
+def language_model_folder(writes: str) -> str:
+    return LANGUAGE_MODEL_FOLDER if writes == WORD else f"decoder/{writes}_model"
 
 
 def table_folder(system: str) -> str:
@@ -44,10 +50,16 @@ def settings_folder(system: str) -> str:
 
 def load_manifest(model: Path, system: str) -> Manifest:
     """Reads the manifest, and verifies the files of one system."""
-    Manifest.load(model).system(system, PHRASE_BASED)
-    return Manifest.load(
-        model, LANGUAGE_MODEL_FOLDER, table_folder(system), settings_folder(system)
-    )
+    lm = language_model_folder(Manifest.load(model).system(system, PHRASE_BASED).writes)
+    return Manifest.load(model, lm, table_folder(system), settings_folder(system))
+
+
+def check_for_moses(model: Path, system: str) -> None:
+    """Also verifies the system's files."""
+    systems = load_manifest(model, system).of_engine(PHRASE_BASED)
+    if system not in (whole := [each.name for each in systems if each.writes == WORD]):
+        remedy = f"; choose {' or '.join(whole)}" if whole else ""
+        raise ModelError(f"{system} writes pieces of words, which Moses cannot join{remedy}")
 
 
 def save_table(folder: Path, table: PhraseTable, source_vocabulary: Vocabulary) -> None:
@@ -101,16 +113,22 @@ class Decoder:
     settings: DecoderSettings
     flags: Flags = field(default_factory=lambda: np.zeros(0, np.uint8))  # of each target word
     flags_of: Callable[[str], int] = lambda _: 0  # of a word that only the evidence has
+    writes: str = WORD
+    codec: TargetCodec | None = None
+    pieces: Pieces | None = None  # if the target has many forms of each word
 
     @classmethod
-    def load(cls, model: Path, system: str, settings: DecoderSettings | None = None) -> "Decoder":
+    def load(
+        cls, model: Path, system: str, settings: DecoderSettings | None = None, writes: str = WORD
+    ) -> "Decoder":
         folder = model / table_folder(system)
         return cls(
             system,
             Vocabulary.load(folder / "source_vocabulary.json"),
             PhraseTable.load(folder).open(),
-            load_language_models(model / LANGUAGE_MODEL_FOLDER),
+            load_language_models(model / language_model_folder(writes)),
             settings or DecoderSettings.load(model / settings_folder(system)),
+            writes=writes,
         )
 
     def with_search(self, changes: SearchSettings) -> "Decoder":
@@ -120,15 +138,22 @@ class Decoder:
         return self.with_search({"distinct": False})
 
     def for_text(self, language: Language, negation: Negation) -> "Decoder":
-        """Enables the content features, and the bans on inventing atoms."""
+        """Enables the content features, the bans on inventing atoms, and suffixes."""
         flags_of = word_flagger(language, negation)
         flags = np.array(list(map(flags_of, self.lm.vocabulary.spellings())), np.uint8)
-        return replace(self, flags=flags, flags_of=lru_cache(maxsize=1 << 14)(flags_of))
+        flagged = replace(self, flags=flags, flags_of=lru_cache(maxsize=1 << 14)(flags_of))
+        if not isinstance(language, TargetCodec):
+            return flagged
+        pieces, is_written = None, self.writes != WORD
+        if morphemes := language.morphs():
+            own = (is_written and language.morphs(self.writes)) or morphemes
+            pieces = Pieces(own, is_written, morphemes, language.conventions.suffix_marks[:1])
+        return replace(flagged, codec=language, pieces=pieces)
 
     def translate(
         self, sentence: SourceSentence, nbest_size: int, deadline: native.Deadline
     ) -> NBestList:
-        source, spelling, _, written, terms = self._read(sentence)
+        source, spelling, _, written, terms, inflected = self._read(sentence)
         found = self.search(source, nbest_size, deadline)
 
         nbest = NBestList(system=self.system, feature_names=self.settings.feature_names)
@@ -148,17 +173,22 @@ class Decoder:
             translations, self.feature_values(found, translations), strict=True
         ):
             nbest.hypotheses.add(tokens=each.tokens, features=values, score=each.score)
-        if terms:
-            stand_ins = {
-                index: terms[token.source_positions[0]]
-                for index, token in enumerate(found.tokens)
-                if token.origin.value == ORIGIN_FORCED and token.source_positions[0] in terms
-            }
-            put_terms_back(nbest, stand_ins, distinct=self.settings.search.get("distinct", True))
+        starts = {
+            index: token.source_positions[0]
+            for index, token in enumerate(found.tokens if terms else ())
+            if token.origin.value == ORIGIN_FORCED and token.source_positions[0] in terms
+        }
+        distinct = self.settings.search.get("distinct", True)
+        if self.pieces and (terms or self.pieces.is_written):
+            self.pieces.join(nbest, {i: inflected[start] for i, start in starts.items()}, distinct)
+        elif terms:
+            put_terms_back(nbest, {i: terms[s] for i, s in starts.items()}, distinct=distinct)
         return nbest
 
     def options(self, sentence: SourceSentence) -> ListOptionsResponse:
         """The phrases that `translate` would choose from."""
+        if self.writes != WORD:
+            raise UnsupportedError("only a system that writes whole words lists its phrases")
         source, spelling, forced, *_ = self._read(sentence)
         automaton, weights, lm_weight = self._weighted_models()
         limit = self.settings.search_options().table_limit
@@ -168,6 +198,8 @@ class Decoder:
 
     def _read(self, sentence: SourceSentence) -> "_Input":
         check_source(sentence)
+        if self.pieces and self.pieces.is_written:
+            sentence = self.pieces.split(sentence)
         spelling, tokens = Spelling(self.lm.vocabulary), list(sentence.tokens)
         # Before the evidence, which flags every word that the vocabulary lacks.
         count = self.settings.sense_feature_count
@@ -179,7 +211,10 @@ class Decoder:
             if term.end == term.start + 1 and words[term.start] == UNKNOWN:
                 words[term.start] = self.source_vocabulary.source_id(NAME)
         forced, written = self._forced_spans(sentence, spelling, terms)
-        forced += [self._term_span(term, words, spelling) for term in terms.values()]
+        inflected = {}
+        for start, term in terms.items():
+            span, inflected[start] = self._term_span(term, words, spelling)
+            forced.append(span)
         source = native.SourceSentence(
             words=words,
             copies=[[spelling.id(token.surface)] if token.surface else [] for token in tokens],
@@ -191,7 +226,7 @@ class Decoder:
             evidence=evidence,
             senses=senses,
         )
-        return _Input(source, spelling, forced, written, terms)
+        return _Input(source, spelling, forced, written, terms, inflected)
 
     def _evidence(self, sentence: SourceSentence, spelling: Spelling) -> native.Evidence:
         is_needed = sentence.HasField("evidence") or self.settings.sense_feature_count
@@ -203,11 +238,23 @@ class Decoder:
 
     def _term_span(
         self, term: ForcedSpan, words: Sequence[int], spelling: Spelling
-    ) -> native.ForcedSpan:
-        choice = StandIns(self.table, self.lm.vocabulary, self.flags)
-        stand_ins = choice.of(words[term.start : term.end], term.target_tokens)
-        alone = stand_ins[0] if stand_ins else list(map(spelling.id, term.target_tokens))
-        return native.ForcedSpan(term.start, term.end, alone, stand_ins=stand_ins)
+    ) -> tuple[native.ForcedSpan, InflectedTerm]:
+        choice, text = (
+            StandIns(self.table, self.lm.vocabulary, self.flags),
+            " ".join(term.target_tokens),
+        )
+        tokens = self.codec.target_words(text) if self.codec else term.target_tokens[:]
+        if self.pieces:
+            tokens = self.pieces.tokens(tokens)
+            stand_ins = choice.forms(words[term.start : term.end], tokens)
+        else:
+            stand_ins = choice.of(words[term.start : term.end], tokens)
+        alone = stand_ins[0] if stand_ins else list(map(spelling.id, tokens))
+        forms = [tokens, *(list(map(spelling.token, each)) for each in stand_ins)]
+        if self.pieces:
+            forms = list(map(self.pieces.as_morphemes, forms))
+        span = native.ForcedSpan(term.start, term.end, alone, stand_ins=stand_ins)
+        return span, InflectedTerm(text, forms)
 
     def _forced_spans(
         self, sentence: SourceSentence, spelling: Spelling, terms: Mapping[int, ForcedSpan]
@@ -285,3 +332,4 @@ class _Input(NamedTuple):
     forced: list[native.ForcedSpan]
     written: dict[int, TargetToken]  # each atom and mark, by its position
     terms: dict[int, ForcedSpan]  # by their start
+    inflected: dict[int, InflectedTerm]  # likewise

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import tilmach_native as native
 from tilmach_common import limits
+from tilmach_common.codec.target_codec import target_language
 from tilmach_common.errors import UnsupportedError, check_status
 from tilmach_common.model.content import Negations
 from tilmach_common.rpc.batches import run_batch, workers
-from tilmach_common.text.languages import get_language
 from tilmach_common.v1.common_pb2 import SourceToken
 from tilmach_common.v1.decoder_pb2 import (
     DESCRIPTOR,
@@ -32,8 +32,8 @@ class DecoderService:
     def __init__(self, model: Path, system: str) -> None:
         self._manifest = load_manifest(model, system)
         self._system = self._manifest.system(system)
-        self._decoder = Decoder.load(model, system).for_text(
-            get_language(self._manifest.target_language), Negations.of_model(model).target
+        self._decoder = Decoder.load(model, system, writes=self._system.writes).for_text(
+            target_language(model), Negations.of_model(model).target
         )
 
     async def decode(self, request: DecodeRequest, timeout: float) -> DecodeResponse:

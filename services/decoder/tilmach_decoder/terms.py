@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import tilmach_native as native
+from tilmach_common.codec.morphs import is_suffix
 from tilmach_common.model.vocabulary import UNKNOWN, Vocabulary, class_token
 from tilmach_common.v1.common_pb2 import ATOM_CLASS_NAME, ORIGIN_FORCED, NBestList, SourceToken
 from tilmach_common.v1.decoder_pb2 import ForcedSpan
@@ -20,6 +21,7 @@ NAME = SourceToken(atom_class=ATOM_CLASS_NAME)
 _TARGET_GIVEN_SOURCE = 2  # the column of a phrase table
 _MOST_STAND_INS = 10
 _BEAM = 2.0  # how far a stand-in's log probability may be below the best one's
+_FORMS_BEAM = 4.0  # the same for an inflected one
 _WHOLE_BONUS = 1.0  # and a longer translation's below that of a piece of it
 _SURE = math.log(0.6)
 _LONGEST_PLAIN_WORD = 2  # tokens; in a longer term, each may be known and yet the whole be strange
@@ -39,11 +41,7 @@ class StandIns:
         Without any, a plain word stands for itself, and anything else is read as a name.
         """
         target = list(map(self.vocabulary.id, term))
-        scored = [
-            (scores[_TARGET_GIVEN_SOURCE], words)
-            for words, links, scores in self.table.translations(source)
-            if words and links[0] and links[-1] and not any(map(self._is_punctuation, words))
-        ]
+        scored = self._translations(source)
         if any(words == target for _, words in scored):
             return [target]
         scored = [each for each in scored if not self._may_be_piece(*each)]
@@ -52,6 +50,24 @@ class StandIns:
             return [target]
         name = self.vocabulary.id(class_token(ATOM_CLASS_NAME))
         return _whole_words(scored) or ([] if name == UNKNOWN else [[name]])
+
+    def forms(self, source: Sequence[int], term: Sequence[str]) -> list[list[int]]:
+        """For a target with suffixes: the likely translations in any form, best first."""
+        target = list(map(self.vocabulary.id, term))
+        scored = sorted(self._translations(source), reverse=True)
+        scored = [each for each in scored if not is_suffix(self.vocabulary.token(each[1][0]))]
+        best = [each for each in scored[:_MOST_STAND_INS] if each[0] >= scored[0][0] - _FORMS_BEAM]
+        if best:
+            return [words for _, words in best]
+        name = self.vocabulary.id(class_token(ATOM_CLASS_NAME))
+        return [target] if UNKNOWN not in target else [] if name == UNKNOWN else [[name]]
+
+    def _translations(self, source: Sequence[int]) -> list[tuple[float, list[int]]]:
+        return [
+            (scores[_TARGET_GIVEN_SOURCE], words)
+            for words, links, scores in self.table.translations(source)
+            if words and links[0] and links[-1] and not any(map(self._is_punctuation, words))
+        ]
 
     def _may_be_piece(self, score: float, words: Sequence[int]) -> bool:
         """A lone character is often half of what two source words mean together."""

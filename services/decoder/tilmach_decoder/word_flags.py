@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tilmach_native as native
+from tilmach_common.codec.morphs import NEGATING, is_suffix
 from tilmach_common.text import restrictions
 from tilmach_common.text.language import Language
 from tilmach_common.text.negation import Negation
@@ -20,8 +21,12 @@ def word_flagger(language: Language, negation: Negation) -> Callable[[str], int]
     def flags_of(word: str) -> int:
         if word.startswith(" "):
             return int(native.WordFlag.ATOM_CLASS)
-        flags = _SHIFT * int(restrictions.restriction_of(word, language.scripts))
-        if negation.negates(language.fold(word)):
+        flags = _SHIFT * int(
+            restrictions.restriction_of(word.removesuffix(NEGATING), language.scripts)
+        )
+        if word.endswith(NEGATING) or (
+            not is_suffix(word) and negation.negates(language.fold(word))
+        ):
             flags |= int(native.WordFlag.NEGATION)
         if not any(map(str.isalnum, word)):
             flags |= int(native.WordFlag.PUNCTUATION)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from tilmach_common.model.vocabulary import RESERVED, SENTENCE_END, Vocabulary
 from tilmach_common.neural.device import default_device, explaining_lack_of_memory
 from tilmach_common.neural.prefix_tree import PrefixTree
+from tilmach_common.text.languages import get_language
 from tilmach_lm.body import State
 from tilmach_lm.network import Network
 from tilmach_lm.settings import LmSettings
@@ -65,7 +66,11 @@ class NeuralLm:
             return cls(settings, vocabulary, network)
 
     def encode(self, tokens: Sequence[str]) -> list[int]:
-        return list(map(self.vocabulary.id, tokens))
+        number, tokeniser = self.vocabulary.id, self.settings.tokeniser
+        if not tokeniser.ignores_case:
+            return list(map(number, tokens))
+        fold = get_language(tokeniser.language).fold
+        return [number(token) or number(fold(token)) for token in tokens]
 
     def encode_context(self, prefix: str) -> list[int]:
         """Earlier lines count only for a model of running text."""

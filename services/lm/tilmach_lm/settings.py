@@ -55,6 +55,7 @@ class Tokeniser:
 
     unit: Unit
     language: str = ""  # without one, spaces separate words, and are characters too
+    ignores_case: bool = False  # whether the model knows most words only in lower case
 
     def split(self, line: str) -> list[str]:
         language = get_language(self.language) if self.language else None

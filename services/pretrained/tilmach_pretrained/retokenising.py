@@ -93,11 +93,15 @@ class Retokeniser:
             yield suffix[0]
             text = text[suffix.end() :]
         for place, part in enumerate(_OPEN_COMPOUND.split(text) if self._target.spaced else [text]):
-            yield from [part] if place % 2 else self._target.target_words(part)
+            yield from (
+                [part] if place % 2 else (w.surface for w in self._target.written_words(part))
+            )
 
     def _unit(self, word: str | Slot) -> Unit:
         if isinstance(word, Slot):
             return word.tokens
+        if (form := self._target.true_form(word)) != word:
+            return [TargetToken(text=form, cased=word)]
         return [TargetToken(text=token) for token in self._target.word_tokens(word)]
 
     def _link(self, units: Sequence[Unit], source: Source) -> None:

@@ -7,6 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+from tilmach_common.codec.target_codec import target_language
 from tilmach_common.errors import DeadlineError, UnavailableError, UnsupportedError
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.model.manifest import Manifest
@@ -31,8 +32,7 @@ CHAT_CALLS = 8  # at once
 
 class _OutsideService(BatchDecoder):
     def _open(self, model: Path, generator: Generator) -> None:
-        tags = self._manifest.source_language, self._manifest.target_language
-        languages = get_language(tags[0]), get_language(tags[1])
+        languages = get_language(self._manifest.source_language), target_language(model)
         examples = TrainedExamples.of_model(model)
         self._voter = OutsideVoter(self._system.name, generator, languages, examples)
 

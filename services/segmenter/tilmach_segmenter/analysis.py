@@ -20,6 +20,7 @@ WORDS, CONTEXT = "words.json", "context.json"
 LONGEST_WORD = 50  # a longer one is noise, and is left whole
 _ROOT = 5  # letters that an unknown word must share with a known one to be guessed at
 _SHORTEST_NAME = 4
+_LONGEST_PART = 4  # characters
 _MOST_MORPHS = 12  # so that the longest piece of a line stays within the decoder's limit
 
 
@@ -30,6 +31,7 @@ class SegmenterSettings(StoredSettings):
     analyser: AnalyserName
     scripts: list[str]
     morfessor_corpus_weight: float | None = None  # a record of what training chose
+    by_character: bool = False  # whether its words are Chinese, and have characters for morphs
 
 
 class Spelling(NamedTuple):
@@ -55,6 +57,7 @@ class WordAnalyser:
         self._language, self.scripts = language, settings.scripts
         self.known_words = frozenset(read_json(folder / WORDS))
         self._has_gold = settings.analyser != "morfessor"
+        self._characters = frozenset("".join(self.known_words) if settings.by_character else "")
         self._roots = frozenset(word[:_ROOT] for word in self.known_words)
         analyser = open_analyser(settings.analyser, folder, self.known_words, language)
         self.morphology = Morphology(folder, analyser, language)
@@ -91,6 +94,8 @@ class WordAnalyser:
     def _options_uncached(self, spelling: Spelling) -> _Options:
         word, *marked = map(self._language.fold, (spelling.text, *spelling.suffixes))
         is_native = spelling.is_word and script_of(word) in self.scripts
+        if is_native and self._characters and script_of(word) == "CJK":
+            return _Options([Reading(word, (word,), 1.0)], [self._read_characters(word)])
         if is_native and len(word) <= LONGEST_WORD:
             readings = self.morphology.readings(word)
             unknown = word not in self.known_words and not any(map(self._is_attested, readings))
@@ -104,6 +109,27 @@ class WordAnalyser:
         whole = ("".join(parts),) if is_native else parts
         opaque = AnalysedWord(whole, word, parts, parts, unknown=is_native)
         return _Options([Reading(word, (word,), 1.0)], [opaque])
+
+    def _read_characters(self, word: str) -> AnalysedWord:
+        """A word that the corpus lacks is read as the longest words of it that the corpus has."""
+        parts, rest = [], word
+        while rest:
+            heads = (rest[:end] for end in range(min(len(rest), _LONGEST_PART), 1, -1))
+            parts.append(
+                rest
+                if rest in self.known_words
+                else next(filter(self.known_words.__contains__, heads), rest[0])
+            )
+            rest = rest[len(parts[-1]) :]
+        is_strange = not self._characters.issuperset(word)
+        return AnalysedWord(
+            _capped(tuple(parts)),
+            word,
+            _capped(tuple(word)),
+            _capped(tuple(word)),
+            unknown=is_strange or (len(parts) == len(word) > 1),
+            copied=word[0] not in self._characters,
+        )
 
     def _may_guess(self, unknown: str, reading: Reading) -> bool:
         """In a script without capitals, any word without a known stem may be a name."""

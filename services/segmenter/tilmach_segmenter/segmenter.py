@@ -146,6 +146,8 @@ class Segmenter:
         partners, marks, depth = paired_marks.pair_marks(words), {}, 0
         for index, word in enumerate(words):
             mark, is_quote = word.surface, word.surface in paired_marks.QUOTE_MARKS
+            if index in partners and mark in self._style.unwritten:
+                continue  # as plain punctuation, it is absorbed by the phrases around it
             if index in partners:
                 opens = index < partners[index]
                 depth -= is_quote and not opens

@@ -3,7 +3,7 @@
 import math
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -37,7 +37,9 @@ class MorfessorAnalyser:
         write_json(folder / FILE, self._counts, indent=0)
 
     @classmethod
-    def candidates(cls, words: Counter[str]) -> Iterator[Self]:
+    def candidates(
+        cls, words: Counter[str], weights: Sequence[float] = CORPUS_WEIGHTS
+    ) -> Iterator[Self]:
         """An analyser for each corpus weight."""
         import morfessor  # only training needs it
 
@@ -46,7 +48,7 @@ class MorfessorAnalyser:
         model = morfessor.BaselineModel()
         # Each word counts once: frequent words would otherwise be kept whole.
         model.load_data([(1, word) for word, _ in words.most_common(_MOST_WORDS)])
-        for weight in CORPUS_WEIGHTS:
+        for weight in weights:
             model.set_corpus_weight_updater(weight)
             if words:
                 model.train_batch(max_epochs=_EPOCHS)

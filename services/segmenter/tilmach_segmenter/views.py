@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tilmach_common.model.system import CHARACTER, MORPHEME, STEM, SUBWORD, WORD
 from tilmach_segmenter.morphology_file import Analysis
 
 
@@ -18,12 +19,11 @@ class AnalysedWord(NamedTuple):
     copied: bool = False  # whether it is too strange to be guessed from its parts
 
 
-SUBWORD = "subword"  # differs from "morpheme" only in a model with gold morphology
-
 # The first of a word's tokens has the word's kind, and the others are suffixes.
 GRANULARITIES: dict[str, Callable[[AnalysedWord], Analysis]] = {
-    "word": lambda word: word.whole,
-    "stem": lambda word: (word.stem,),
-    "morpheme": lambda word: word.morphs,
-    SUBWORD: lambda word: word.subwords,
+    WORD: lambda word: word.whole,
+    STEM: lambda word: (word.stem,),
+    MORPHEME: lambda word: word.morphs,
+    SUBWORD: lambda word: word.subwords,  # differs from those only in a model with gold morphology
+    CHARACTER: lambda word: word.morphs,  # of Chinese, whose morphs they are
 }

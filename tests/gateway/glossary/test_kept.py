@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import tilmach
 import tilmach_native as native
 from tilmach_common.errors import InvalidInputError, NotFoundError
-from tilmach_common.model.manifest import Manifest
+from tilmach_common.text.languages import get_language
 from tilmach_common.v1.translator_pb2 import Term
 from tilmach_formats.document import Upload
 from tilmach_formats.glossary import glossary_as_csv, uploaded_glossary
@@ -59,11 +59,11 @@ def test_a_change_is_stored_whole_or_not_at_all(store, monkeypatch):
     assert store.terms.all(ACME) == terms(b="3", c="4")
 
 
-def test_the_index_is_the_same_while_unchanged_and_outlasts_its_store(small_model, tmp_path):
+def test_the_index_is_the_same_while_unchanged_and_outlasts_its_store(tmp_path):
     corrections = Corrections(tmp_path)
     corrections.terms.put(ACME, terms(a="kept"))
     file = GlossaryFile(tmp_path / "terms.csv", lambda: terms(a="operator's"))
-    loader = GlossaryLoader(Manifest.load(small_model), [], file, corrections)
+    loader = GlossaryLoader(get_language("ug"), get_language("zh"), [], file, corrections)
 
     def indexes():
         found = asyncio.run(loader.glossaries(terms(a="asked"), [ACME], native.Deadline(60)))

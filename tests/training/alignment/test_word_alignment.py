@@ -39,7 +39,7 @@ def test_the_real_aligner_finds_the_links_that_a_corpus_was_made_with():
 
 
 def test_links_to_a_chinese_word_go_to_each_of_its_characters():
-    text = TargetText.of([["好"], ["我们", "CNN", "图书馆"]], get_language("zh"))
+    text = TargetText.of([["好"], ["我们", "CNN", "图书馆"]], get_language("zh").word_tokens)
     assert [text.vocabulary.token(i) for i in text.tokens[1]] == ["我", "们", "CNN", *"图书馆"]
     by_word = Alignment.of([[(0, 0)], [(0, 2), (1, 0)]])
     by_token = text.to_tokens(Sentences.of([[3], [4, 5]]), by_word)

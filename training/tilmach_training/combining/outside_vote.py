@@ -143,7 +143,9 @@ class OutsideVote:
 
 def _estimate_lm(path: Path, language: Language) -> LanguageModel:
     with step("Estimating the language model"):
-        text = TargetText.of(filter(None, map(language.target_words, read_lines(path))), language)
+        text = TargetText.of(
+            filter(None, map(language.target_words, read_lines(path))), language.word_tokens
+        )
         if not len(text.tokens):
             raise InvalidInputError(f"{path} has no text")
         return LanguageModel(text.vocabulary, text.language_model().open())

@@ -12,7 +12,7 @@ from tilmach_formats.pairs import Pair
 
 MAX_TOKENS = 100
 MAX_LENGTH_RATIO = 9
-_MAX_CHARACTERS = 100 * MAX_TOKENS  # spares tokenising a line that is surely too long
+MAX_CHARACTERS = 100 * MAX_TOKENS  # spares tokenising a line that is surely too long
 
 EMPTY = "a side is empty"
 TOO_LONG = f"a side has over {MAX_TOKENS} tokens"
@@ -49,7 +49,7 @@ def clean(
 ) -> Iterator[CleanPair]:
     for line, source_text, target_text, *_ in pairs:
         pair = Pair(line, _one_line(source_text), _one_line(target_text))
-        if max(len(pair.source), len(pair.target)) > _MAX_CHARACTERS:
+        if max(len(pair.source), len(pair.target)) > MAX_CHARACTERS:
             dropped.add(TOO_LONG, pair)
             continue
         words, tokens = source.words(pair.source), target.target_words(pair.target)

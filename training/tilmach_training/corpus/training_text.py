@@ -1,24 +1,33 @@
 """The training corpus in numbers: the target side, and the source side in each granularity."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tilmach_common.model.aligned_corpus import AlignedCorpus, Alignment
-from tilmach_common.model.vocabulary import Ids, Sentences, Vocabulary, offsets_of, table_key
+from tilmach_common.model.vocabulary import (
+    RESERVED,
+    Ids,
+    Sentences,
+    Vocabulary,
+    free_key,
+    offsets_of,
+    table_key,
+)
 from tilmach_common.ngram import kneser_ney
 from tilmach_common.ngram.language_model import BackoffModel
-from tilmach_common.text.language import Language
 from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 
 LM_ORDER = 6
 
+Split = Callable[[str], Sequence[str]]  # gives a word's tokens
+
 
 @dataclass(frozen=True)
 class TargetText:
-    """A word is one token, except in Chinese, where each character is."""
+    """The target's words, and the tokens that they are cut into."""
 
     vocabulary: Vocabulary
     tokens: Sentences
@@ -26,11 +35,11 @@ class TargetText:
     first_tokens: Ids  # the position of each word's first token, then the end
 
     @classmethod
-    def of(cls, sentences: Iterable[Sequence[str]], language: Language) -> "TargetText":
+    def of(cls, sentences: Iterable[Sequence[str]], split: Split) -> "TargetText":
         word_vocabulary, vocabulary = Vocabulary(), Vocabulary()
         words = word_vocabulary.encode(sentences)
         spellings = vocabulary.encode(
-            language.word_tokens(word) if word else () for word in word_vocabulary.spellings()
+            split(word) if word else () for word in word_vocabulary.spellings()
         )
         sizes = spellings.lengths[words.words]
         first_tokens = offsets_of(sizes)
@@ -39,6 +48,12 @@ class TargetText:
 
     def language_model(self) -> BackoffModel:
         return kneser_ney.estimate(self.tokens, len(self.vocabulary), LM_ORDER)
+
+    def to_words(self, source: Sentences, by_token: Alignment) -> Alignment:
+        """Turns the links to a word's tokens into links to the word."""
+        sources, tokens = AlignedCorpus(source, self.tokens, []).linked_positions(by_token)
+        words = np.searchsorted(self.first_tokens, tokens, side="right") - 1
+        return Alignment.of_positions(source, self.words, sources, words)
 
     def to_tokens(self, source: Sentences, by_word: Alignment) -> Alignment:
         """Turns each link to a word into links to all its tokens."""
@@ -63,6 +78,12 @@ def source_texts(
         name: (vocabulary, Sentences(np.array(words, np.uint32), offsets_of(lengths)))
         for name, (vocabulary, words, lengths) in parts.items()
     }
+
+
+def with_free_characters(vocabulary: Vocabulary, text: Sentences) -> tuple[Vocabulary, Sentences]:
+    merged = Vocabulary()
+    ids = [*range(RESERVED), *(merged.add(free_key(key)) for key in vocabulary.tokens)]
+    return merged, Sentences(np.array(ids, np.uint32)[text.words], text.offsets)
 
 
 def _runs(starts: Ids, lengths: Ids) -> Ids:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tilmach_common.codec.target_codec import target_language
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.model.system import System
 from tilmach_common.model.vocabulary import source_key
 from tilmach_common.rpc.decoder_input import decoder_input
 from tilmach_common.rpc.nbest import hypothesis_words
-from tilmach_common.text.languages import get_language
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_formats.pairs import Pair
@@ -35,9 +35,9 @@ class Case:
 
 def analyse(model: Path, system: System, pairs: Sequence[Pair]) -> Findings:
     """On evenly spaced sentences, since each is searched several times."""
-    manifest = Manifest.load(model, NETWORK_FOLDER, SEARCH_FOLDER)
+    Manifest.load(model, NETWORK_FOLDER, SEARCH_FOLDER)
     splitter = segmenter.Segmenter.of_model(model)
-    target, cases = get_language(manifest.target_language), []
+    target, cases = target_language(model), []
     for pair in pairs[:: -(-len(pairs) // _MOST_SENTENCES)]:
         sentences = splitter.segment_text(pair.source, [system.reads]).sentences
         if len(sentences) == 1:

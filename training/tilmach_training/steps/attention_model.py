@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path
 
 from tilmach_common.console import StepProgress, step
@@ -13,6 +14,7 @@ from tilmach_common.model.system import System
 from tilmach_common.neural.training import History
 from tilmach_common.rpc.decoder_input import decoder_input
 from tilmach_common.rpc.nbest import all_words
+from tilmach_common.text.writing import is_gap
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_segmenter import segmenter
 from tilmach_seq2seq.model import Request, Seq2seq
@@ -91,6 +93,7 @@ class AttentionVoter:
         )
         sources = [decoder_input(sentence.views[granularity].tokens) for sentence in sentences]
         words = [self._context.target_words(pair, as_classes=False) for pair in pairs]
+        words = [list(filterfalse(is_gap, own)) for own in words]
         terms = term_pairs(sources, words, language)
         return list(map(Example, sources, map(language.tokens, words), terms))
 

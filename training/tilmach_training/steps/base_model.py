@@ -11,7 +11,6 @@ from tilmach_combiner import combiner
 from tilmach_combiner.settings import CombinerSettings
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import Manifest
-from tilmach_common.model.system import PHRASE_BASED
 from tilmach_segmenter import segmenter
 from tilmach_training.corpus.cleaning import CleanPair
 from tilmach_training.tuning.vote_choice import VoteOptions
@@ -35,10 +34,6 @@ class BaseModel:
     def load(cls, path: Path) -> Self:
         parts = {name.partition("/")[0] for name in Manifest.load(path).checksums}
         return cls(path, Manifest.load(path, *sorted({segmenter.FOLDER, combiner.FOLDER} | parts)))
-
-    @property
-    def granularities(self) -> tuple[str, ...]:
-        return tuple(system.reads for system in self.manifest.of_engine(PHRASE_BASED))
 
     @property
     def vote(self) -> VoteOptions:

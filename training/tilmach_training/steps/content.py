@@ -8,13 +8,15 @@ import numpy as np
 from tilmach_common.console import step
 from tilmach_common.model import target_style
 from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negations
+from tilmach_common.model.system import STEM
 from tilmach_common.model.target_style import TargetStyle
 from tilmach_common.text.negation import Negation
 from tilmach_segmenter import segmenter
 from tilmach_training.alignment.negation_markers import learn_exceptions, learn_markers
 from tilmach_training.alignment.stem_statistics import stem_statistics
-from tilmach_training.steps.context import STEM, TrainingContext
-from tilmach_training.steps.shared import aligned_corpus, alignment_folder
+from tilmach_training.codec.quotes import with_learnt_quotes
+from tilmach_training.steps.alignments import aligned_corpus, alignment_parts
+from tilmach_training.steps.context import TrainingContext
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.steps.weighing import pair_weights, weight_parts
 
@@ -22,7 +24,7 @@ from tilmach_training.steps.weighing import pair_weights, weight_parts
 def content_steps(context: TrainingContext) -> list[Step]:
     return [
         Step(NEGATION_FOLDER, [Given.CORPUS], partial(_learn_negation, context)),
-        Step(STEMS_FOLDER, [alignment_folder(STEM)], partial(_count_stems, context)),
+        Step(STEMS_FOLDER, alignment_parts(context, STEM), partial(_count_stems, context)),
         Step(
             target_style.FOLDER,
             [segmenter.FOLDER, *weight_parts(context)],
@@ -56,7 +58,7 @@ def _negative(text: list[list[str]], negation: Negation) -> list[bool]:
 
 
 def _count_stems(context: TrainingContext, folder: Path) -> None:
-    stems, _ = context.sources[STEM]
+    stems, _ = context.table_source(STEM)
     stem_statistics(aligned_corpus(context, STEM), stems, context.target.vocabulary).save(folder)
 
 
@@ -65,4 +67,8 @@ def _learn_style(context: TrainingContext, folder: Path) -> None:
     weights = pair_weights(context)
     of_tokens = None if weights is None else np.repeat(weights, text.lengths)
     counts = np.bincount(text.words, of_tokens, len(vocabulary))
-    TargetStyle.of(vocabulary, counts, context.inputs.target).save(folder)
+    inputs, pairs = context.inputs, [pair.raw for pair in context.pairs]
+    style = TargetStyle.of(vocabulary, counts, inputs.target)
+    if inputs.target.spaced:
+        style = with_learnt_quotes(style, pairs, inputs.source, inputs.target)
+    style.save(folder)

@@ -6,17 +6,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
+
+from tilmach_common.codec.morphs import Morphs
+from tilmach_common.codec.target_codec import TargetCodec, morphs_folder
 from tilmach_common.console import StepProgress, step
 from tilmach_common.evidence.corpus import FOLDER as EXAMPLES_FOLDER
 from tilmach_common.evidence.corpus import TrainedExamples
 from tilmach_common.evidence.hashed_views import view_names
 from tilmach_common.model.content import NEGATION_FOLDER, STEMS_FOLDER, Negations, StemStatistics
 from tilmach_common.model.rescoring import Scores
-from tilmach_common.model.system import System
+from tilmach_common.model.system import MORPHEME, STEM, WORD, System
 from tilmach_common.model.target_style import FOLDER as STYLE_FOLDER
 from tilmach_common.model.target_style import TargetStyle
-from tilmach_common.model.vocabulary import RESERVED, Sentences, Vocabulary, class_token
+from tilmach_common.model.vocabulary import RESERVED, Ids, Sentences, Vocabulary, class_token
 from tilmach_common.text import copied_atoms
+from tilmach_common.text.language import Language
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_formats.pairs import Pair
 from tilmach_segmenter import dictionary, segmenter, transcription
@@ -24,7 +29,12 @@ from tilmach_segmenter.dictionary import Dictionary
 from tilmach_segmenter.segmenter import Segmenter
 from tilmach_segmenter.transcription import Transcriber
 from tilmach_training.corpus.cleaning import CleanPair
-from tilmach_training.corpus.training_text import TargetText, source_texts
+from tilmach_training.corpus.training_text import (
+    Split,
+    TargetText,
+    source_texts,
+    with_free_characters,
+)
 from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.steps.workspace import Workspace
@@ -33,7 +43,7 @@ from tilmach_training.tuning.replay import Replay
 from tilmach_training.tuning.tuner import Tuner
 
 DEV_SCORE = "dev_bleu.json"  # in each folder of tuned settings
-STEM = "stem"
+WHOLE = "whole"  # the target's words as units, even where their tokens are characters
 _TUNING_FOLDER = "tuning"  # in the workspace's scratch
 
 
@@ -68,6 +78,7 @@ class TrainingContext:
         self._systems = systems
         self.outside_systems = [system.name for system in systems if system.is_outside]
         self.model: Path = workspace.model
+        self._targets: dict[str, TargetText] = {}
         self._granularities = dict.fromkeys(system.reads for system in systems)
 
     @cached_property
@@ -106,9 +117,27 @@ class TrainingContext:
         has_one = self.inputs.dictionaries or self.inputs.inherits(dictionary.FOLDER)
         return [dictionary.FOLDER] if has_one else []
 
+    def target_parts(self, unit: str) -> list[str]:
+        """What a step that cuts the target into these units declares."""
+        return [] if unit in (WORD, WHOLE) else [morphs_folder(MORPHEME if unit == STEM else unit)]
+
+    @property
+    def codec_parts(self) -> list[str]:
+        """What a step that gives `language` to a decoder or the combiner declares."""
+        units = (MORPHEME, *(system.writes for system in self.inputs.systems))
+        return [part for unit in units for part in self.target_parts(unit) if self.inputs.is_rich]
+
     @cached_property
-    def aligned_granularities(self) -> list[str]:
-        return list(dict.fromkeys((*self.inputs.granularities, STEM)))
+    def language(self) -> Language:
+        """The target, with the parts of its codec that steps make."""
+        target = self.inputs.target
+        return target.in_model(self.workspace.model) if isinstance(target, TargetCodec) else target
+
+    def splitter(self, unit: str) -> Split:
+        if unit in (WORD, WHOLE):
+            return self.inputs.target.word_tokens if unit == WORD else lambda word: (word,)
+        morphs = Morphs.load(self.workspace.model / self.target_parts(unit)[0])
+        return morphs.stem if unit == STEM else morphs.split
 
     @cached_property
     def corpus_segmenter(self) -> Segmenter:
@@ -155,9 +184,24 @@ class TrainingContext:
             pairs = progress.track(self.pairs)
             return [self.target_words(pair, as_classes=True) for pair in pairs]
 
-    @cached_property
+    @property
     def target(self) -> TargetText:
-        return TargetText.of(self.target_sentences, self.inputs.target)
+        return self.target_in(WORD)
+
+    def target_in(self, unit: str) -> TargetText:
+        if unit not in self._targets:
+            self._targets[unit] = TargetText.of(self.target_sentences, self.splitter(unit))
+        return self._targets[unit]
+
+    def word_starts(self, granularity: str) -> Ids:
+        """The position of each source word's first token, then the end."""
+        vocabulary, text = self.sources[granularity]
+        is_first = np.array([not key.startswith("+") for key in vocabulary.spellings()])[text.words]
+        return np.flatnonzero(np.append(is_first, True)).astype(np.uint32)
+
+    def table_source(self, granularity: str) -> tuple[Vocabulary, Sentences]:
+        source = self.sources[granularity]
+        return source if self.inputs.source.spaced else with_free_characters(*source)
 
     @cached_property
     def sources(self) -> dict[str, tuple[Vocabulary, Sentences]]:

@@ -8,15 +8,15 @@ import numpy as np
 from tilmach_common.evidence import corpus
 from tilmach_common.evidence.hashed_views import key_hash, view_names
 from tilmach_common.model.vocabulary import Sentences
+from tilmach_training.steps.alignments import aligned_corpus, alignment_parts
 from tilmach_training.steps.context import TrainingContext
-from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Step
 
 
 def example_steps(context: TrainingContext) -> list[Step]:
     names = view_names(context.inputs.granularities)
     return [
-        each.step(corpus.FOLDER, [alignment_folder(names[2])], partial(_save, each, names))
+        each.step(corpus.FOLDER, alignment_parts(context, names[2]), partial(_save, each, names))
         for each in context.versions
     ]
 

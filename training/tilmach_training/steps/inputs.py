@@ -3,14 +3,17 @@
 import hashlib
 import random
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 
+from tilmach_common.codec.target_codec import TargetCodec, morphs_folder, target_language
 from tilmach_common.console import say, step
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.model.system import MORPHEME, PHRASE_BASED, System
+from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.language import Language
 from tilmach_common.text.languages import get_language
 from tilmach_common.text.lines import read_lines
@@ -20,10 +23,10 @@ from tilmach_formats.dictionary import read_dictionaries
 from tilmach_lm.settings import LmOptions
 from tilmach_pretrained.settings import ChatSettings, PretrainedOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
-from tilmach_segmenter.views import GRANULARITIES, SUBWORD
 from tilmach_seq2seq.settings import Seq2seqOptions
-from tilmach_training.corpus.cleaning import IN_DEV, CleanPair, Dropped, clean
+from tilmach_training.corpus.cleaning import IN_DEV, MAX_CHARACTERS, CleanPair, Dropped, clean
 from tilmach_training.steps.base_model import BaseModel
+from tilmach_training.steps.planning import has_many_forms, plan_systems
 from tilmach_training.tuning.vote_choice import VoteOptions
 
 MIN_PAIRS = 10
@@ -42,7 +45,7 @@ class Inputs:
     dev: list[CleanPair]
     morphology: list[tuple[str, Analysis]] | None
     monolingual: list[tuple[str, ...]]
-    granularities: tuple[str, ...]
+    systems: tuple[System, ...]  # the phrase-based ones
     vote: VoteOptions
     memory: list[Corpus]  # all of --train as it was written, held out and dropped pairs too
     # The pairs of --train that are in `dev`, with their repeats. Only the final tables learn them.
@@ -54,6 +57,14 @@ class Inputs:
     pretrained: PretrainedOptions | None = None
     chat: ChatSettings | None = None
     base: BaseModel | None = None
+    is_rich: bool = False  # whether the target has so many forms that its words are cut
+    target_morphology: list[tuple[str, Analysis]] | None = None
+    both_ways: bool = False
+
+    @property
+    def granularities(self) -> tuple[str, ...]:
+        """Those that the phrase-based systems read."""
+        return tuple(dict.fromkeys(system.reads for system in self.systems))
 
     def inherits(self, part: str) -> bool:
         """Whether the base model has this optional part, so that the new one needs it too."""
@@ -67,13 +78,14 @@ class Inputs:
         networks = (each and each.arch for each in (self.lm, self.seq2seq))
         outside = self.pretrained and (self.pretrained.name, self.pretrained.minutes > 0), self.chat
         base = self.base and self.base.manifest.model_id
-        options = (self.granularities, self.vote, *networks, outside, base)
+        options = (self.systems, self.vote, *networks, outside, base, self.both_ways)
         for item in chain(
             head,
             options,
             *(corpus.pairs for corpus in (*self.memory, *self.dictionaries)),
             self.dev,
             self.morphology or (),
+            self.target_morphology or (),
             self.monolingual,
         ):
             digest.update(ascii(item).encode())
@@ -91,18 +103,23 @@ def read_inputs(
     vote: VoteOptions | None = None,
     encoding: str = "",
     dictionaries: Sequence[Path] = (),
+    target_morphology: Sequence[Path] = (),
+    base: BaseModel | None = None,
 ) -> Inputs:
     vote = vote or VoteOptions()
-    granularities = _choose_granularities(granularities, vote, has_gold=bool(morphology))
     source, target = get_language(source_tag), get_language(target_tag)
     if source.tag == target.tag:
         raise InvalidInputError(f"--source and --target are both {source.tag}")
     if not train:  # outside voters alone
         return Inputs(source, target, [], [], None, [], (), vote, [])
     gold = read_morphology(morphology, source) if morphology else None
+    if target_morphology and not target.spaced:
+        raise InvalidInputError(f"{target.tag} has no suffixes, so leave out --target-morphology")
+    target_gold = read_morphology(target_morphology, target) if target_morphology else None
     lines = _monolingual_lines(monolingual, encoding, target) if monolingual else []
     word_lists = _read_dictionaries(dictionaries, source, target, encoding)
     memory, name = _read_checked(train, source, target, encoding), " and ".join(map(str, train))
+    target = target_language(base.path) if base else with_codec(target, memory, lines)
     pairs, dropped = _cleaned(memory, source, target)
     held_out: list[CleanPair] = []
     if dev:
@@ -113,49 +130,69 @@ def read_inputs(
         if len(dev_pairs) > _MOST_DEV_PAIRS:
             dev_pairs = random.Random(0).sample(dev_pairs, _MOST_DEV_PAIRS)
             say(f"  a sample of {_MOST_DEV_PAIRS:,} is used")
-        pairs, repeats = _split_off(pairs, dev_pairs)
+        pairs, repeats = split_off(pairs, dev_pairs)
         for pair in repeats:
             dropped.add(IN_DEV, pair.raw)
     else:
         dev_pairs = _hold_out(pairs)
-        pairs, held_out = _split_off(pairs, dev_pairs)
+        pairs, held_out = split_off(pairs, dev_pairs)
         say(f"Holding out {len(dev_pairs):,} pairs of {name} for tuning; the model learns them too")
     _report(name, "training", pairs, dropped, least=MIN_PAIRS)
-    if gold:
-        corpus_words = (word for pair in pairs for word in pair.key.split())
-        if set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(corpus_words)):
-            files = " and ".join(map(str, morphology))
-            raise InvalidInputError(f"{files} is not in the script of the source sentences")
-    extra = _split_monolingual(lines, target, dev_pairs) if lines else []
-    return Inputs(
+    _check_script(morphology, gold, (pair.key.split() for pair in pairs), "source")
+    _check_script(target_morphology, target_gold, (pair.target_words for pair in pairs), "target")
+    is_rich = bool(target_gold) or (target.spaced and has_many_forms(p.target_words for p in pairs))
+    inputs = Inputs(
         source,
         target,
         pairs,
         dev_pairs,
         gold,
-        extra,
-        granularities,
+        _split_monolingual(lines, target, dev_pairs) if lines else [],
+        plan_systems(granularities, source, has_gold=bool(gold), is_rich=is_rich),
         vote,
         memory,
         held_out,
         word_lists,
         bool(dev),
+        is_rich=is_rich,
+        target_morphology=target_gold,
+    )
+    if vote.base_granularity not in (None, *inputs.granularities):
+        names = ", ".join(inputs.granularities)
+        raise InvalidInputError(f"--base-granularity must be one of {names}")
+    return built_on(base, inputs) if base else inputs
+
+
+def with_codec(target: Language, memory: Sequence[Corpus], more: Sequence[str] = ()) -> Language:
+    if not target.spaced:
+        return target
+    lines = [strip_tags(pair.target) for corpus in memory for pair in corpus.pairs]
+    return TargetCodec.learn(target, [line for line in lines if len(line) <= MAX_CHARACTERS], more)
+
+
+def built_on(base: BaseModel, inputs: Inputs) -> Inputs:
+    """New parts must fit the tables that are kept."""
+    base.check_corpus(inputs.train, inputs.dev)
+    return replace(
+        inputs,
+        base=base,
+        systems=tuple(base.manifest.of_engine(PHRASE_BASED)),
+        vote=base.vote,
+        held_out=inputs.held_out if base.knows_held_out_pairs else [],
+        is_rich=base.has(morphs_folder(MORPHEME)),
     )
 
 
-def _choose_granularities(
-    wanted: Sequence[str], vote: VoteOptions, has_gold: bool
-) -> tuple[str, ...]:
-    offered = [name for name in GRANULARITIES if has_gold or name != SUBWORD]
-    if unknown := [name for name in wanted if name not in offered]:
-        raise InvalidInputError(
-            f"there is no granularity {unknown[0]!r}; choose from {', '.join(offered)}"
-            + ("" if has_gold else f", and {SUBWORD} with --morphology")
-        )
-    chosen = tuple(name for name in offered if name in wanted or not wanted)
-    if vote.base_granularity not in (None, *chosen):
-        raise InvalidInputError(f"--base-granularity must be one of {', '.join(chosen)}")
-    return chosen
+def _check_script(
+    files: Sequence[Path],
+    gold: Sequence[tuple[str, Analysis]] | None,
+    sentences: Iterable[Sequence[str]],
+    side: str,
+) -> None:
+    words = (word for sentence in sentences for word in sentence)
+    if gold and set(main_scripts(word for word, _ in gold)).isdisjoint(main_scripts(words)):
+        names = " and ".join(map(str, files))
+        raise InvalidInputError(f"{names} is not in the script of the {side} sentences")
 
 
 def _read_checked(
@@ -195,7 +232,7 @@ def _hold_out(pairs: list[CleanPair]) -> list[CleanPair]:
     return random.Random(0).sample(distinct, count)
 
 
-def _split_off(
+def split_off(
     pairs: list[CleanPair], dev: list[CleanPair]
 ) -> tuple[list[CleanPair], list[CleanPair]]:
     """Returns the pairs whose source is not in the dev set, and those whose source is."""

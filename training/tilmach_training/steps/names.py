@@ -13,6 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 from tilmach_common.console import say, step
 from tilmach_common.model.storage import write_json
+from tilmach_common.model.system import STEM
 from tilmach_common.model.vocabulary import Vocabulary
 from tilmach_common.ngram import kneser_ney
 from tilmach_common.ngram.language_model import BackoffModel, LanguageModel
@@ -21,9 +22,9 @@ from tilmach_segmenter import transcription
 from tilmach_segmenter.bases import readings
 from tilmach_segmenter.transcription import NameFinder, NameSettings, Speller, romanised
 from tilmach_training.alignment.name_pairs import align_names, possible_name
-from tilmach_training.steps.context import STEM, TrainingContext
+from tilmach_training.steps.alignments import aligned_corpus, alignment_parts
+from tilmach_training.steps.context import TrainingContext
 from tilmach_training.steps.dictionaries import possible_names
-from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Step
 
 REPORT = "report.json"
@@ -48,7 +49,7 @@ class Report:
 
 
 def name_step(context: TrainingContext) -> Step:
-    inputs = [alignment_folder(STEM), *context.dictionary_parts]
+    inputs = [*alignment_parts(context, STEM), *context.dictionary_parts]
     return Step(transcription.FOLDER, inputs, partial(_learn, context))
 
 
@@ -102,7 +103,7 @@ def _train(context: TrainingContext, folder: Path) -> Report:
 
 def _corpus_pairs(context: TrainingContext) -> Iterator[tuple[str, str]]:
     """Each stem with the run of target tokens that it is most often linked to."""
-    corpus, stems = aligned_corpus(context, STEM), context.sources[STEM][0].spellings()
+    corpus, stems = aligned_corpus(context, STEM), context.table_source(STEM)[0].spellings()
     sources, _ = corpus.linked_positions(corpus.alignments[-1])
     firsts, lasts = corpus.linked_spans(corpus.alignments[-1])
     whole = np.flatnonzero(lasts - firsts + 1 == np.bincount(sources, minlength=len(firsts)))

@@ -4,8 +4,10 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
+from tilmach_common.codec.target_codec import TargetCodec
 from tilmach_common.console import StepProgress, say
 from tilmach_common.errors import InvalidInputError
 from tilmach_common.model.manifest import LM, MANIFEST_NAME, Manifest
@@ -14,6 +16,7 @@ from tilmach_common.neural.device import default_device
 from tilmach_common.rpc.nbest import all_words
 from tilmach_common.text.lines import read_lines
 from tilmach_common.text.scripts import main_scripts
+from tilmach_common.text.writing import is_gap
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_lm.model import NeuralLm
 from tilmach_lm.settings import Arch, LmOptions, LmSettings, Shape, Size, Tokeniser, Unit
@@ -75,13 +78,14 @@ class TargetLm:
         inputs, language = self._context.inputs, self._context.inputs.target
         options = inputs.lm or LmOptions(Arch.TCN)
         train, dev = (
-            [language.tokens(pair.target_words) for pair in pairs]
+            [language.tokens(filterfalse(is_gap, pair.target_words)) for pair in pairs]
             for pairs in (inputs.train, inputs.dev)
         )
-        more = list(map(language.tokens, inputs.monolingual))
+        more = [language.tokens(filterfalse(is_gap, words)) for words in inputs.monolingual]
         # The memory is what translations should sound like, so it is half of the text or more.
         copies = max(1, round(sum(map(len, more)) / sum(map(len, train))))
-        tokeniser = Tokeniser(Unit.WORD if language.spaced else Unit.CHARACTER, language.tag)
+        unit = Unit.WORD if language.spaced else Unit.CHARACTER
+        tokeniser = Tokeniser(unit, language.tag, ignores_case=isinstance(language, TargetCodec))
         _train(
             train * copies + more,
             dev,

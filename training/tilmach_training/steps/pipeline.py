@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 
 from tilmach_combiner import combiner
-from tilmach_common.model.manifest import COMBINED, LM, Manifest
+from tilmach_common.console import say
+from tilmach_common.model.manifest import COMBINED, LM, REVERSE, Manifest
 from tilmach_common.model.storage import read_json
 from tilmach_common.model.system import System
 from tilmach_decoder.phrase_scoring import TableSettings
 from tilmach_training.corpus.training_text import LM_ORDER
+from tilmach_training.steps.alignments import Aligner, alignment_steps
 from tilmach_training.steps.base_model import DEV_DIGEST, HELD_OUT_PAIRS, dev_digest
+from tilmach_training.steps.both_ways import SharedAlignments, reversed_inputs
+from tilmach_training.steps.codec import codec_steps
 from tilmach_training.steps.content import content_steps
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
 from tilmach_training.steps.dictionaries import dictionary_steps
@@ -27,26 +32,45 @@ from tilmach_training.steps.workspace import Workspace
 Trainers = Mapping[System, Callable[[TrainingContext, System], Voter]]
 
 
-def train_model(inputs: Inputs, trainers: Trainers, out: Path) -> None:
+def train_model(inputs: Inputs, trainers_for: Callable[[Inputs], Trainers], out: Path) -> None:
+    trainers = trainers_for(inputs)
     with Workspace.open(out, inputs.fingerprint()) as workspace:
-        if inputs.train:
-            workspace.publish(Training(inputs, trainers, workspace).run())
-        else:
+        if not inputs.train:
             context = TrainingContext(inputs, workspace, list(trainers))
             voters = [trainer(context, system) for system, trainer in trainers.items()]
             workspace.publish(assemble_without_memory(context, voters))
+            return
+        training = Training(inputs, trainers, workspace)
+        manifest = training.run()
+        if inputs.both_ways:
+            say(f"The other direction, {inputs.target.tag} to {inputs.source.tag}:")
+            other, inner = reversed_inputs(inputs), workspace.within(REVERSE)
+            shared = SharedAlignments(training.context, training.runner.build)
+            Training(other, trainers_for(other), inner, shared).run().seal(inner.model)
+        workspace.publish(manifest)
 
 
 class Training:
     """One run of training, in a workspace."""
 
-    def __init__(self, inputs: Inputs, trainers: Trainers, workspace: Workspace) -> None:
-        self._inputs = inputs
+    def __init__(
+        self,
+        inputs: Inputs,
+        trainers: Trainers,
+        workspace: Workspace,
+        shared: Aligner | None = None,
+    ) -> None:
+        self._inputs, self._shared = inputs, shared
         self.context = TrainingContext(inputs, workspace, list(trainers))
         self._voters = [trainer(self.context, system) for system, trainer in trainers.items()]
         self.vote = VoteSteps(self.context, self._voters)
 
     def run(self) -> Manifest:
+        self.runner.run()
+        return self._manifest()
+
+    @cached_property
+    def runner(self) -> Runner:
         inputs = self._inputs
         # What a new version may change. Its corpus and morphology are the base model's.
         options = {
@@ -58,13 +82,12 @@ class Training:
             Given.CHAT_OPTIONS: inputs.chat,
         }
         changed = {Given.MEMORY, Given.VOTE_OPTIONS, *filter(options.get, options)}
-        Runner(self.steps(), self.context.workspace, base=inputs.base, changed=changed).run()
-        return self._manifest()
+        return Runner(self.steps(), self.context.workspace, base=inputs.base, changed=changed)
 
     def steps(self) -> list[Step]:
-        steps = shared_steps(self.context) + content_steps(self.context)
+        steps = shared_steps(self.context) + content_steps(self.context) + codec_steps(self.context)
         steps += example_steps(self.context) + dictionary_steps(self.context)
-        steps.append(name_step(self.context))
+        steps += [name_step(self.context), *alignment_steps(self.context, self._shared)]
         scorers: dict[str, Scorer] = {}
         for voter in self._voters:
             steps += voter.steps()
@@ -97,6 +120,7 @@ class Training:
             systems={s.name: replace(s, rank=rank) for rank, s in enumerate(systems)},
             base_granularity=choice.base_granularity,
             keep_repeats=choice.keep_repeats,
+            both_ways=inputs.both_ways,
             training={
                 "training_pairs": len(inputs.train),
                 "dev_pairs": len(inputs.dev),

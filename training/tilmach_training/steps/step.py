@@ -58,6 +58,9 @@ class Runner:
             if step.kept:
                 self._build(step)
 
+    def build(self, output: str) -> None:
+        self._build(self._steps[output])
+
     def _build(self, step: Step) -> None:
         folder = (self._workspace.model if step.kept else self._workspace.scratch) / step.output
         if folder.exists():

@@ -12,18 +12,21 @@ from tilmach_combiner.quality import quality_features
 from tilmach_combiner.rescoring import RescoringSettings
 from tilmach_combiner.settings import CombinerSettings
 from tilmach_combiner.similarity import SemanticSimilarity
+from tilmach_common.codec.target_codec import TargetCodec
 from tilmach_common.console import step
 from tilmach_common.model.lexicon import Lexicon
 from tilmach_common.model.storage import read_typed, write_json
+from tilmach_common.model.system import WORD
 from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.writing import text_of
-from tilmach_common.v1.common_pb2 import NBestList
+from tilmach_common.v1.common_pb2 import TOKEN_KIND_SUFFIX, NBestList
+from tilmach_common.v1.segmenter_pb2 import SegmentedSentence
 from tilmach_decoder import decoder
 from tilmach_segmenter import segmenter
 from tilmach_training.evaluation.metrics import sentence_chrf
+from tilmach_training.steps.alignments import aligned_corpus, alignment_parts
 from tilmach_training.steps.context import DEV_SCORE, Scorer, TrainingContext, Voter
 from tilmach_training.steps.inputs import Inputs
-from tilmach_training.steps.shared import aligned_corpus, alignment_folder
 from tilmach_training.steps.step import Given, Step
 from tilmach_training.steps.weighing import save_language_model, weight_parts
 from tilmach_training.tuning.dev_set import DevSet
@@ -84,9 +87,9 @@ class VoteSteps:
             steps = [context.step(combiner.LANGUAGE_MODEL_FOLDER, [ngrams], copy)]
         # Unless the lexicon's granularity is fixed, the vote tries each, and then one is kept.
         if fixed := inputs.vote.base_granularity:
-            needs = [alignment_folder(fixed)]
+            needs = alignment_parts(context, fixed)
         else:
-            needs = [*map(alignment_folder, inputs.granularities), combiner.SETTINGS_FOLDER]
+            needs = [*self._all_alignments(), combiner.SETTINGS_FOLDER]
         save = partial(self._save_lexicon, context)
         return [*steps, context.step(combiner.LEXICON_FOLDER, needs, save)]
 
@@ -100,7 +103,11 @@ class VoteSteps:
             parts.append(tuning.output(combiner.MONOLINGUAL_MODEL_FOLDER))
         if inputs.vote.base_granularity:
             return [*parts, tuning.output(combiner.LEXICON_FOLDER)]
-        return [*parts, *map(alignment_folder, inputs.granularities)]
+        return [*parts, *self._all_alignments()]
+
+    def _all_alignments(self) -> list[str]:
+        names = self._context.inputs.granularities
+        return [part for name in names for part in alignment_parts(self._context, name)]
 
     def choice(self) -> VoteChoice:
         return read_typed(self._model / combiner.SETTINGS_FOLDER / _CHOICE, _ChoiceRecord).chosen
@@ -147,7 +154,7 @@ class VoteSteps:
         return self._tuning
 
     def _fit_quality(self, folder: Path) -> None:
-        language, references = self._context.inputs.target, self._context.dev.tuner.references
+        references = self._context.dev.tuner.references
         with step("Fitting the quality score") as progress:
             tuning, lm = (
                 self._chosen_tuning(),
@@ -155,13 +162,20 @@ class VoteSteps:
             )
             weights = CombinerSettings.load(self._model / combiner.SETTINGS_FOLDER).weights
             lists = tuning.best_lists(weights)
-            texts = [text_of(hypothesis_tokens(nbest), language) for nbest in lists]
+            texts = list(map(self._text, lists, self._context.dev.sentences))
             rows = [
                 quality_features(*pair, lm) for pair in zip(tuning.candidates, lists, strict=True)
             ]
             model, correlation = fit_quality(rows, sentence_chrf(texts, references))
             progress.result = f"correlation {correlation:.2f} on dev"
         model.save(folder)
+
+    def _text(self, nbest: NBestList, sentence: SegmentedSentence) -> str:
+        language, tokens = self._context.language, NBestList(tokens=hypothesis_tokens(nbest)).tokens
+        if isinstance(language, TargetCodec):
+            words = [t for t in sentence.views[WORD].tokens if t.kind != TOKEN_KIND_SUFFIX]
+            language.restore(tokens, words)
+        return text_of(tokens, language)
 
     def _tune_rescoring(self, scorers: Mapping[str, Scorer], folder: Path) -> None:
         dev, is_slow = (
@@ -194,5 +208,5 @@ def _estimate_lm(context: TrainingContext, folder: Path) -> None:
 
 
 def _estimate_lexicon(context: TrainingContext, granularity: str) -> SemanticSimilarity:
-    vocabulary, _ = context.sources[granularity]
+    vocabulary, _ = context.table_source(granularity)
     return SemanticSimilarity(vocabulary, Lexicon.estimate(aligned_corpus(context, granularity)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from tilmach_common.console import say, step
 from tilmach_common.model.storage import map_arrays, write_arrays
+from tilmach_common.model.system import WORD
 from tilmach_common.model.vocabulary import Sentences
 from tilmach_common.ngram.mixture import Mask, Mixture, Vector, mixture_weights
 from tilmach_segmenter import segmenter
@@ -45,16 +47,17 @@ def pair_weights(context: TrainingContext) -> Vector | None:
 
 
 def save_language_model(
-    context: TrainingContext, monolingual: Sequence[Sequence[str]], folder: Path
+    context: TrainingContext, monolingual: Sequence[Sequence[str]], folder: Path, unit: str = WORD
 ) -> str:
     """Its vocabulary starts with the corpus's. Returns a note for the user."""
     if not (monolingual or weight_parts(context)):
-        context.target.language_model().save(folder, context.target.vocabulary)
+        text = context.target_in(unit)
+        text.language_model().save(folder, text.vocabulary)
         return ""
     domains = None
     if weight_parts(context):
         domains = map_arrays(context.workspace.scratch / _FOLDER, ["domains"])["domains"]
-    texts = _Texts(context, domains, monolingual)
+    texts = _Texts(context, domains, monolingual, unit)
     weights = texts.weights()
     texts.mixture.model(texts.parts, weights.tolist(), texts.monolingual).save(
         folder, texts.vocabulary
@@ -73,12 +76,14 @@ class _Texts:
         context: TrainingContext,
         domains: NDArray[np.intp] | None,
         monolingual: Sequence[Sequence[str]] = (),
+        unit: str = WORD,
     ) -> None:
         inputs, corpus = context.inputs, context.target_sentences
-        text = TargetText.of([*corpus, *monolingual], inputs.target)
+        split = context.splitter(unit)
+        text = TargetText.of([*corpus, *monolingual], split)
         self.vocabulary = text.vocabulary
         words = (context.target_words(pair, as_classes=True) for pair in inputs.dev)
-        dev = Sentences.of(self.vocabulary.ids(inputs.target.tokens(own)) for own in words)
+        dev = Sentences.of(self.vocabulary.ids(chain(*map(split, own))) for own in words)
         self.mixture = Mixture(Sentences.joined([text.tokens, dev]), len(self.vocabulary), LM_ORDER)
         places = np.arange(len(text.tokens) + len(dev))
         self._dev = places >= len(text.tokens)

@@ -7,12 +7,13 @@ from pathlib import Path
 from tilmach_combiner import combiner, features
 from tilmach_combiner.settings import CombinerSettings, Vote, equal_priors
 from tilmach_common.model.manifest import Manifest
+from tilmach_common.model.system import STEM
 from tilmach_common.text.cldr import find_locale
 from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import script_of
 from tilmach_segmenter import segmenter
 from tilmach_segmenter.training import save_untrained_segmenter
-from tilmach_training.steps.context import STEM, TrainingContext, Voter
+from tilmach_training.steps.context import TrainingContext, Voter
 from tilmach_training.steps.step import Runner, Step
 
 

@@ -1,6 +1,7 @@
 """Builds a model beside its final name, in steps that survive an interruption."""
 
 import contextlib
+import copy
 import fcntl
 import os
 import shutil
@@ -66,6 +67,12 @@ class Workspace:
                 marker.write(fingerprint or "")
                 marker.flush()
             yield workspace
+
+    def within(self, name: str) -> "Workspace":
+        """For a model that is published as a folder of this one."""
+        inner = copy.copy(self)
+        inner.model, inner.scratch = self.model / name, self.scratch / name
+        return inner
 
     def build(self, folder: Path, write: Callable[[Path], object]) -> None:
         """Has `write` fill a folder, unless an earlier run did. It appears whole or not at all."""

@@ -37,7 +37,8 @@ class CandidatePool:
         """`tokenise` is the metric's own, so the statistics are those of the final text."""
         self._tokenise = tokenise
         self._units = Vocabulary()
-        self._references = self._units.encode(tokenise(text).split() for text in references)
+        references = list(map(tokenise, references))
+        self._references = self._units.encode(map(str.split, references))
         self._trigrams = _trigrams(references) if characters else None
         self._units_of: dict[str, list[int]] = {}
         self._seen: list[set[int]] = [set() for _ in references]

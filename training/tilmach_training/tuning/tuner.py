@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
+from tilmach_common.codec.target_codec import TargetCodec
 from tilmach_common.console import StepProgress
 from tilmach_common.rpc.nbest import hypothesis_tokens
 from tilmach_common.text.language import Language
-from tilmach_common.text.writing import text_of
+from tilmach_common.text.writing import GAP, MARKED_SUFFIX, is_gap, text_of
 from tilmach_common.v1.common_pb2 import NBestList
 from tilmach_training.evaluation.metrics import bleu_metric
 from tilmach_training.tuning.candidate_pool import CandidatePool
@@ -46,7 +48,7 @@ class Tuner:
 
     def bleu(self, lists: Iterable[NBestList]) -> float:
         texts = [text_of(hypothesis_tokens(nbest), self.language) for nbest in lists]
-        return bleu_metric(self.language.tag, self.references).corpus_score(texts, None).score
+        return self._metric().corpus_score(texts, None).score
 
     def tune(
         self,
@@ -66,8 +68,10 @@ class Tuner:
         `fixed` weights are outside the weights' scale. If `only` some of the others move, the rest
         set the scale. `sparse` features seldom occur, so their large weights do not set it.
         """
-        metric = bleu_metric(self.language.tag, self.references)
-        pool = CandidatePool(self.references, metric.tokenizer, characters=self.with_chrf)
+        metric, pool = self._metric(), self._pool()
+        chrf = CHRF(
+            lowercase=metric.lowercase, references=[self.references] if self.with_chrf else None
+        )
         free = np.array([name not in fixed for name in weights])
         vector = np.array(list(weights.values()))
         least = np.array([(floors or {}).get(name, -np.inf) for name in weights])
@@ -89,7 +93,7 @@ class Tuner:
             bleu = metric.corpus_score(texts, None).score
             aim = bleu
             if self.with_chrf:
-                aim *= (CHRF().corpus_score(texts, [self.references]).score / 50) ** CHRF_POWER
+                aim *= (chrf.corpus_score(texts, None).score / 50) ** CHRF_POWER
             if aim > best_aim + _LEAST_GAIN:
                 last_gain = done
             if aim > best_aim:
@@ -113,3 +117,22 @@ class Tuner:
             vector = np.clip(vector, least, most)
             weights = dict(zip(weights, vector.tolist(), strict=True))
         return best
+
+    def _metric(self) -> BLEU:
+        """A codec puts the capitals back only afterwards."""
+        ignores_case = isinstance(self.language, TargetCodec)
+        return bleu_metric(self.language.tag, self.references, lowercase=ignores_case)
+
+    def _pool(self) -> CandidatePool:
+        """The pool splits each token by itself, so a codec's references must be in its tokens."""
+        language = self.language
+        if not isinstance(language, TargetCodec):
+            tokenise = self._metric().tokenizer
+            return CandidatePool(self.references, tokenise, characters=self.with_chrf)
+
+        def words(text: str) -> str:
+            if MARKED_SUFFIX.fullmatch(text) or is_gap(text):
+                return text.replace(GAP, "")
+            return " ".join(language.true_form(w.surface) for w in language.written_words(text))
+
+        return CandidatePool(self.references, words, characters=self.with_chrf)

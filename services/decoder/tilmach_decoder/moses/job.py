@@ -10,7 +10,7 @@ from tilmach_decoder.decoder import (
     Decoder,
     DecoderSettings,
     SearchSettings,
-    load_manifest,
+    check_for_moses,
     settings_folder,
     table_folder,
 )
@@ -55,7 +55,7 @@ class Job:
             raise InvalidInputError("give either -f moses.ini or --model FOLDER")
         model = Path(folder)
         system = _take_one(flags, "system") or next(iter(Manifest.load(model).systems))
-        load_manifest(model, system)
+        check_for_moses(model, system)
         settings = DecoderSettings.load(model / settings_folder(system))
         sets = kinds.all_sets(settings.weights, score_counts(model, system))
         check_structure(flags)

@@ -1,7 +1,7 @@
 import pytest
 
+from tilmach_common.codec.spacing import Spacing
 from tilmach_common.text.languages import get_language
-from tilmach_common.text.spacing import Spacing
 
 CHINESE = ['单击 OK 按钮，输入 "ls" 命令。'] * 10
 GERMAN = ["Laden/Speichern - die HTML-Datei, bitte."] * 10
@@ -25,4 +25,4 @@ GERMAN = ["Laden/Speichern - die HTML-Datei, bitte."] * 10
     ],
 )
 def test_spaces_follow_the_examples_or_else_the_language(language, lines, text, token, expected):
-    assert (Spacing(get_language(language), lines).share(text, token) > 0.5) == expected
+    assert (Spacing.of(get_language(language), lines).share(text, token) > 0.5) == expected

@@ -1,0 +1,1 @@
+"""Learns how the target's words are cut into pieces."""
