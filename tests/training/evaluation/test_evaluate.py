@@ -115,3 +115,13 @@ def test_the_page_needs_nothing_else_and_text_stays_text():
     assert not tags & {"script", "img", "link"}
     assert not names & {"src", "href"}
     assert markup in text
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("km", "សូមអរគុណច្រើន"), ("lo", "ຂອບໃຈຫຼາຍ"), ("bo", "ཐུགས་རྗེ་ཆེ།")]
+)
+def test_a_script_without_spaces_is_scored_by_its_letters(language, text):
+    bleu = metrics.bleu_metric(language, [text])
+    assert bleu.corpus_score([text], None).score == pytest.approx(100)
+    [ter] = metrics.ter_scores(language, [[text[:-1]]], [text])
+    assert 0 < ter < 20

@@ -12,13 +12,15 @@ from sacrebleu.metrics.ter import TER
 from tilmach_common.rpc.batches import core_count
 
 # sacrebleu's Japanese tokeniser needs MeCab, and words of these languages have no spaces.
-_TOKENISERS = {"zh": "zh", "zh-Hant": "zh", "ja": "char", "th": "char"}
+_BY_LETTER = ("bo", "dz", "km", "lo", "my", "th")
+_TOKENISERS = {"zh": "zh", "zh-Hant": "zh", **dict.fromkeys(("ja", *_BY_LETTER), "char")}
 _WORTH_PROCESSES = 20_000  # characters of reference
 _PAIRS_PER_JOB = 16
 
 
-def bleu_metric(language: str, references: Sequence[str]) -> BLEU:
-    return BLEU(tokenize=_TOKENISERS.get(language, "13a"), references=[references], force=True)
+def bleu_metric(language: str, references: Sequence[str], *, lowercase: bool = False) -> BLEU:
+    tokeniser = _TOKENISERS.get(language, "13a")
+    return BLEU(lowercase=lowercase, force=True, tokenize=tokeniser, references=[references])
 
 
 def sentence_chrf(texts: Sequence[str], references: Sequence[str]) -> list[float]:
@@ -35,6 +37,11 @@ def ter_scores(
     language: str, systems: Iterable[Sequence[str]], references: Sequence[str]
 ) -> list[float]:
     """Each system's corpus TER. It is slow, so each distinct pair is scored once, on any core."""
+    if language in _BY_LETTER:  # sacrebleu's TER parts only Chinese and Japanese
+        systems, references = (
+            (list(map(" ".join, t)) for t in systems),
+            [*map(" ".join, references)],
+        )
     corpora = [list(zip(texts, references, strict=True)) for texts in systems]
     pairs = list(dict.fromkeys(pair for corpus in corpora for pair in corpus))
     count = partial(_count_edits, ter_metric(language, [""]))
