@@ -53,6 +53,7 @@ services:
       decoder-stem: { condition: service_started, required: false }
       decoder-morpheme: { condition: service_started, required: false }
       decoder-subword: { condition: service_started, required: false }
+      decoder-character: { condition: service_started, required: false }
       lm: { condition: service_started, required: false }
       seq2seq: { condition: service_started, required: false }
       pretrained: { condition: service_started, required: false }
@@ -88,6 +89,12 @@ services:
     build: { <<: *build, target: decoder }
     command: [--model=/model, --system=subword]
     profiles: [decoder-subword]
+
+  decoder-character:
+    <<: *service
+    build: { <<: *build, target: decoder }
+    command: [--model=/model, --system=character]
+    profiles: [decoder-character]
 
   lm:
     <<: *service

@@ -18,6 +18,7 @@ USUAL_DECODERS = ("decoder-word", "decoder-stem", "decoder-morpheme")  # these h
 # The others, by the profile that starts each.
 OTHER_SERVICES = {
     "decoder-subword": "decoder-subword",
+    "decoder-character": "decoder-character",
     "decoder-seq2seq": "seq2seq",
     "lm": "lm",
     "decoder-pretrained": "pretrained",

@@ -3,10 +3,11 @@ resources:
   - segmenter
   - combiner
   - decoder-word
+  # Delete those that the model lacks.
   - decoder-stem
   - decoder-morpheme
-  # Delete those that the model lacks.
   - decoder-subword
+  - decoder-character
   - lm
   - seq2seq
   - pretrained
