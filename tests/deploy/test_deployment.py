@@ -22,7 +22,7 @@ from tilmach.main import app
 
 PROJECT = tomllib.loads((up.DEPLOY.parent / "pyproject.toml").read_text())
 SERVICES = {"gateway", "segmenter", "combiner", "lm", "seq2seq", "pretrained", "chat"} | {
-    f"decoder-{system}" for system in ("word", "stem", "morpheme", "subword")
+    f"decoder-{system}" for system in ("word", "stem", "morpheme", "subword", "character")
 }
 # Refuses any package that the image of the service on the command line lacks.
 ONLY_ITS_OWN = """
