@@ -243,7 +243,7 @@ def test_each_services_self_test_passes_until_its_model_fails(fixed_model, monke
             "tilmach_segmenter.segmenter.Segmenter.segment_text",
             "tilmach_native.decode",
             "tilmach_native.search_networks",
-            "tilmach_lm.model.NeuralLm.score",
+            "tilmach_lm.model.NeuralLm.score_beginnings",
             "tilmach_seq2seq.network.Network.encode",
         ):
             monkeypatch.setattr(method, fail)
