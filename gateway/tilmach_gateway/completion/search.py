@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tilmach_common.codec.spacing import Spacing
 from tilmach_common.model.vocabulary import SENTENCE_END
-from tilmach_common.text.paired_marks import APOSTROPHES, QUOTE_MARKS, QUOTES
 from tilmach_gateway.completion.prediction import Choice, Cursor, Predictor
 from tilmach_gateway.completion.structure import sound_tokens
 from tilmach_gateway.translate.spelling import Speller
@@ -16,7 +15,6 @@ _MOST_STEPS = 12
 _LEAST_SHARE = 0.02  # of the best offer's chance, for an alternative
 _LEAST_GAP_SHARE = 0.02  # so that a space that the memory would not have forbids nothing
 _CONVERSION_CONTEXT = 4  # characters
-_QUOTES = QUOTE_MARKS - APOSTROPHES
 
 
 class Step(NamedTuple):
@@ -102,7 +100,7 @@ class PrefixSearch:
         if tokens and self.typed.unfinished:
             text += tokens.pop(0)[len(self.typed.unfinished) :]
         for form in tokens:
-            token = _in_own_quotes(self._symbols.cased(form, text), text)
+            token = self._symbols.cased(form, text)
             has_gap = not text[-1:].isspace() and self._spacing.has_gap(text, token)
             text += " " + token if has_gap else token
         # With the last few typed characters, by which a conversion may choose.
@@ -120,14 +118,6 @@ class PrefixSearch:
             share = max(_LEAST_GAP_SHARE, self._spacing.share(before, text))
             weighed.append(Choice(probability * share, symbol))
         return normalised(sorted(weighed, reverse=True))
-
-
-def _in_own_quotes(token: str, before: str) -> str:
-    """A quotation is closed in the style in which it was opened."""
-    if token not in _QUOTES:
-        return token
-    marks = [each for each in before if each in _QUOTES]
-    return QUOTES[marks[-1]][0] if len(marks) % 2 and marks[-1] in QUOTES else token
 
 
 def normalised(choices: list[Choice]) -> list[Choice]:

@@ -61,7 +61,8 @@ def _with_whole_pairs(typed: Sequence[str], offered: Sequence[str]) -> list[str]
     texts: list[str] = []
     for place, given in enumerate((*typed, *offered)):
         is_stray = False
-        ends_quote = waiting and waiting[-1] in QUOTES and given in _ONLY_CLOSING & QUOTE_MARKS
+        may_close = given in _ONLY_CLOSING & QUOTE_MARKS or (given == '"' and place >= len(typed))
+        ends_quote = may_close and waiting and waiting[-1] in QUOTES
         text = _CLOSERS[waiting[-1]][0] if ends_quote else given  # in the translator's style
         if waiting and text in _CLOSERS[waiting[-1]]:
             waiting.pop()
