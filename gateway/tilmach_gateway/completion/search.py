@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tilmach_common.codec.spacing import Spacing
 from tilmach_common.model.vocabulary import SENTENCE_END
+from tilmach_common.text.paired_marks import CLOSING_MARKS
+from tilmach_common.text.writing import MARKED_SUFFIX
 from tilmach_gateway.completion.prediction import Choice, Cursor, Predictor
 from tilmach_gateway.completion.structure import sound_tokens
 from tilmach_gateway.translate.spelling import Speller
@@ -101,12 +103,21 @@ class PrefixSearch:
             text += tokens.pop(0)[len(self.typed.unfinished) :]
         for form in tokens:
             token = self._symbols.cased(form, text)
+            if self._lacks_host(token, text):
+                continue
             has_gap = not text[-1:].isspace() and self._spacing.has_gap(text, token)
             text += " " + token if has_gap else token
         # With the last few typed characters, by which a conversion may choose.
         start = max(0, len(self._prefix) - _CONVERSION_CONTEXT)
         fixed = map(self._symbols.text, self._symbols.uses)
         return speller.machine_text(text[start:], typed=fixed)[len(self._prefix) - start :]
+
+    def _lacks_host(self, token: str, before: str) -> bool:
+        """Whether it is a suffix such as 'de, and follows nothing that could take one."""
+        last = before[-1:]
+        if last.isalnum() or last in CLOSING_MARKS | {'"'} or not MARKED_SUFFIX.fullmatch(token):
+            return False
+        return token not in map(self._symbols.text, self._symbols.uses)  # an option, as in -help
 
     def _fitting_gap(self, choices: list[Choice]) -> list[Choice]:
         """A space that was typed says what kind of token comes next."""

@@ -81,6 +81,13 @@ def test_completion_goes_on_from_a_typed_apostrophe(from_chinese):
     assert from_chinese.complete("在 Calc 中打开表格。", "Calc'")[0] == "ta tabloyu açın."
 
 
+@pytest.mark.parametrize("prefix", ["Calc ", "Calc:", "Calc,"])
+def test_completion_offers_a_marked_suffix_only_straight_after_its_host(from_chinese, prefix):
+    offers = from_chinese.complete("在 Calc 中打开表格。", prefix)
+    assert offers
+    assert not any(offer.lstrip().startswith("'") for offer in offers)
+
+
 def test_completion_closes_a_quotation_as_it_was_opened(from_english):
     offer = from_english.complete('Delete "table" in page.', "Sayfada “tabloyu")[0]
     assert offer == "” silin."
