@@ -72,21 +72,18 @@ class SoundChanges:
         """By naive Bayes, so that one context may fix the vowel and another a consonant."""
         usual = self._spellings.get(morph, Counter())
 
-        def score(written: str) -> float:
-            total = math.log(usual[written])
-            for context, trait in self._clues(morph, before, following, written):
+        def rank(written: str) -> tuple[bool, float]:
+            clues, total = self._clues(morph, before, following, written), math.log(usual[written])
+            for context, trait in clues:
                 prior = self._traits[context[:2]][trait] / usual.total()
                 seen = self._traits.get(context, Counter())[trait]
                 total += math.log(seen / prior + _SMOOTHING)
-            return total
+            # Harmony comes first: a rare spelling may be another suffix that training took for it.
+            context, vowel = clues[0]
+            vowels = self._traits.get(context, Counter())
+            return vowels[vowel] >= _LEAST_HARMONY * max(vowels.values(), default=0), total
 
-        def is_harmonic(written: str) -> bool:
-            context, trait = self._clues(morph, before, following, written)[0]
-            seen = self._traits.get(context, Counter())
-            return seen[trait] >= _LEAST_HARMONY * max(seen.values(), default=0)
-
-        # A rare spelling may be another suffix, which training took for this one.
-        best = max(sorted(usual), key=lambda each: (is_harmonic(each), score(each)), default="")
+        best = max(sorted(usual), key=rank, default="")
         return best and self._assimilated(morph, before[-1], best)
 
     def _assimilated(self, morph: str, letter: str, written: str) -> str:

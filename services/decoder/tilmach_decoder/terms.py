@@ -48,8 +48,7 @@ class StandIns:
         is_plain = UNKNOWN not in target and len(target) <= _LONGEST_PLAIN_WORD
         if is_plain and not scored:
             return [target]
-        name = self.vocabulary.id(class_token(ATOM_CLASS_NAME))
-        return _whole_words(scored) or ([] if name == UNKNOWN else [[name]])
+        return _whole_words(scored) or self._as_name()
 
     def forms(self, source: Sequence[int], term: Sequence[str]) -> list[list[int]]:
         """For a target with suffixes: the likely translations in any form, best first."""
@@ -59,8 +58,11 @@ class StandIns:
         best = [each for each in scored[:_MOST_STAND_INS] if each[0] >= scored[0][0] - _FORMS_BEAM]
         if best:
             return [words for _, words in best]
+        return self._as_name() if UNKNOWN in target else [target]
+
+    def _as_name(self) -> list[list[int]]:
         name = self.vocabulary.id(class_token(ATOM_CLASS_NAME))
-        return [target] if UNKNOWN not in target else [] if name == UNKNOWN else [[name]]
+        return [] if name == UNKNOWN else [[name]]
 
     def _translations(self, source: Sequence[int]) -> list[tuple[float, list[int]]]:
         return [
