@@ -79,6 +79,15 @@ class Run:
     checkpoint: Path
     report: Callable[[float, History], None] = lambda *_: None  # gets the share that is done
 
+    def part(self, start: float, end: float) -> "Run":
+        """The run between two shares of its time, for a training that has several stages."""
+        return Run(
+            self.seconds * (end - start),
+            self.epochs,
+            self.checkpoint.with_name(f"{self.checkpoint.stem}-{start:.0%}"),
+            lambda share, history: self.report(start + share * (end - start), history),
+        )
+
 
 class Trainer:
     """Trains a task's network within a budget, and can resume from a checkpoint."""

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tilmach_common import limits
 from tilmach_common.model.vocabulary import SENTENCE_END
+from tilmach_common.neural.graph import Weights
 from tilmach_common.rpc.batches import workers
 from tilmach_common.rpc.decoder_input import zone_marks
 from tilmach_common.rpc.nbest import NBestBuilder, hypothesis_tokens
@@ -26,7 +27,6 @@ from tilmach_common.text.restrictions import (
 from tilmach_common.v1.common_pb2 import NBestList, TargetToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence
 from tilmach_seq2seq.beam_search import Found, beam_search
-from tilmach_seq2seq.inference.graph import Weights
 from tilmach_seq2seq.inference.recurrent import RecurrentRuntime
 from tilmach_seq2seq.inference.runtime import Runtime
 from tilmach_seq2seq.inference.transformer import TransformerRuntime

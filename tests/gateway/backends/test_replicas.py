@@ -44,7 +44,7 @@ async def replica(service, host="127.0.0.1", port=0, health="right", seconds=60)
     settings = ServerSettings(
         Address(host, port), health_names=[health], connection_seconds=seconds
     )
-    server, ready = Server(CONTRACT, settings), asyncio.Event()
+    server, ready = Server([CONTRACT], settings), asyncio.Event()
     task = asyncio.create_task(server.run(lambda: asyncio.sleep(0, service), ready.set))
     await ready.wait()
     try:
