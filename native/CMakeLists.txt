@@ -8,7 +8,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
      src/common/*.cc src/decoder/*.cc src/combiner/*.cc src/completion/*.cc
-     src/evidence/*.cc src/seq2seq/*.cc src/training/*.cc)
+     src/evidence/*.cc src/recognizer/*.cc src/seq2seq/*.cc src/training/*.cc)
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC src)
 target_compile_options(core PRIVATE -Wall -Wextra)

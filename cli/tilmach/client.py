@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -14,10 +14,13 @@ from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, check_status
 from tilmach_common.rpc.batches import status_of
 from tilmach_common.rpc.channels import Target, calling
+from tilmach_common.rpc.streams import check_file_size, file_requests
 from tilmach_common.rpc.tls import read_authority
 from tilmach_common.text.context import Context
+from tilmach_common.v1 import recognizer_pb2 as media
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
+from tilmach_common.v1.recognizer_pb2_grpc import RecognizerStub
 from tilmach_common.v1.translator_pb2_grpc import TranslatorStub
 
 API_KEY_VARIABLE, CA_FILE_VARIABLE = "TILMACH_API_KEY", "TILMACH_CA_FILE"
@@ -29,6 +32,9 @@ class Transport(Protocol):
 
     def call(self, method: str, request: Message, timeout: float) -> Any:
         """`method` is as translator.proto names it."""
+
+    def stream(self, method: str, requests: Iterator[Message]) -> Iterator[Any]:
+        """`method` is as recognizer.proto names it."""
 
     def close(self) -> None: ...
 
@@ -132,6 +138,32 @@ class Translator:
             context=_context_message(context),
         )
         return list(self._call("Complete", request).completions)
+
+    def recognize(
+        self,
+        file: str | PathLike[str],
+        *,
+        terms: Iterable[str] = (),
+        include_pictures: bool = False,
+    ) -> Iterator[media.RecognizeResponse]:
+        """Reads a scan, a PDF file or a recording. Yields each `page` or `cue` as it is read."""
+        first = media.RecognizeRequest(
+            model=self._model,
+            expected=media.SpokenTerms(terms=terms, memory=self._memory),
+            include_pictures=include_pictures,
+        )
+        with Path(file).open("rb") as opened:
+            check_file_size(os.fstat(opened.fileno()).st_size)
+            yield from self._transport.stream("Recognize", file_requests(first, opened))
+
+    def dictate(
+        self, sound: Iterable[bytes], *, sample_rate: int = 16_000, terms: Iterable[str] = ()
+    ) -> Iterator[media.DictateResponse]:
+        """Listens to 16-bit sound. What follows the wake word comes in the replies' `cues`."""
+        expected = media.SpokenTerms(terms=terms, memory=self._memory)
+        first = media.DictateRequest(model=self._model, sample_rate=sample_rate, expected=expected)
+        parts = (media.DictateRequest(audio=part) for part in sound)
+        return self._transport.stream("Dictate", chain([first], parts))
 
     def languages(self) -> list[api.LanguagePair]:
         """The language pairs that are served, each with its model's id and systems."""
@@ -308,6 +340,14 @@ class _GrpcTransport:
     def call(self, method: str, request: Message, timeout: float) -> Any:
         with calling(self._peer):
             return getattr(self._stub, method)(request, timeout=timeout, metadata=self._metadata)
+
+    def stream(self, method: str, requests: Iterator[Message]) -> Iterator[Any]:
+        call = getattr(RecognizerStub(self._channel), method)(requests, metadata=self._metadata)
+        try:
+            with calling(self._peer):
+                yield from call
+        finally:
+            call.cancel()
 
     def close(self) -> None:
         self._channel.close()

@@ -17,6 +17,7 @@ from tilmach.commands import (
     learn,
     lm,
     moses,
+    recognize,
     segment,
     serve,
     train,
@@ -33,6 +34,8 @@ app = typer.Typer(
 )
 app.command()(train.train)
 app.command()(translate.translate)
+app.command()(recognize.recognize)
+app.command()(recognize.dictate)
 app.command()(learn.learn)
 app.command()(evaluate.evaluate)
 app.command()(align.align)

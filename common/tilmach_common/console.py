@@ -31,10 +31,14 @@ def counted(count: int, noun: str) -> str:
 
 
 def some_lines(numbers: Sequence[int]) -> str:
+    return some_numbers("line", numbers)
+
+
+def some_numbers(noun: str, numbers: Sequence[int]) -> str:
     """Names the first few, as in "lines 3, 8, …"."""
     shown = ", ".join(map(str, numbers[:_LINES_SHOWN]))
     more = ", …" if len(numbers) > _LINES_SHOWN else ""
-    return f"{'lines' if len(numbers) > 1 else 'line'} {shown}{more}"
+    return f"{noun}{'s' if len(numbers) > 1 else ''} {shown}{more}"
 
 
 class StepProgress:

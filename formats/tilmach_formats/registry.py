@@ -27,6 +27,11 @@ FORMATS: dict[str, tuple[str, ...]] = {
 NAME_THEIR_LOCALE = (".json", ".arb", ".yaml", ".yml")
 
 
+def check_size(upload: Upload) -> None:
+    if len(upload.data) > limits.MAX_FILE_BYTES:
+        raise upload.error(f"it is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MiB")
+
+
 def open_document(upload: Upload, suffix: str = "") -> Document:
     """`suffix` overrules that of the file's name."""
     suffix = suffix or PurePath(upload.name).suffix.lower()
@@ -34,8 +39,7 @@ def open_document(upload: Upload, suffix: str = "") -> Document:
         raise UnknownFormatError(
             f"{upload.name}: only these kinds of file are translated: {' '.join(FORMATS)}"
         )
-    if len(upload.data) > limits.MAX_FILE_BYTES:
-        raise upload.error(f"it is larger than the limit of {limits.MAX_FILE_BYTES >> 20} MiB")
+    check_size(upload)
     function, *arguments = FORMATS[suffix]
     try:
         document: Document = resolve_name(f"tilmach_formats.{function}")(*arguments, upload)

@@ -10,11 +10,12 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from tilmach_common import limits
+from tilmach_common.text.cldr import is_right_to_left
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML, Translation
 from tilmach_formats.document import Document, Upload, check_count
 from tilmach_formats.markup.inline import BREAK, Inline
 from tilmach_formats.markup.layout import Kind
-from tilmach_formats.scripts import is_mostly_right_to_left, is_right_to_left
+from tilmach_formats.scripts import is_mostly_right_to_left
 
 T = TypeVar("T")
 

@@ -5,6 +5,13 @@ import os
 import sys
 from pathlib import Path
 
+from tilmach_common.errors import InvalidInputError
+
+
+def check_new_file(path: Path) -> None:
+    if path.exists() or not path.parent.is_dir():
+        raise InvalidInputError("--out must be a new file, in a folder that exists")
+
 
 def write_file(path: Path, data: bytes) -> None:
     """The file appears only when it is whole."""

@@ -12,6 +12,8 @@ from tilmach.engines import open_language_models, open_system
 from tilmach.serving.options import GatewayOptions, Links, ServiceOptions
 from tilmach.serving.standalone import run_service
 from tilmach_common.errors import InvalidInputError, ModelError
+from tilmach_common.extras import require_extra
+from tilmach_common.media import RECOGNIZER
 from tilmach_common.model.manifest import LM, REVERSE, Manifest
 from tilmach_common.model.system import CHAT, PRETRAINED, SEQ2SEQ, System
 from tilmach_common.v1 import decoder_pb2, lm_pb2
@@ -114,6 +116,16 @@ def lm(
         raise InvalidInputError("two models' folders have the same name")
     contract = lm_pb2.DESCRIPTOR.services_by_name["LanguageModel"]
     run_service(LM, contract, model, options, partial(open_language_models, models))
+
+
+@app.command()
+@with_groups
+def recognizer(model: Model, options: ServiceOptions) -> None:
+    """Run the recognizer, which reads scans, PDF files and speech."""
+    from tilmach_recognizer.service import CONTRACT, RecognizerService
+
+    require_extra("the recognizer", "recognizer")
+    run_service(RECOGNIZER, CONTRACT, [model], options, partial(RecognizerService, model))
 
 
 @app.command()

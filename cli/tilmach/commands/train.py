@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
+from tilmach.commands.option_groups import with_groups
 from tilmach.commands.options import CORPUS_HELP, Encoding, resumable
+from tilmach.commands.recognizer_options import RecognizerOptions
 from tilmach_combiner.settings import AlignerName, Vote
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
@@ -20,7 +22,9 @@ from tilmach_training.tuning.vote_choice import VoteOptions
 _ON_DEV = "Chosen on dev if absent."
 
 
+@with_groups
 def train(
+    *,
     source: Annotated[str, typer.Option(metavar="CODE", help="Source language, such as ug.")],
     target: Annotated[str, typer.Option(metavar="CODE", help="Target language, such as zh.")],
     out: Annotated[
@@ -92,12 +96,13 @@ def train(
     chat_model: Annotated[
         str | None, typer.Option(metavar="NAME", help="The model to ask on that server.")
     ] = None,
+    recognizer: RecognizerOptions,
     base: Annotated[
         Path | None,
         typer.Option(
             "--from",
             metavar="FOLDER",
-            help="Add voters, --lm, --dictionary or --monolingual to this model.",
+            help="Add voters, --lm, --dictionary, --monolingual, --ocr or --speech to this model.",
         ),
     ] = None,
     granularity: Annotated[
@@ -145,6 +150,7 @@ def train(
             or dictionary
             or target_morphology
             or both_ways
+            or recognizer != RecognizerOptions()
             or options != VoteOptions()
         ):
             raise InvalidInputError(
@@ -158,6 +164,7 @@ def train(
             )
         old = BaseModel.load(base)
         old.manifest.check_ref(ModelRef(source_language=source, target_language=target))
+    recognizer.check(old)
     if lm or (old and old.has(LM)):
         require_extra("a neural model", "neural")
     with resumable():
@@ -175,5 +182,5 @@ def train(
             inputs = replace(inputs, pretrained=PretrainedOptions(pretrained, pretrained_minutes))
         if chat_server and chat_model:
             inputs = replace(inputs, chat=ChatSettings(chat_server, chat_model))
-        train_model(inputs, trainers_for, out)
+        train_model(recognizer.added_to(inputs), trainers_for, out)
     say(f"The model is in {out}")

@@ -18,9 +18,11 @@ from tilmach.commands.options import (
     resumable,
     served_languages,
 )
-from tilmach.commands.output import standard_output
+from tilmach.commands.output import check_new_file, standard_output
+from tilmach.commands.recognize import Subtitles, SubtitlesOption
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.media import RECOGNIZED_SUFFIXES
 from tilmach_common.model.manifest import COMBINED
 from tilmach_common.text.encodings import encoding_named
 from tilmach_common.v1.translator_pb2 import Translation
@@ -33,7 +35,8 @@ def translate(
         Path | None,
         typer.Argument(
             help="Text, HTML, Markdown, docx, xlsx, pptx, CSV, PO, XLIFF, JSON, YAML, Android XML, "
-            ".properties, SRT or WebVTT, or a folder of them. Standard input if absent or -."
+            ".properties, SRT or WebVTT; a PDF file, picture or recording; or a folder of them. "
+            "Standard input if absent or -."
         ),
     ] = None,
     model: EmbeddedModel = None,
@@ -65,9 +68,11 @@ def translate(
             min=0, max=100, metavar="N", help="In PO or XLIFF, leave weaker segments out."
         ),
     ] = 0,
+    subtitles: SubtitlesOption = None,
     encoding: Encoding = "",
 ) -> None:
     """Translate text, a line for a line, or documents with their structure."""
+    from tilmach.commands.recognizing import FileRecognizer, output_suffix
     from tilmach.commands.translate_files import FileTranslator, read_document
     from tilmach.commands.translate_lines import check_plain_text, translate_lines
     from tilmach_formats.registry import FORMATS
@@ -75,10 +80,11 @@ def translate(
     file = None if file == Path("-") else file
     is_folder = bool(file and file.is_dir())
     suffix = file.suffix.lower() if file and not is_folder else ""
-    is_document = bool(out) or suffix in FORMATS.keys() - {".txt"}
+    is_recognized = suffix in RECOGNIZED_SUFFIXES
+    is_document = bool(out) or is_recognized or suffix in FORMATS.keys() - {".txt"}
     _check_output(file, out)
     encoding_named(encoding)
-    if out and not is_folder:
+    if out and not is_folder and not is_recognized:
         text = FORMATS[".txt"]
         if (named := FORMATS.get(out.suffix.lower())) and named != FORMATS.get(suffix, text):
             say(f"warning: {out} will have the format of {file}: files are not converted")
@@ -90,8 +96,12 @@ def translate(
         raise InvalidInputError("--min-quality needs the vote: one --system has no quality score")
     # Before the model is loaded, so that a bad file is refused at once.
     served = served_languages(model, server, source, target)
+    recognizer = FileRecognizer(model, server, served, memory_name, glossary)
     document = None
-    if file and not is_folder:
+    if file and is_recognized:
+        wanted = output_suffix(file, out, subtitles)
+        document = recognizer.read(file).document(wanted)
+    elif file and not is_folder:
         if suffix not in FORMATS:
             check_plain_text(file, served.source_language)
         if is_document:
@@ -111,7 +121,9 @@ def translate(
 
             terms = read_glossary(glossary, served.source_language, served.target_language)
             work = with_glossary(work, terms, served.source_language)
-        files = FileTranslator(work, served, encoding, min_quality)
+        files = FileTranslator(
+            work, served, recognizer, subtitles or Subtitles.SRT, encoding, min_quality
+        )
         if file and out and is_folder:
             with resumable():
                 files.folder(file, out)
@@ -128,7 +140,6 @@ def _check_output(file: Path | None, out: Path | None) -> None:
     elif out:
         if not file:
             raise InvalidInputError("--out is for a file or a folder, not for standard input")
-        if out.exists() or not out.parent.is_dir():
-            raise InvalidInputError("--out must be a new file, in a folder that exists")
+        check_new_file(out)
     elif file and file.suffix.lower() in _BINARY_SUFFIXES and os.isatty(standard_output()):
         raise InvalidInputError(f"give --out for a {file.suffix} file")

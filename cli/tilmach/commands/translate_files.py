@@ -9,9 +9,11 @@ from pathlib import Path
 import typer
 
 from tilmach.commands.output import write_file, write_standard_output
+from tilmach.commands.recognizing import FileRecognizer
 from tilmach_common import limits
 from tilmach_common.console import StepProgress, progress_bar, say
-from tilmach_common.errors import InvalidInputError
+from tilmach_common.errors import InvalidInputError, UnsupportedError
+from tilmach_common.media import PICTURE_SUFFIXES, RECOGNIZED_SUFFIXES
 from tilmach_common.rpc.warnings import kind_name
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_common.v1.translator_pb2 import (
@@ -33,6 +35,8 @@ class FileTranslator:
 
     translate: Callable[..., list[Translation]]  # as Translator.translate_batch
     languages: ModelRef
+    recognizer: FileRecognizer
+    subtitles: str  # the suffix that a recording's translation gets, without its dot
     encoding: str = ""
     min_quality: float = 0
 
@@ -50,23 +54,30 @@ class FileTranslator:
     def folder(self, folder: Path, out: Path) -> None:
         """A file that is already in `out` is left as it is, so a second run finishes the first."""
         total, translated = Summary(), 0
-        existing, unknown, failed = [], [], []
+        existing, unknown, illustrations, failed = [], [], [], []
 
         def fail(error: OSError) -> None:
             say(f"error: {error.filename}: {error.strerror}")
             failed.append(Path(error.filename).relative_to(folder))
 
         names = list(_files(folder, leaving=out, on_error=fail))
+        is_of_scans = not any(name.suffix.lower() in FORMATS for name in names)
         for number, name in enumerate(names, 1):
-            if name.suffix.lower() not in FORMATS or not (folder / name).is_file():
+            written = self._translated_name(name)
+            if not written or not (folder / name).is_file():
                 unknown.append(name)
-            elif (out / name).exists():
+            elif written != name and name.suffix.lower() != ".pdf" and not is_of_scans:
+                illustrations.append(name)
+            elif (out / written).exists():
                 existing.append(name)
             else:
                 try:
-                    total.add(self._member(folder / name, out / name, f"{number}/{len(names)}"))
+                    total.add(self._member(folder / name, out / written, f"{number}/{len(names)}"))
                     translated += 1
                 except UnknownFormatError:
+                    unknown.append(name)
+                except UnsupportedError as error:
+                    say(f"warning: {error}")
                     unknown.append(name)
                 except (InvalidInputError, OSError) as error:
                     say(f"error: {_reason(error, folder / name)}")
@@ -74,17 +85,29 @@ class FileTranslator:
         say(f"{folder}: {translated:,} of {len(names):,} files written to {out}: {total}")
         _name_files(f"already in {out}, and left as they are", existing)
         _name_files("of no kind that is translated, and not copied", unknown)
+        _name_files("taken for illustrations of the documents, and not copied", illustrations)
         _name_files("failed", failed)
         if failed:
             raise typer.Exit(1)
         if not translated and not existing:
-            raise InvalidInputError(f"{folder} has no file of these kinds: {' '.join(FORMATS)}")
+            kinds = " ".join((*FORMATS, *RECOGNIZED_SUFFIXES))
+            raise InvalidInputError(f"{folder} has no file to translate, of these kinds: {kinds}")
+
+    def _translated_name(self, name: Path) -> Path | None:
+        """None for a file that is not translated. A scan keeps its suffix, so no two collide."""
+        suffix = name.suffix.lower()
+        if suffix in RECOGNIZED_SUFFIXES:
+            added = "txt" if suffix in PICTURE_SUFFIXES else self.subtitles
+            return name.with_name(f"{name.name}.{added}")
+        return name if suffix in FORMATS else None
 
     def _member(self, path: Path, out: Path, position: str) -> Summary:
+        if path.suffix.lower() in FORMATS:
+            document = read_document(path, self.languages, self.encoding)
+        else:
+            document = self.recognizer.read(path).document(out.suffix)
         with progress_bar(f"{position} {path.name}") as progress:
-            data, summary = self._translate(
-                path, read_document(path, self.languages, self.encoding), progress
-            )
+            data, summary = self._translate(path, document, progress)
         out.parent.mkdir(parents=True, exist_ok=True)
         write_file(out, data)
         say(f"{path}: {summary}")

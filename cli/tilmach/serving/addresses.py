@@ -7,6 +7,7 @@ from tilmach.serving.options import Links
 from tilmach.serving.pairs import by_pair
 from tilmach_common.console import say
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.media import RECOGNIZER
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_gateway.backends.protocols import COMBINER, SEGMENTER
 from tilmach_gateway.backends.remote import PairAddresses
@@ -27,6 +28,7 @@ def find_services(
 
     segmenters = by_pair("--segmenter", links.segmenter or (), manifests)
     combiners = by_pair("--combiner", links.combiner or (), manifests)
+    recognizers = by_pair("--recognizer", links.recognizer or (), manifests)
     all_decoders, found = by_pair("--decoder", links.decoder or (), manifests), []
     for pair, manifest in manifests.items():
         given = [option.partition("=")[::2] for option in all_decoders[pair]]
@@ -43,7 +45,11 @@ def find_services(
             raise InvalidInputError(f"{pair} needs a --segmenter and a --combiner")
         for system in manifest.systems.keys() - decoders.keys():
             say(f"warning: there is no --decoder for {system}, so the others vote without it")
-        found.append(PairAddresses(manifest, first, decoders, last))
+        is_wanted = recognizers[pair] or manifest.files(RECOGNIZER)
+        recognizer = address(RECOGNIZER, recognizers[pair]) if is_wanted else ""
+        if is_wanted and not recognizer:
+            say(f"warning: there is no recognizer for {pair}, so scans and speech are refused")
+        found.append(PairAddresses(manifest, first, decoders, last, recognizer))
     if not links.lm and not any(manifest.files(LM) for manifest in manifests.values()):
         return found, None
     if not (lm := address(LM, links.lm or ())):

@@ -19,6 +19,7 @@ from tilmach.serving.pairs import by_pair, load_manifests
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, TilmachError
 from tilmach_common.evidence.corpus import TrainedExamples
+from tilmach_common.media import RECOGNIZER
 from tilmach_common.model.content import Negations
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.model.stored_memory import load_entries
@@ -32,7 +33,7 @@ from tilmach_formats.glossary import read_glossary
 from tilmach_gateway.api.http.downloads import Downloads
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.api.server import run_gateway
-from tilmach_gateway.api.service import CONTRACT
+from tilmach_gateway.api.service import CONTRACTS
 from tilmach_gateway.api.switch import ModelSet, ModelSwitch
 from tilmach_gateway.backends.protocols import COMBINER, GATEWAY, SEGMENTER
 from tilmach_gateway.backends.remote import RemoteServices
@@ -83,7 +84,7 @@ def serve_gateway(
             print(answer, flush=True)
 
     async def run() -> None:
-        server = standalone.create_server(GATEWAY, CONTRACT, settings, options.metrics_port)
+        server = standalone.create_server(GATEWAY, CONTRACTS, settings, options.metrics_port)
         for store in stores.values():
             await asyncio.to_thread(store.is_readable)  # so that the log says at once if it is not
         switch = ModelSwitch(await _open_models(models, links, corrections, options))
@@ -107,7 +108,9 @@ def serve_gateway(
 def _read_lineup(line: str) -> tuple[list[Path], list[str], Links]:
     lineup = Lineup.parse(line)
     named = lineup.links.get
-    links = Links(None, named(SEGMENTER), named("decoder"), named(COMBINER), named(LM))
+    links = Links(
+        None, named(SEGMENTER), named("decoder"), named(COMBINER), named(LM), named(RECOGNIZER)
+    )
     return list(map(Path, lineup.models)), lineup.states, links
 
 

@@ -95,4 +95,5 @@ class Links:
     ] = None
     combiner: Annotated[list[str] | None, _replicas("[PAIR@]HOST:PORT", "The combiner.")] = None
     lm: Annotated[list[str] | None, _replicas("HOST:PORT", "The neural language models.")] = None
+    recognizer: Annotated[list[str] | None, _replicas("[PAIR@]HOST:PORT", "The recognizer.")] = None
     mtls: MutualTls = None

@@ -40,7 +40,10 @@ def parse_announcement(line: str) -> dict[str, str]:
 
 
 def create_server(
-    name: str, contract: ServiceDescriptor, settings: ServerSettings, metrics_port: int | None
+    name: str,
+    contracts: Sequence[ServiceDescriptor],
+    settings: ServerSettings,
+    metrics_port: int | None,
 ) -> Server:
     """A server that stops on a signal."""
     start_logging(name)
@@ -48,7 +51,7 @@ def create_server(
     metrics.SERVICE.info(
         {"service": name, "version": version("tilmach"), "cores": str(core_count())}
     )
-    server, loop = Server(contract, settings), asyncio.get_running_loop()
+    server, loop = Server(contracts, settings), asyncio.get_running_loop()
     if metrics_port is not None:
         address = Address(settings.address.host, metrics_port)
         server.addresses["metrics"] = metrics.serve_metrics(address)
@@ -98,7 +101,7 @@ def run_service(
             say(f"warning: {name} has no metrics: {error}")
 
     async def run() -> None:
-        server = create_server(name, contract, settings, options.metrics_port)
+        server = create_server(name, [contract], settings, options.metrics_port)
         follow_orders(serve_metrics, on_orphaned=server.stop)
         await server.run(lambda: asyncio.to_thread(load), lambda: announce(**server.addresses))
 

@@ -4,7 +4,8 @@ A service is a plain object. For each call `DoThis` in its contract it has a met
 `do_this(request, timeout)`, which is also how the embedded mode calls it. If it has
 `check_room(timeout)`, that may refuse a call before its request is read, which is much cheaper.
 If it has `self_test(timeout)`, that is called after an error, and must raise if the service cannot
-work. A stream answers each message once, in order.
+work. A stream answers each message once, in order, and may add answers at its end. A method that
+the service lists in `uploads` instead answers a whole stream, and itself bounds what it holds.
 """
 
 import asyncio
@@ -99,13 +100,15 @@ class Handlers:
                     unanswered.append(self._hold(data))
                     permit.admit(request := _parse(kind, data))
                     yield request
+                    if name in getattr(self.service, "uploads", ()):
+                        self._bytes -= unanswered.popleft()
 
             async with self._call(method.name, context) as (permit, timeout):
                 responses = getattr(self.service, name)(parsed(), timeout)
                 try:
                     async with contextlib.aclosing(responses):
                         async for response in responses:
-                            self._bytes -= unanswered.popleft()
+                            self._bytes -= unanswered.popleft() if unanswered else 0
                             permit.redact(response)
                             yield response
                 finally:

@@ -54,27 +54,29 @@ class ServerSettings:
 
 
 class Server:
-    """Serves one contract. It listens at once, and reports SERVING when the service has loaded."""
+    """Serves contracts. It listens at once, and reports SERVING when the service has loaded."""
 
-    def __init__(self, contract: ServiceDescriptor, settings: ServerSettings) -> None:
+    def __init__(self, contracts: Sequence[ServiceDescriptor], settings: ServerSettings) -> None:
         self.started = asyncio.Event()  # set when it has loaded, or never will
         self.closing = asyncio.Event()  # set when it takes no more calls
         self._stopping = asyncio.Event()
         self._handlers = Handlers(settings.entry)
         self._health = health.aio.HealthServicer()
-        self._health_names = (health.OVERALL_HEALTH, contract.full_name, *settings.health_names)
+        names = [contract.full_name for contract in contracts]
+        self._health_names = (health.OVERALL_HEALTH, *names, *settings.health_names)
         self._servers: list[grpc.aio.Server] = []
         main, address = self._listen(settings, settings.address, settings.certificates)
         self.addresses = {"grpc": address}
         if settings.health_port is not None:
             plain = Address(address.host, settings.health_port)
             self.addresses["health"] = self._listen(settings, plain, None)[1]
-        handlers = {method.name: self._handlers.of(method) for method in contract.methods}
-        main.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(contract.full_name, handlers)]
-        )
+        for contract in contracts:
+            handlers = {method.name: self._handlers.of(method) for method in contract.methods}
+            main.add_generic_rpc_handlers(
+                [grpc.method_handlers_generic_handler(contract.full_name, handlers)]
+            )
         reflection.enable_server_reflection(
-            [contract.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME], main
+            [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], main
         )
 
     @property

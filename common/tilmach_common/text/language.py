@@ -57,7 +57,7 @@ class Language:
     def suffixes_at(self, line: str, start: int, end: int) -> tuple[tuple[str, ...], int]:
         """The suffixes of an atom that ends at `start`, and where they end, before `end`."""
         match = self._marked_suffix.match(line, start, end)
-        return ((self._normalise(match[1]),), match.end()) if match else ((), start)
+        return ((self.normalise(match[1]),), match.end()) if match else ((), start)
 
     def with_detached_suffixes(self, words: list[Word]) -> list[Word]:
         """Attaches the suffixes that `words` leaves apart, as stored memories' keys need it to."""
@@ -142,12 +142,12 @@ class Language:
 
         return MosesDetokenizer(self.tag)
 
-    def _normalise(self, word: str) -> str:
+    def normalise(self, word: str) -> str:
         return unicodedata.normalize("NFKC", word)
 
     def _make_words(self, text: str, start: int) -> Iterator[Word]:
         """Turns one match of the word pattern into words."""
-        yield Word(TOKEN_KIND_WORD, self._normalise(text), start, start + len(text))
+        yield Word(TOKEN_KIND_WORD, self.normalise(text), start, start + len(text))
 
     def _split_marked_suffixes(self, word: Word) -> Word:
         return word

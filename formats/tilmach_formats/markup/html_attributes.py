@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import turbohtml
 
+from tilmach_common.text.cldr import script_of
 from tilmach_common.text.inline_tags import strip_tags
 from tilmach_common.text.tags import canonical_tag
 from tilmach_formats.markup.html_tokens import Token
-from tilmach_formats.scripts import MIRRORED, script_of
+from tilmach_formats.scripts import MIRRORED
 from tilmach_formats.two_pass import Texts
 
 CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)

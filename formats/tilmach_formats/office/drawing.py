@@ -6,6 +6,7 @@ from functools import partial
 
 from lxml import etree
 
+from tilmach_common.text.cldr import locale_of
 from tilmach_formats.markup.inline import BETWEEN_WORDS, BREAK, LINK, SPAN, SUPERSCRIPT
 from tilmach_formats.office.elements import (
     child_of,
@@ -24,7 +25,7 @@ from tilmach_formats.office.runs import (
     text_in,
     translate_runs,
 )
-from tilmach_formats.scripts import has_right_to_left, is_only_numbers, locale_of
+from tilmach_formats.scripts import has_right_to_left, is_only_numbers
 from tilmach_formats.two_pass import Texts
 from tilmach_formats.xml_files import Element
 

@@ -8,10 +8,11 @@ from functools import cache
 import regex
 from lxml import etree
 
+from tilmach_common.text.cldr import locale_of, script_of
 from tilmach_formats.markup.inline import SPAN, SUPERSCRIPT
 from tilmach_formats.office.elements import child_of, is_on, name_of, namespace_of
 from tilmach_formats.office.runs import Style
-from tilmach_formats.scripts import RIGHT_TO_LEFT_LETTER, has_right_to_left, locale_of, script_of
+from tilmach_formats.scripts import RIGHT_TO_LEFT_LETTER, has_right_to_left
 from tilmach_formats.two_pass import Texts
 from tilmach_formats.xml_files import XML_SPACE, Element
 

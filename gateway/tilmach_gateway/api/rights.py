@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 from tilmach_common.errors import ForbiddenError
 from tilmach_common.rpc.handlers import Permit
 from tilmach_common.v1 import translator_pb2 as api
+from tilmach_common.v1.recognizer_pb2 import DictateRequest, RecognizeRequest
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,12 @@ class Rights(Permit):
         elif isinstance(request, api.CompleteRequest):
             self.check_not_translate_only()  # a prefix can draw out the memory's near matches
             self.narrow(request.options)
+        elif isinstance(request, RecognizeRequest | DictateRequest):
+            # A stream names its memory once, and its other messages must pass without.
+            if request.expected.memory:
+                self.memory(request.expected.memory)
+            elif not self.may_use(""):
+                request.expected.memory = min(self.memories)
         elif not isinstance(request, api.ListLanguagesRequest):
             self.check_not_translate_only()
             if self.memories and not isinstance(request, api.ListMemoriesRequest):

@@ -6,7 +6,6 @@ import logging
 import time
 from collections.abc import Callable
 
-from tilmach_common.model.manifest import LM
 from tilmach_common.rpc.address import Address
 from tilmach_common.rpc.server import Server
 from tilmach_common.rpc.tls import Certificates
@@ -14,7 +13,9 @@ from tilmach_gateway.api.http.app import create_app
 from tilmach_gateway.api.http.server import serve_http
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.api.service import TranslatorService
-from tilmach_gateway.backends.remote import RemoteServices
+from tilmach_gateway.backends.remote import RemoteLm, RemoteServices
+from tilmach_gateway.backends.remote_recognizer import RemoteRecognizer
+from tilmach_gateway.backends.replicas import Replicas
 
 _POLL_SECONDS, _REPORT_SECONDS = 0.1, 10.0
 _PATIENCE_SECONDS = 60.0  # a gateway that restarts while a decoder is down must not stay away
@@ -42,12 +43,16 @@ async def run_gateway(
         await server.run(load, lambda: on_ready(bound))
 
 
+def _is_optional(service: Replicas) -> bool:
+    return isinstance(service, RemoteLm | RemoteRecognizer)
+
+
 async def _wait_for(services: RemoteServices) -> None:
-    """Until every service but lm is up or, after a while, enough of them to translate."""
+    """Until all but the optional services are up or, after a while, enough to translate."""
     began = reported = time.monotonic()
     while True:
         health = await services.health()
-        absent = [each for each in services.all if not health[each.name] and each.name != LM]
+        absent = [each for each in services.all if not health[each.name] and not _is_optional(each)]
         late = time.monotonic() > began + _PATIENCE_SECONDS
         if not absent or (late and services.can_translate(health)):
             return

@@ -1,29 +1,38 @@
 """The public Translator contract, over any set of backends."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator, Sequence
 
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError, OverloadedError, UnknownLanguageError
+from tilmach_common.rpc.streams import promptly
 from tilmach_common.text.context import Context
 from tilmach_common.text.tags import canonical_tag, regional_tag
+from tilmach_common.v1 import recognizer_pb2 as media
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_gateway.api.admission import TOO_BUSY, Admission
 from tilmach_gateway.api.correction_service import CorrectionService
+from tilmach_gateway.api.recognition import Method, Request, Response, forwarded
 from tilmach_gateway.completion.completer import Completer
 from tilmach_gateway.memory.new_correction import Scope
 from tilmach_gateway.translate.translator import PairTranslator
 
-CONTRACT = api.DESCRIPTOR.services_by_name["Translator"]
+CONTRACTS = [
+    api.DESCRIPTOR.services_by_name["Translator"],
+    media.DESCRIPTOR.services_by_name["Recognizer"],
+]
 
 _STREAM_READ_AHEAD = 16  # messages of one stream that are translated at once
 _LEARNING_SECONDS = 10.0  # after which a stored correction is acknowledged, and learnt meanwhile
 
 
 class TranslatorService(CorrectionService):
-    """Answers the calls of translator.proto, routing each to its language pair."""
+    """Answers the calls of both public contracts, routing each to its language pair."""
+
+    uploads = ("recognize",)
 
     def __init__(self, pairs: Sequence[PairTranslator]) -> None:
         super().__init__(
@@ -148,6 +157,33 @@ class TranslatorService(CorrectionService):
         response.model.CopyFrom(pair.manifest.ref)
         response.model.target_language = canonical_tag(target)
         return response
+
+    def recognize(
+        self, requests: AsyncIterable[media.RecognizeRequest], timeout: float
+    ) -> AsyncGenerator[media.RecognizeResponse, None]:
+        return self._forwarded(lambda recognizer: recognizer.recognize, requests, timeout)
+
+    def dictate(
+        self, requests: AsyncIterable[media.DictateRequest], timeout: float
+    ) -> AsyncGenerator[media.DictateResponse, None]:
+        return self._forwarded(lambda recognizer: recognizer.dictate, requests, timeout)
+
+    async def _forwarded(
+        self, method: Method[Request, Response], requests: AsyncIterable[Request], timeout: float
+    ) -> AsyncGenerator[Response, None]:
+        remaining = promptly(requests)
+        if (first := await anext(remaining, None)) is None:
+            raise InvalidInputError("the call has no request")
+        with self.in_use():
+            responses = forwarded(method, first, remaining, *self.route(first.model), timeout)
+            async with contextlib.aclosing(responses):
+                async for response in responses:
+                    yield response
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Around a long call. A service whose models can change keeps their services meanwhile."""
+        yield
 
     async def list_languages(
         self, request: api.ListLanguagesRequest, timeout: float

@@ -55,14 +55,21 @@ class ModelSwitch(TranslatorService):
     @contextlib.contextmanager
     def pinned(self) -> Iterator[None]:
         """Until it ends, `pairs` and `services` stay the same for this task and those it starts."""
-        models = self._current
-        token = _pinned.set(models)
+        token = _pinned.set(self._current)
+        try:
+            with self.in_use():
+                yield
+        finally:
+            _pinned.reset(token)
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        models = _pinned.get(self._current)
         models.calls += 1
         try:
             yield
         finally:
             models.calls -= 1
-            _pinned.reset(token)
 
     async def translate(
         self, request: api.TranslateRequest, timeout: float

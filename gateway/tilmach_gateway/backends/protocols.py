@@ -1,7 +1,7 @@
 """What the pipeline needs of the services. gRPC clients and the services' own classes both fit."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,6 +15,12 @@ from tilmach_common.v1.decoder_pb2 import (
     ScoreTranslationsResponse,
 )
 from tilmach_common.v1.lm_pb2 import ScoreRequest, ScoreResponse
+from tilmach_common.v1.recognizer_pb2 import (
+    DictateRequest,
+    DictateResponse,
+    RecognizeRequest,
+    RecognizeResponse,
+)
 from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 
 GATEWAY = "gateway"
@@ -58,6 +64,18 @@ class LanguageModel(Protocol):
     async def score(self, request: ScoreRequest, timeout: float) -> ScoreResponse: ...
 
 
+class Recognizer(Protocol):
+    """Turns scans and speech into text."""
+
+    def recognize(
+        self, requests: AsyncIterable[RecognizeRequest], timeout: float
+    ) -> AsyncIterator[RecognizeResponse]: ...
+
+    def dictate(
+        self, requests: AsyncIterable[DictateRequest], timeout: float
+    ) -> AsyncIterator[DictateResponse]: ...
+
+
 @dataclass(frozen=True)
 class Backends:
     """The services of one model."""
@@ -67,3 +85,4 @@ class Backends:
     combiner: Combiner
     lm: LanguageModel | None = None
     rescoring_seconds: float = math.inf  # how long a translation waits for a scorer
+    recognizer: Recognizer | None = None

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from tilmach_common.media import RECOGNIZER
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_common.rpc.channels import calling
 from tilmach_common.rpc.observability.calls import onward_headers
@@ -24,6 +25,7 @@ from tilmach_common.v1.segmenter_pb2 import SegmentRequest, SegmentResponse
 from tilmach_common.v1.segmenter_pb2_grpc import SegmenterStub
 from tilmach_gateway.backends.fan_out import run_together
 from tilmach_gateway.backends.protocols import COMBINER, SEGMENTER, Backends
+from tilmach_gateway.backends.remote_recognizer import RemoteRecognizer
 from tilmach_gateway.backends.replicas import Dialling, Replicas
 
 R = TypeVar("R", bound=Replicas)
@@ -91,6 +93,7 @@ class PairAddresses:
     segmenter: str
     decoders: Mapping[str, str]  # by system
     combiner: str
+    recognizer: str = ""
 
 
 class RemoteServices:
@@ -123,8 +126,11 @@ class RemoteServices:
                 for system, address in pair.decoders.items()
             }
             last = reach(_RemoteCombiner, manifest, COMBINER, pair.combiner)
+            recognizer = None
+            if pair.recognizer:
+                recognizer = reach(RemoteRecognizer, manifest, RECOGNIZER, pair.recognizer)
             self.backends[manifest.pair] = Backends(
-                first, decoders, last, self.lm, rescoring_seconds
+                first, decoders, last, self.lm, rescoring_seconds, recognizer
             )
             self._needs.append((first.name, [each.name for each in decoders.values()]))
         self.all += [self.lm] if self.lm else []

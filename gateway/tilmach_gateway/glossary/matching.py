@@ -70,6 +70,11 @@ class Glossary:
     lemmatiser: Lemmatiser
     target_language: Language
 
+    def written_sources(self) -> Iterator[str]:
+        """Each term, with its capitals."""
+        pairs = zip(self.index.spellings, self.index.sources, strict=True)
+        return (spelling or source for spelling, source in pairs)
+
     def matches(self, words: Sequence[SourceWord]) -> Iterator[Match]:
         """All of them, overlapping or not."""
         for first in range(len(words)):

@@ -9,9 +9,11 @@ from tilmach_common.text.template import Template
 from tilmach_common.text.writing import Span
 from tilmach_common.v1.translator_pb2 import FORMAT_HTML
 from tilmach_formats.document import Document, Upload
+from tilmach_formats.recognized import Recognized
 from tilmach_formats.registry import open_document
 from tilmach_gateway.memory.new_correction import Scope, timestamp
 from tilmach_gateway.memory.store import Memory
+from tilmach_gateway.workbench.originals import with_originals
 from tilmach_gateway.workbench.problems import placeholders_in, problems_of
 from tilmach_gateway.workbench.rows import FINISHED, Header, Origin, Row, Source, Target
 from tilmach_gateway.workbench.splitting import split, trimmed
@@ -21,10 +23,19 @@ MOST_ROWS = 50_000
 
 
 def new_document(
-    upload: Upload, scope: Scope, memory: Memory, *, target: str, by_sentence: bool = True
+    upload: Upload,
+    scope: Scope,
+    memory: Memory,
+    *,
+    target: str,
+    by_sentence: bool = True,
+    recognized: Recognized | None = None,
 ) -> tuple[Header, list[Row]]:
-    """`target` is that of the scope, or a region's form of it."""
-    document = open_document(upload._replace(is_edited=True))
+    """`target` is that of the scope, or a region's form of it. A scan or a recording comes with
+    what was `recognized` in it."""
+    document = (
+        recognized.document() if recognized else open_document(upload._replace(is_edited=True))
+    )
     _check_rows(len(document.segments))
     spans = _spans(document, scope, memory, by_sentence=by_sentence)
     _check_rows(sum(map(len, spans)))
@@ -51,8 +62,9 @@ def new_document(
         finished=sum(row.target.origin in FINISHED for row in rows),
         revision=1,
         changed=timestamp(),
+        is_recognized=bool(recognized),
     )
-    return header, rows
+    return header, with_originals(rows, recognized) if recognized else rows
 
 
 def _check_rows(count: int) -> None:

@@ -38,6 +38,24 @@ class TagLabel(Record):
     kind: str  # such as "a" or "br"
 
 
+class Region(Record):
+    """A rectangle of a page's picture, in shares of its width and height."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Original(Record):
+    """Where the recognizer found a source."""
+
+    regions: tuple[Region, ...] = ()
+    seconds: int | None = None  # into a recording
+    doubtful: bool = False
+
+
 class Source(Record):
     """A sentence of one of the file's segments, or all of that segment."""
 
@@ -51,6 +69,7 @@ class Source(Record):
     tags: tuple[TagLabel, ...] = ()
     placeholders: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what the file tells its translator about it
+    original: Original | None = None
 
 
 class Warning(Record):
@@ -96,7 +115,7 @@ class Row(Record):
     """A source with its translation."""
 
     number: int  # from 1
-    first_repeat: int  # the number of the first row with the same source and context
+    first_repeat: int  # shared by the rows with the same source and context
     revision: int  # the document's, when the row last changed
     source: Source
     target: Target
@@ -120,6 +139,7 @@ class Header(Record):
     finished: int
     revision: int  # counts its changes
     changed: str
+    is_recognized: bool = False  # whether its stored file is a `Recognized`
 
     @property
     def scope(self) -> Scope:

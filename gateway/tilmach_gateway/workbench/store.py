@@ -89,6 +89,16 @@ class Change:
                 [gained, timestamp(), self._document],
             )
 
+    def write_source(self, row: Row) -> None:
+        self._transaction.execute(
+            "UPDATE document_rows SET source = ?, first_repeat = ?, revision = ? "
+            "WHERE document = ? AND number = ?",
+            [_encode(row.source), row.first_repeat, self._revision, self._document, row.number],
+        )
+        self._transaction.execute(
+            "UPDATE documents SET changed = ? WHERE id = ?", [timestamp(), self._document]
+        )
+
 
 class Documents:
     """The documents of one state, of any memories and language pairs."""

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from tilmach_common.text.languages import get_language
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_formats.document import Upload
+from tilmach_formats.recognized import Recognized
 from tilmach_formats.registry import open_document
 from tilmach_formats.xml_files import xml_text
+from tilmach_gateway.workbench.originals import as_corrected
 from tilmach_gateway.workbench.rows import BY_HAND, UNTOUCHED, Header, Origin, Row
 from tilmach_gateway.workbench.splitting import join
 from tilmach_gateway.workbench.tags import Tags
@@ -19,14 +21,20 @@ class Output(NamedTuple):
     """A translated file, and what could not be put into it."""
 
     data: bytes
+    suffix: str
     refused: list[int]  # the numbers of rows whose translations the format did not take
     skipped: dict[str, int]  # texts that turned out not to fit, by reason
 
 
 def write_file(header: Header, data: bytes, rows: Sequence[Row]) -> Output:
     """A row with no translation keeps what the file had."""
-    languages = header.source, header.script_target
-    document = open_document(Upload(header.name, data, *languages, header.encoding, is_edited=True))
+    if header.is_recognized:
+        recognized = as_corrected(Recognized.decode(data), rows)
+        document, suffix = recognized.document(), recognized.suffix()
+    else:
+        upload = Upload(header.name, data, header.source, header.script_target, header.encoding)
+        document = open_document(upload._replace(is_edited=True))
+        suffix = f".{header.name.rpartition('.')[2]}"
     # By their text, since a later release may find other segments in the same file.
     places: defaultdict[str, deque[int]] = defaultdict(deque)
     for index, segment in enumerate(document.segments):
@@ -50,7 +58,7 @@ def write_file(header: Header, data: bytes, rows: Sequence[Row]) -> Output:
     output = document.write_some(dict(sorted(translations.items())))
     refused += (row for place in document.unwritten for row in written[place])
     numbers = sorted(row.number for row in refused)
-    return Output(output, numbers, dict(document.skipped_texts - before))
+    return Output(output, suffix, numbers, dict(document.skipped_texts - before))
 
 
 def _is_new(row: Row) -> bool:

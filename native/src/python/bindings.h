@@ -70,6 +70,7 @@ void bind_decoder(nb::module_& module);
 void bind_combiner(nb::module_& module);
 void bind_completion(nb::module_& module);
 void bind_evidence(nb::module_& module);
+void bind_recognizer(nb::module_& module);
 void bind_seq2seq(nb::module_& module);
 void bind_training(nb::module_& module);
 

@@ -82,6 +82,7 @@ NB_MODULE(tilmach_native, module) {
   bind_combiner(module);
   bind_completion(module);
   bind_evidence(module);
+  bind_recognizer(module);
   bind_seq2seq(module);
   bind_training(module);
 }

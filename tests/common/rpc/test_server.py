@@ -83,7 +83,7 @@ async def outcome(stream):
 
 @contextlib.asynccontextmanager
 async def running(service, contract=CONTRACT, **settings):
-    server = Server(contract, ServerSettings(Address("127.0.0.1", 0), **settings))
+    server = Server([contract], ServerSettings(Address("127.0.0.1", 0), **settings))
     task = asyncio.create_task(server.run(service.load, service.ready.set))
     async with (
         grpc.aio.insecure_channel(str(server.addresses["grpc"])) as channel,

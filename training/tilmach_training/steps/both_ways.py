@@ -34,7 +34,7 @@ _WORDS, _PIECES = (WHOLE, STEM), (MORPHEME, WORD)
 
 
 def reversed_inputs(inputs: Inputs) -> Inputs:
-    """Monolingual text and a pretrained model are of one direction only."""
+    """Monolingual text, a pretrained model and the recognizer are of one direction only."""
     source, base = get_language(inputs.target.tag), None
     memory = list(map(_reversed_corpus, inputs.memory))
     if inputs.base and inputs.base.has(REVERSE):
@@ -65,6 +65,9 @@ def reversed_inputs(inputs: Inputs) -> Inputs:
         vote=VoteOptions(inputs.vote.vote, inputs.vote.aligner, None, inputs.vote.keep_repeats),
         monolingual=[],
         pretrained=None,
+        reader=None,
+        speech=None,
+        wake_word=None,
         base=None,
     )
     return built_on(base, other) if base else other

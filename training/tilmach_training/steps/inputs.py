@@ -22,6 +22,7 @@ from tilmach_formats.corpus import Corpus, check_languages, may_write, read_corp
 from tilmach_formats.dictionary import read_dictionaries
 from tilmach_lm.settings import LmOptions
 from tilmach_pretrained.settings import ChatSettings, PretrainedOptions
+from tilmach_recognizer.settings import ReaderOptions, SpeechOptions, WakeWordOptions
 from tilmach_segmenter.morphology_file import Analysis, read_morphology
 from tilmach_seq2seq.settings import Seq2seqOptions
 from tilmach_training.corpus.cleaning import IN_DEV, MAX_CHARACTERS, CleanPair, Dropped, clean
@@ -56,6 +57,9 @@ class Inputs:
     seq2seq: Seq2seqOptions | None = None
     pretrained: PretrainedOptions | None = None
     chat: ChatSettings | None = None
+    reader: ReaderOptions | None = None
+    speech: SpeechOptions | None = None
+    wake_word: WakeWordOptions | None = None
     base: BaseModel | None = None
     is_rich: bool = False  # whether the target has so many forms that its words are cut
     target_morphology: list[tuple[str, Analysis]] | None = None
@@ -65,6 +69,12 @@ class Inputs:
     def granularities(self) -> tuple[str, ...]:
         """Those that the phrase-based systems read."""
         return tuple(dict.fromkeys(system.reads for system in self.systems))
+
+    @property
+    def _recognizer_options(
+        self,
+    ) -> Sequence[ReaderOptions | SpeechOptions | WakeWordOptions | None]:
+        return self.reader, self.speech, self.wake_word
 
     def inherits(self, part: str) -> bool:
         """Whether the base model has this optional part, so that the new one needs it too."""
@@ -79,9 +89,11 @@ class Inputs:
         outside = self.pretrained and (self.pretrained.name, self.pretrained.minutes > 0), self.chat
         base = self.base and self.base.manifest.model_id
         options = (self.systems, self.vote, *networks, outside, base, self.both_ways)
+        recognizer = (each and replace(each, minutes=0) for each in self._recognizer_options)
         for item in chain(
             head,
             options,
+            recognizer,
             *(corpus.pairs for corpus in (*self.memory, *self.dictionaries)),
             self.dev,
             self.morphology or (),

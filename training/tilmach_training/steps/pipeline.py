@@ -23,6 +23,7 @@ from tilmach_training.steps.dictionaries import dictionary_steps
 from tilmach_training.steps.examples import example_steps
 from tilmach_training.steps.inputs import Inputs
 from tilmach_training.steps.names import name_step
+from tilmach_training.steps.recognizer import recognizer_steps
 from tilmach_training.steps.shared import shared_steps
 from tilmach_training.steps.step import Given, Runner, Step
 from tilmach_training.steps.vote import VoteSteps
@@ -81,6 +82,9 @@ class Training:
             Given.SEQ2SEQ_OPTIONS: inputs.seq2seq,
             Given.PRETRAINED_OPTIONS: inputs.pretrained,
             Given.CHAT_OPTIONS: inputs.chat,
+            Given.READER_OPTIONS: inputs.reader,
+            Given.SPEECH_OPTIONS: inputs.speech,
+            Given.WAKE_WORD_OPTIONS: inputs.wake_word,
         }
         changed = {Given.MEMORY, Given.VOTE_OPTIONS, *filter(options.get, options)}
         return Runner(self.steps(), self.context.workspace, base=inputs.base, changed=changed)
@@ -102,7 +106,7 @@ class Training:
         steps += self.vote.steps()
         if scorers:
             steps.append(self.vote.rescoring_step(scorers, lms))
-        return steps
+        return steps + recognizer_steps(self.context)
 
     def _manifest(self) -> Manifest:
         inputs, model = self._inputs, self.context.model

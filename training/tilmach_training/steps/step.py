@@ -22,6 +22,9 @@ class Given(Enum):
     SEQ2SEQ_OPTIONS = auto()
     PRETRAINED_OPTIONS = auto()
     CHAT_OPTIONS = auto()
+    READER_OPTIONS = auto()
+    SPEECH_OPTIONS = auto()
+    WAKE_WORD_OPTIONS = auto()
     VOTE_OPTIONS = auto()
 
 

@@ -16,11 +16,13 @@ from tilmach_common.text.context import Context
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import ModelRef
 from tilmach_formats.document import Upload
+from tilmach_formats.recognized import Recognized
 from tilmach_gateway.api.http import parameters
 from tilmach_gateway.api.http.errors import error_body, reading
 from tilmach_gateway.api.http.glossary_routes import InGlossary, uploaded
 from tilmach_gateway.api.http.memory_access import corrections_of, pair_and_scope, read_for_memory
 from tilmach_gateway.api.http.parameters import Text
+from tilmach_gateway.api.http.recognition import needs_recognizer, recognize
 from tilmach_gateway.api.http.routing import choose_pair
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.memory.corrections import Corrections
@@ -29,6 +31,7 @@ from tilmach_gateway.workbench.aids import matches_of, terms_of
 from tilmach_gateway.workbench.drafting import store_drafts
 from tilmach_gateway.workbench.editing import Action, Edit, apply_edits
 from tilmach_gateway.workbench.opening import MOST_ROWS, new_document
+from tilmach_gateway.workbench.originals import correct_source
 from tilmach_gateway.workbench.rows import UNTOUCHED, Header
 from tilmach_gateway.workbench.store import Documents, no_document
 from tilmach_gateway.workbench.writing import write_file
@@ -59,6 +62,19 @@ class OfRow(OfDocument):
     """A request about one row."""
 
     row: RowNumber
+
+
+class NewSource(OfRow):
+    """A correction of what was recognised."""
+
+    old: Text
+    new: Text
+
+
+class OfPage(OfDocument):
+    """A request about one page of a scan."""
+
+    page: int = Field(ge=1)
 
 
 class OfRows(OfDocument):
@@ -92,7 +108,7 @@ class DocumentRoutes:
         self._stores = {state: Documents(state.database) for state in states if state}
         self.router = APIRouter(prefix="/page/documents", include_in_schema=False)
         routes = self.all, self.open, self.rows, self.translate, self.edit, self.aids
-        for route in (*routes, self.download, self.delete):
+        for route in (*routes, self.source, self.picture, self.download, self.delete):
             self.router.post(f"/{route.__name__}")(route)
 
     async def all(self, request: Request) -> Response:
@@ -109,13 +125,23 @@ class DocumentRoutes:
         store = self._stores[corrections_of(pair)]
         upload = Upload(*await uploaded(asked.file), scope.source, scope.target, asked.encoding)
 
+        # Before the work of reading it.
+        await asyncio.to_thread(store.check_room, scope.memory, len(upload.data))
+        recognized = None
+        if needs_recognizer(upload):
+            recognized = await recognize(self._site, upload, scope.memory, include_pictures=True)
+
         def add() -> Header:
-            store.check_room(scope.memory, len(upload.data))  # before the work of reading it
             with reading(upload):
                 header, rows = new_document(
-                    upload, scope, pair.memory, target=target, by_sentence=asked.by_sentence
+                    upload,
+                    scope,
+                    pair.memory,
+                    target=target,
+                    by_sentence=asked.by_sentence,
+                    recognized=recognized,
                 )
-            store.add(header, upload.data, rows)
+            store.add(header, recognized.encode() if recognized else upload.data, rows)
             return header
 
         return as_json(await asyncio.to_thread(add))
@@ -154,6 +180,23 @@ class DocumentRoutes:
         refusals = {row: error_body(error) for row, error in outcome.refusals.items()}
         return await self._changes(state, asked, outcome.conflicts, refusals=refusals)
 
+    async def source(self, request: Request) -> Response:
+        asked = await read_for_memory(request, NewSource, self._site)
+        state, header = await self._find(asked)
+        change = asked.row, asked.old, asked.new
+        await asyncio.to_thread(correct_source, self._stores[state], state, header, *change)
+        return await self._changes(state, asked)
+
+    async def picture(self, request: Request) -> Response:
+        asked = await read_for_memory(request, OfPage, self._site)
+        state, header = await self._find(asked)
+        store, pages = self._stores[state], []
+        if header.is_recognized:
+            pages = await asyncio.to_thread(lambda: Recognized.decode(store.file(header.id)).pages)
+        if asked.page > len(pages):
+            raise no_document()
+        return Response(pages[asked.page - 1].picture, media_type="image/jpeg")
+
     async def aids(self, request: Request) -> Response:
         asked = await read_for_memory(request, OfRow, self._site)
         state, header = await self._find(asked)
@@ -171,8 +214,7 @@ class DocumentRoutes:
         output = await asyncio.to_thread(
             lambda: write_file(header, store.file(header.id), store.rows(header.id))
         )
-        stem, _, suffix = header.name.rpartition(".")
-        name = quote(f"{stem}_{header.target}.{suffix}", safe="")
+        name = quote(f"{header.name.rpartition('.')[0]}_{header.target}{output.suffix}", safe="")
         left = {
             "count": len(output.refused),
             "rows": output.refused[:_MOST_NAMED],

@@ -1,6 +1,7 @@
 """LibreTranslate's routes that translate a file and hand it back."""
 
 import asyncio
+from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from tilmach_gateway.api.http import parameters, replies
 from tilmach_gateway.api.http.downloads import Download
 from tilmach_gateway.api.http.errors import reading
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
+from tilmach_gateway.api.http.recognition import needs_recognizer, recognize
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
 
@@ -41,8 +43,20 @@ class FileRoutes:
         source = "" if asked.source.lower() == AUTO else canonical_tag(asked.source)
         _, target, _ = choose_pair(self._site, asked, "")
         upload = Upload(name.name, data, source, canonical_tag(target), asked.encoding)
+        recognized, suffix = None, name.suffix
+        if needs_recognizer(upload):
+            upload = upload._replace(source=source or self._only_source(upload))
+            asked = asked.model_copy(update={"source": upload.source})
+            terms = (term.source for term in asked.terms())
+            recognized = await recognize(self._site, upload, asked.memory, terms)
+            suffix = recognized.suffix(f".{asked.subtitles}")
         with reading(upload):
-            document = await asyncio.to_thread(open_document, upload)
+            opening = (
+                partial(recognized.document, suffix)
+                if recognized
+                else partial(open_document, upload)
+            )
+            document = await asyncio.to_thread(opening)
         document.check_min_quality(asked.min_quality)
         sample, is_html = "\n".join(document.segments), document.format == api.FORMAT_HTML
         pair, target, detection = choose_pair(self._site, asked, sample, is_html)
@@ -59,7 +73,7 @@ class FileRoutes:
         translations = await translate_all(
             self._site, pair, target, document.segments, options, document.contexts
         )
-        translated = f"{name.stem}_{upload.target}{name.suffix}"
+        translated = f"{name.stem}_{upload.target}{suffix}"
         data = await asyncio.to_thread(document.write, translations, asked.min_quality)
         token = await self._downloads.put(Download(_sender(request), translated, data))
         path = f"download_file/{token}/{quote(translated, safe='')}"
@@ -71,7 +85,18 @@ class FileRoutes:
             summary=replies.FileSummary.model_validate(
                 Summary.of(document, translations, asked.min_quality)
             ),
+            recognized_text=sample if recognized else None,
+            doubtful_lines=recognized.doubtful if recognized else None,
         )
+
+    def _only_source(self, upload: Upload) -> str:
+        """A language cannot be detected before the file is read, nor the file read without it."""
+        pairs = self._site.translator.pairs
+        sources = sorted({pair.source.tag for pair in pairs if upload.target in pair.targets})
+        if len(sources) > 1:
+            with reading(upload):
+                raise upload.error(f"name its language: {' or '.join(sources)}")
+        return sources[0]
 
     async def download(self, request: Request, token: str, name: str) -> Response:
         """Gives a translated file to its sender, and forgets it."""

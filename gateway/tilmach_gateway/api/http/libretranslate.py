@@ -10,10 +10,10 @@ from tilmach_common import limits
 from tilmach_common.text.tags import TRADITIONAL, canonical_tag
 from tilmach_common.v1 import translator_pb2 as api
 from tilmach_common.v1.common_pb2 import Notice
-from tilmach_formats.registry import FORMATS
 from tilmach_gateway.api.detection import detect_all
 from tilmach_gateway.api.http import parameters, replies
 from tilmach_gateway.api.http.parameters import AUTO, documented, read
+from tilmach_gateway.api.http.recognition import file_formats
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
 
@@ -130,7 +130,7 @@ class LibreTranslate:
             api_keys=bool(site.keys),
             key_required=bool(site.keys),
             suggestions=True,
-            supported_files_format=list(FORMATS),
+            supported_files_format=file_formats(self._site),
             language={
                 side: {"code": tag, "name": language_name(tag)} for side, tag in sides.items()
             },

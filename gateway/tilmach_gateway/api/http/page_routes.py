@@ -19,13 +19,13 @@ from tilmach_common.text.languages import get_language
 from tilmach_common.v1 import lm_pb2
 from tilmach_common.v1.translator_pb2 import TranslateOptions
 from tilmach_formats.document import Upload
-from tilmach_formats.registry import FORMATS
 from tilmach_gateway.api.detection import detect
 from tilmach_gateway.api.http import parameters
 from tilmach_gateway.api.http.errors import error_body, http_status, reading
 from tilmach_gateway.api.http.explanation import explain
 from tilmach_gateway.api.http.parameters import P, read
 from tilmach_gateway.api.http.prediction import LM_SECONDS, predict
+from tilmach_gateway.api.http.recognition import file_formats
 from tilmach_gateway.api.http.routing import choose_pair, translate_all
 from tilmach_gateway.api.http.site import Site
 from tilmach_gateway.backends.remote import RemoteLm
@@ -58,7 +58,7 @@ class PageRoutes:
         tags = set(targets).union(*targets.values())
         return {
             "keyRequired": bool(self._site.keys),
-            "fileFormats": list(FORMATS),
+            "fileFormats": file_formats(self._site),
             "pairs": [{"source": source, "targets": own} for source, own in targets.items()],
             "languageNames": {
                 interface: {tag: _language_name(tag, interface) for tag in tags}

@@ -105,6 +105,7 @@ class TranslateFile(Translating, arbitrary_types_allowed=True):
         0, ge=0, le=100, description="Segments of PO or XLIFF below it are left untranslated."
     )
     encoding: Text = Field("", description="Overrules the one that the file declares or shows.")
+    subtitles: Literal["srt", "vtt", "txt"] = Field("srt", description="What a recording becomes.")
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
 
 

@@ -150,6 +150,8 @@ class TranslatedFile(Reply):
     translated_file_url: str = Field(description="For the sender to fetch once, within 10 minutes.")
     missing_services: list[str]
     summary: FileSummary
+    recognized_text: str | None = Field(None, description="Of a scan or a recording: its source.")
+    doubtful_lines: int | None = Field(None, description="Of that, how many may be wrong.")
 
 
 class Success(Reply):

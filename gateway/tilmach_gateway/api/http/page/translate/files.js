@@ -1,7 +1,7 @@
 // Translates files one after another, and says what became of each.
 
 import { askedPair, choices } from "../choices.js";
-import { byId, html, save, show } from "../dom.js";
+import { byId, direction, html, save, show } from "../dom.js";
 import { attempt, isPassing, showError } from "../errors.js";
 import { ask, brokenOff, send } from "../server.js";
 import { say } from "../texts.js";
@@ -28,11 +28,13 @@ function fileCard(file, fields) {
   async function work() {
     mark("working");
     try {
-      const { missingServices, summary, download } = await translateFile(file, fields);
-      const isDegraded = missingServices.length > 0 || Object.keys(summary.skipped).length > 0;
+      const { missingServices, summary, recognizedText, doubtfulLines, download } = await translateFile(file, fields);
+      const isDegraded = missingServices.length > 0 || Object.keys(summary.skipped).length > 0 || doubtfulLines > 0;
       if (isDegraded) mark("degraded", "warn");
       else mark("done", "good");
-      show(details, missingLine(missingServices), summaryLines(summary), html("button", { "data-text": "files.again", click: download }));
+      const doubts = doubtfulLines > 0 && html("p", { class: "warning" }, say("files.doubtful", { count: doubtfulLines }));
+      const read = recognizedText && html("details", {}, html("summary", { "data-text": "files.recognized" }), recognizedText.split("\n").map((line) => html("p", { dir: direction(line) }, line)));
+      show(details, missingLine(missingServices), summaryLines(summary), doubts, read, html("button", { "data-text": "files.again", click: download }));
       download();
     } catch (error) {
       mark("failed", "warn");

@@ -7,6 +7,7 @@ import { hasText, number, say } from "../texts.js";
 import { missingLine, warningLine } from "../warnings.js";
 import { Field } from "./field.js";
 import { marked, occurrences, range } from "./marks.js";
+import { OriginalView } from "./original.js";
 import { button, sourceAttributes, withValues } from "./shared.js";
 
 const LONGEST_QUOTE = 40; // characters
@@ -34,6 +35,7 @@ export class RowView {
   seenEdit; // the id of the last edit that the field has shown
   #session;
   #searched;
+  #original;
   #shown = {};
   #remarks = html("div", { class: "wb-remarks" });
   #origin = html("div", { class: "wb-origin" });
@@ -50,12 +52,13 @@ export class RowView {
     this.check = html("button", { type: "button", class: "wb-check", tabindex: -1, "data-label": "workbench.confirmRow", "data-title": "workbench.confirmRow", ...named }, "✓");
     const context = row.source.context && html("p", { class: "note" }, say("workbench.context", { name: row.source.context }));
     const notes = (row.source.notes ?? []).map((text) => html("p", { class: "note wb-file-note" }, say("workbench.fileNote", { text })));
+    this.#original = row.source.original && new OriginalView(session, row.number);
     const goesOn = session.row(row.number - 1)?.source.segment === row.source.segment;
     this.element = html(
       "div",
       { class: "wb-row", role: "row", "data-number": row.number, "data-goes-on": goesOn },
       html("div", { class: "wb-number", role: "rowheader" }, String(row.number)),
-      html("div", { class: "wb-side", role: "cell" }, this.source, context, notes),
+      html("div", { class: "wb-side", role: "cell" }, this.source, context, notes, this.#original?.element),
       html("div", { class: "wb-side", role: "cell" }, this.field.element, this.slot, this.#remarks, this.below),
       html("div", { class: "wb-state", role: "cell" }, this.check, this.#origin),
     );
@@ -76,7 +79,8 @@ export class RowView {
     if (!this.field.isComposing) this.seenEdit = row.target.edit ?? "";
     this.element.dataset.origin = origin;
     this.check.setAttribute("aria-pressed", this.#session.isFinished(row));
-    this.#ifChanged("source", [warnings, this.terms, searched], () => this.#showSource(warnings, searched));
+    this.#ifChanged("original", row.source.original, () => this.#original?.update());
+    this.#ifChanged("source", [row.source.text, warnings, this.terms, searched], () => this.#showSource(warnings, searched));
     this.#ifChanged("origin", [origin, quality], () => this.#showOrigin(origin, quality));
     this.#ifChanged("remarks", [warnings, problems, missingServices, hasConflict && [row.target.text, text], refusal?.message], () => {
       const refused = refusal && html("p", { class: "error", role: "alert" }, say("workbench.notConfirmed"), " ", whyRefused(refusal, problems));

@@ -1,6 +1,6 @@
 // An open document: its rows as the server last gave them, under the edits that it has yet to take.
 
-import { ask, send } from "../server.js";
+import { ask, brokenOff, send } from "../server.js";
 import { Outbox } from "./outbox.js";
 
 const UNTOUCHED = ["none", "machine", "memory", "correction"];
@@ -43,6 +43,10 @@ export class Session {
 
   download() {
     return send("page/documents/download", this.#fields({}));
+  }
+
+  async picture(page) {
+    return (await send("page/documents/picture", this.#fields({ page }))).blob().catch(brokenOff);
   }
 
   // Every reply has all that changed since the last one, whoever changed it. Replies may overtake one another.

@@ -1,0 +1,102 @@
+"""Reads a scan or a recording for a command, and says what should be checked."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tilmach.commands.options import open_translator
+from tilmach_common import limits
+from tilmach_common.console import counted, progress_bar, say, some_numbers
+from tilmach_common.errors import InvalidInputError, UnsupportedError
+from tilmach_common.media import PICTURE_SUFFIXES
+from tilmach_common.model.manifest import direction_for
+from tilmach_common.v1.common_pb2 import ModelRef
+from tilmach_common.v1.recognizer_pb2 import PAGE_SOURCE_TESSERACT, RecognizeResponse
+from tilmach_formats.recognized import OUTPUT_SUFFIXES, TEXT, Recognized
+
+if TYPE_CHECKING:
+    from tilmach_recognizer.recognizer import Recognizer
+
+
+class FileRecognizer:
+    """A local model reads a file where it is, so that has no limit on its size."""
+
+    def __init__(
+        self,
+        model: Path | None,
+        server: str | None,
+        languages: ModelRef,
+        memory: str,
+        glossary: Path | None,
+    ) -> None:
+        self._model, self._server, self._memory = model, server, memory
+        self._languages, self._glossary = languages, glossary
+        self._pair = languages.source_language, languages.target_language
+
+    def read(self, path: Path) -> Recognized:
+        recognized, terms = Recognized(), self._terms
+        try:
+            with progress_bar(f"Reading {path.name}") as progress:
+                for response in self._responses(path, terms):
+                    recognized.add(response)
+                    progress.report(round(1000 * response.progress), 1000)
+        except (InvalidInputError, UnsupportedError) as error:
+            raise type(error)(f"{path}: {error}") from None
+        for doubt in _doubts(recognized):
+            say(f"warning: {path}: {doubt}")
+        if any(page.source == PAGE_SOURCE_TESSERACT for page in recognized.pages):
+            say(f"{path}: read with Tesseract")
+        return recognized
+
+    def _responses(self, path: Path, terms: list[str]) -> Iterator[RecognizeResponse]:
+        if self._model:
+            with path.open("rb") as file:
+                yield from self._local.recognize(file, terms)
+        else:
+            with open_translator(None, self._server, *self._pair, self._memory) as translator:
+                yield from translator.recognize(path, terms=terms)
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        return list(glossary_terms(self._glossary, self._languages))
+
+    @cached_property
+    def _local(self) -> "Recognizer":
+        from tilmach_recognizer.recognizer import Recognizer
+
+        assert self._model
+        return Recognizer(direction_for(self._model, *self._pair))
+
+
+def glossary_terms(glossary: Path | None, languages: ModelRef) -> dict[str, str]:
+    """As many as one call may have."""
+    if not glossary:
+        return {}
+    from tilmach_formats.glossary import read_glossary
+
+    terms = read_glossary(glossary, languages.source_language, languages.target_language)
+    return {term.source: term.target for term in terms[: limits.MAX_REQUEST_TERMS]}
+
+
+def output_suffix(file: Path, out: Path | None, subtitles: str | None) -> str:
+    """Empty for the usual one."""
+    suffix = out.suffix.lower() if out else ""
+    is_picture = file.suffix.lower() in PICTURE_SUFFIXES
+    if suffix and suffix not in ((TEXT,) if is_picture else OUTPUT_SUFFIXES):
+        kinds = TEXT if is_picture else f"one of {' '.join(OUTPUT_SUFFIXES)}"
+        raise InvalidInputError(f"what is read from {file} is written as {kinds}, not as {suffix}")
+    return f".{subtitles}" if subtitles else suffix
+
+
+def _doubts(recognized: Recognized) -> Iterator[str]:
+    if pages := [page for page in recognized.pages if page.unread_lines]:
+        lines = counted(sum(page.unread_lines for page in pages), "line")
+        where = some_numbers("page", [page.number for page in pages])
+        yield f"{lines} could not be read, on {where}"
+    lines_by_page = (x for page in recognized.pages for each in page.paragraphs for x in each.lines)
+    if unsure := [line.page for line in lines_by_page if line.doubtful]:
+        where = some_numbers("page", sorted(set(unsure)))
+        yield f"{counted(len(unsure), 'line')} may be misread, on {where}"
+    if numbers := [number for number, cue in enumerate(recognized.cues, 1) if cue.doubtful]:
+        yield f"{some_numbers('subtitle', numbers)} may be misheard"

@@ -1,0 +1,1 @@
+"""Reads the text of scans, PDF files and recordings."""

@@ -1,0 +1,1 @@
+"""Trains a reader on text that it prints and degrades for itself."""

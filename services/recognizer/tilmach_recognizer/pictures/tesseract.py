@@ -1,0 +1,87 @@
+"""Reads lines with an installed Tesseract.
+
+It gets the lines one by one, since its own layout analysis drops many lines of Uyghur books.
+"""
+
+import io
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Self
+
+import numpy as np
+from PIL import Image
+
+from tilmach_common.errors import UnavailableError
+from tilmach_common.rpc.batches import core_count, workers
+from tilmach_common.v1.recognizer_pb2 import PAGE_SOURCE_TESSERACT
+from tilmach_recognizer.language_codes import three_letter_codes
+from tilmach_recognizer.pictures.ink import Marks
+from tilmach_recognizer.pictures.line_reader import LineText, begins_name
+from tilmach_recognizer.pictures.lines import Cell
+
+_PROGRAM = "tesseract"
+_SPECIAL_NAMES = {"zh": "chi_sim", "zh-Hant": "chi_tra"}
+_ONE_LINE = "7"  # its page segmentation mode
+_LEAST_SHARE = 8  # lines that repay starting a process
+_MARGIN = 10  # pixels
+
+
+class Tesseract:
+    """Tesseract with the data of one language."""
+
+    source, sure, legible = PAGE_SOURCE_TESSERACT, 0.7, 0.15
+
+    def __init__(self, language: str) -> None:
+        self.language = language  # as Tesseract names it
+
+    @classmethod
+    def installed(cls, tag: str) -> Self | None:
+        if not shutil.which(_PROGRAM):
+            return None
+        listed = subprocess.run([_PROGRAM, "--list-langs"], capture_output=True, check=False)
+        names = set(listed.stdout.decode(errors="replace").split()).intersection(names_of(tag))
+        return cls(min(names)) if names else None
+
+    def read(self, marks: Marks, cells: Sequence[Cell], timeout: float) -> list[LineText]:
+        share = max(_LEAST_SHARE, -(-len(cells) // core_count()))
+        parts = [cells[start : start + share] for start in range(0, len(cells), share)]
+        found = workers().map(lambda part: self._read(marks, part, timeout), parts)
+        return [line for part in found for line in part]
+
+    def keeps_hyphen(self, start: str, end: str) -> bool:
+        return begins_name(start, end)
+
+    def _read(self, marks: Marks, cells: Sequence[Cell], timeout: float) -> list[LineText]:
+        pages = [Image.fromarray(~np.pad(cell.cut(marks, alone=True), _MARGIN)) for cell in cells]
+        pages[0].save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=pages[1:])
+        command = [_PROGRAM, "-", "-", "-l", self.language, "--psm", _ONE_LINE]
+        try:
+            table = subprocess.run(
+                [*command, "-c", "tessedit_create_tsv=1"],
+                input=tiff.getvalue(),
+                capture_output=True,
+                check=True,
+                timeout=timeout,
+                env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # its threads only slow it down
+            ).stdout.decode()
+        except subprocess.TimeoutExpired:
+            raise TimeoutError from None
+        except subprocess.CalledProcessError as error:
+            raise UnavailableError(f"Tesseract ended with status {error.returncode}") from None
+        words: list[list[tuple[str, float]]] = [[] for _ in cells]
+        for row in table.split("\n")[1:-1]:
+            _, page, *_, confidence, text = row.split("\t")
+            if text := text.strip().strip("\u200e\u200f"):
+                words[int(page) - 1].append((text, float(confidence) / 100))
+        return [
+            LineText(" ".join(text for text, _ in line), fmean([c for _, c in line] or [0]))
+            for line in words
+        ]
+
+
+def names_of(tag: str) -> list[str]:
+    """What Tesseract may call a language."""
+    return [_SPECIAL_NAMES[tag]] if tag in _SPECIAL_NAMES else three_letter_codes(tag)

@@ -1,0 +1,140 @@
+"""Puts a text layer's characters into lines, and judges whether they say what the page shows.
+
+They are ordered by where they are drawn. The order in the file means little, least of all for
+right-to-left text.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from tilmach_common.text.language import Language
+from tilmach_common.text.scripts import main_scripts
+from tilmach_common.v1.recognizer_pb2 import PrintedLine
+from tilmach_recognizer.pictures.columns import Chosen, columns_of, runs
+from tilmach_recognizer.pictures.paragraphs import TextLine
+from tilmach_recognizer.pictures.pdf_files import TextLayer
+from tilmach_recognizer.pictures.visual_order import reordered, runs_right_to_left
+from tilmach_recognizer.search import error_rate
+
+_NOT_TEXT = regex.compile(r"[\p{Co}\p{Cn}\p{Cc}\ufffd]")
+_BULLET = regex.compile(r"^\p{Co}(?=\s)")  # Word takes its bullets from a font of symbols
+_FORMS = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
+_MIRRORED = str.maketrans("()[]{}«»‹›", ")(][}{»«›‹")
+_MOST_NOT_TEXT = 0.003  # share of the characters
+_MOST_DISAGREEMENT = 0.05  # between a line's letters and those that are read from its picture
+_TRIED_LINES, _LEAST_LETTERS = 3, 15  # of each font
+# In heights of a character's box.
+_LETTER, _SPACE, _CELL_GAP, _SAME_LINE = 0.5, 0.13, 2.0, 0.22
+
+
+class LayerLine(NamedTuple):
+    """A line of a text layer."""
+
+    line: TextLine
+    font: str  # of most of it
+
+
+def layer_lines(layer: TextLayer, language: Language) -> list[list[LayerLine]]:
+    """By column. Empty if the page has no text, or its text does not run across it."""
+    boxes, characters = layer.boxes, layer.characters
+    drawn = np.flatnonzero([not each.isspace() for each in characters] & (boxes.height > 0))
+    if not len(drawn):
+        return []
+    steps = np.abs(np.diff([boxes.left[drawn], boxes.top[drawn]]))
+    if np.count_nonzero(steps[1] > steps[0]) > len(drawn) / 2:
+        return []
+    is_right_to_left = runs_right_to_left(Counter(characters))
+    letter = _LETTER * float(np.median(boxes.height[drawn]))
+    middles, reach = boxes.top + boxes.height / 2, _SAME_LINE * boxes.height
+    spaces = np.flatnonzero([each.isspace() for each in characters])
+    columns = []
+    for column in columns_of(boxes, drawn, letter, is_right_to_left=is_right_to_left):
+        rows = runs(column, (middles - reach)[column], (middles + reach)[column], 0)
+        columns.append([_line(layer, row, spaces, language, is_right_to_left) for row in rows])
+    return [[each for each in column if each.line.text] for column in columns]
+
+
+def _line(
+    layer: TextLayer, row: Chosen, spaces: Chosen, language: Language, is_right_to_left: bool
+) -> LayerLine:
+    boxes, (width, height) = layer.boxes, layer.size
+    em = float(np.median(boxes.height[row]))
+    left, right = boxes.left[row].min(), boxes.right[row].max()
+    top, bottom = boxes.top[row].min(), boxes.bottom[row].max()
+    across, down = boxes.left + boxes.width / 2, boxes.top + boxes.height / 2
+    gaps = np.sort(across[spaces[(down[spaces] > top) & (down[spaces] < bottom)]])
+    # The letters of a ligature share a box, and are listed in the order in which they are read.
+    row = row[np.lexsort((-row if is_right_to_left else row, across[row].round(2)))]
+    has_space = np.diff(np.searchsorted(gaps, across[row])) > 0
+    apart = (boxes.left[row][1:] - np.maximum.accumulate(boxes.right[row])[:-1]) / em
+    seen = [layer.characters[row[0]]]
+    for (before, index), gap, is_spaced in zip(pairwise(row), apart, has_space, strict=True):
+        character = layer.characters[index]
+        separator = "\t" if gap > _CELL_GAP else " " if is_spaced or gap > _SPACE else ""
+        # Some programs make text bold by drawing it twice.
+        if character != layer.characters[before] or -gap * em < 0.7 * boxes.width[index]:
+            seen.append(separator + character)
+    cells = [reordered(c, is_right_to_left=is_right_to_left) for c in "".join(seen).split("\t")]
+    text = "\t".join(cells[::-1] if is_right_to_left else cells)
+    text = _FORMS.sub(lambda forms: language.normalise(forms[0]), _BULLET.sub("•", text))
+    place = PrintedLine(
+        left=left / width, top=top / height, right=right / width, bottom=bottom / height
+    )
+    start, end = (-right, -left) if is_right_to_left else (left, right)
+    line = TextLine(
+        text.strip(), place, float(start), float(end), float(np.median(down[row])), em / 1.2
+    )
+    return LayerLine(line, Counter(layer.fonts[index] for index in row).most_common(1)[0][0])
+
+
+def with_brackets_as_typed(columns: list[list[TextLine]]) -> list[list[TextLine]]:
+    """In right-to-left text, some programs record a bracket's shape and others its meaning."""
+    text = " ".join(line.text for column in columns for line in column)
+    if not runs_right_to_left(Counter(text)):
+        return columns
+    forward, backward = (
+        len(regex.findall(rf"(?<!\S)[{marks}]\w", text)) for marks in (r"(\[«", r")\]»")
+    )
+    if forward >= backward:
+        return columns
+    return [[line._replace(text=line.text.translate(_MIRRORED)) for line in c] for c in columns]
+
+
+class LayerJudge:
+    """Judges the pages of one file. A font that has been tried is not tried again."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._is_sound: dict[str, bool] = {}  # by font
+
+    def is_sound(
+        self, lines: Sequence[LayerLine], read: Callable[[PrintedLine], str | None] | None
+    ) -> bool:
+        """`read` gives what a line's picture says, if that can be read with confidence."""
+        text = " ".join(each.line.text.replace("\t", " ") for each in lines)
+        if not text or len(_NOT_TEXT.findall(text)) > _MOST_NOT_TEXT * len(text):
+            return False
+        if not read:  # an old font that has its letters in Latin ones' places is all that shows
+            scripts = self._language.scripts[:1]
+            return set(scripts) <= set(main_scripts(text)) or not any(map(str.isalpha, text))
+        for font in {each.font for each in lines} - self._is_sound.keys():
+            own = (each.line for each in lines if each.font == font)
+            longest = sorted(own, key=lambda line: len(line.text))[-_TRIED_LINES:]
+            pairs = [
+                (_letters(seen), _letters(line.text))
+                for line in longest
+                if (seen := read(line.place))
+            ]
+            if sum(len(seen) for seen, _ in pairs) >= _LEAST_LETTERS:
+                pictured, listed = zip(*pairs, strict=True)
+                self._is_sound[font] = error_rate(listed, pictured) <= _MOST_DISAGREEMENT
+        return all(self._is_sound.get(each.font, True) for each in lines)
+
+
+def _letters(text: str) -> str:
+    return regex.sub(r"[\P{L}\u0640]", "", text).lower()

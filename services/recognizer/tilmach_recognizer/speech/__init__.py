@@ -1,0 +1,1 @@
+"""Turns recordings and live speech into text."""

@@ -1,0 +1,53 @@
+"""Runs a pretrained CTC network, such as wav2vec 2.0 or MMS, with transformers."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+
+from tilmach_common.neural.device import default_device, has_fast_bfloat16
+from tilmach_common.neural.hub import load_pretrained
+from tilmach_recognizer.search import Scores
+from tilmach_recognizer.speech.audio import RATE, Samples
+
+_MARGIN = RATE // 5  # of silence at both ends; a word at the very edge is often misheard
+
+
+class AcousticModel:
+    """A network whose outputs are the labels of its folder's alphabet."""
+
+    def __init__(self, network: Any, *, normalises: bool) -> None:
+        self.network, self._normalises = network.eval(), normalises
+
+    @classmethod
+    def load(cls, folder: Path, *, normalises: bool) -> "AcousticModel":
+        device = default_device()
+        precision = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
+        network = load_pretrained(
+            transformers.AutoModelForCTC,
+            str(folder.resolve()),
+            use_safetensors=True,
+            dtype=precision,
+        )
+        return cls(network.to(device), normalises=normalises)
+
+    def log_probabilities(self, samples: Samples) -> Tensor:
+        """[frames, labels], with the margins' frames."""
+        if self._normalises:
+            samples = (samples - samples.mean()) / np.sqrt(samples.var() + np.float32(1e-7))
+        inputs = torch.from_numpy(np.pad(samples, _MARGIN)).to(
+            self.network.device, self.network.dtype
+        )
+        logits: Tensor = self.network(inputs[None]).logits[0]
+        return logits.float().log_softmax(dim=1)
+
+    def scores(self, samples: Samples) -> Scores:
+        with torch.inference_mode():
+            return self.log_probabilities(samples).cpu().numpy()
+
+    def seconds_at(self, frame: int) -> float:
+        """From the start of the samples, so the first frames are before it."""
+        return float((frame * self.network.config.inputs_to_logits_ratio - _MARGIN) / RATE)
