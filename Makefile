@@ -48,7 +48,7 @@ sanitize: $(VENV)/installed-dev
 	  ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=tests $(BIN)/pytest -p support.sanitized --capture=sys \
 	  tests/services/combiner tests/services/decoder/test_*.py tests/services/decoder/moses/test_damaged_files.py \
 	  tests/common/evidence tests/common/ngram tests/training/tuning/test_tuning.py tests/gateway/translate/test_hard_text.py \
-	  tests/gateway/completion/test_prefix_alignment.py
+	  tests/gateway/completion/test_prefix_alignment.py tests/services/recognizer/test_search.py
 
 # Every test and measurement of the neural parts. DATA is as in docs/benchmarks.md.
 gpu-check: $(VENV)/installed-dev

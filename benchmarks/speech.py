@@ -33,6 +33,7 @@ ENGLISH = get_language("en")
 # Notes such as "(a beep)", signs, and numbers that can be read out in several ways.
 NOT_AS_SPOKEN = regex.compile(r"[][()<>#*@/]|\d{3}|\w\.\w")
 GLOSSARY_SIZE = 1_000
+NOISE = 0.002  # about 35 decibels below the speech
 
 
 def prompts() -> list[Utterance]:
@@ -52,6 +53,18 @@ def split(every: list[Utterance]) -> dict[str, list[Utterance]]:
     random.Random(0).shuffle(every)
     half, third = len(every) // 2, len(every) // 3
     return {"memory": every[:half], "dev": every[half:-third], "test": every[-third:]}
+
+
+def joined(transcriber: Transcriber, test: list[Utterance]) -> str:
+    rng = np.random.default_rng(0)
+    sound = np.concatenate(
+        [np.pad(u.samples, (0, rng.integers(RATE // 4, 3 * RATE))) for u in test]
+    )
+    sound += rng.normal(0, NOISE, len(sound)).astype(np.float32)
+    terms = transcriber.terms([])
+    return " ".join(
+        cue.text for piece in pieces([sound]) for cue in transcriber.cues(*piece, terms)
+    )
 
 
 def rows_for(transcriber: Transcriber, test: list[Utterance], memory: list[str]) -> list[list[str]]:
@@ -87,11 +100,13 @@ def rows_for(transcriber: Transcriber, test: list[Utterance], memory: list[str])
     plain = searched([])
     share = (time.perf_counter() - started) * RATE / sum(len(each.samples) for each in test)
     print(f"{len(test)} prompts, {sum(map(len, truths)):,} words, in {share:.3f} of their time")
+    as_one = error_rate([words(joined(transcriber, test))], [[w for t in truths for w in t]])
     return [
         row("greedy", greedy),
         row("with the memory", plain),
         row("and a glossary of other words", searched(unspoken)),
         row("and a glossary that also has the new words", searched(terms + unspoken)),
+        ["with the memory, as one recording with pauses and noise", f"{as_one:.1%}", ""],
     ]
 
 

@@ -45,11 +45,16 @@ RUN $INSTALL --group pretrained
 FROM packages AS chat-packages
 RUN $INSTALL --group chat
 
-FROM packages AS lm-packages
+FROM packages AS torch-packages
 # PyPI's own build is the one for a GPU, and is gigabytes larger.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN $INSTALL --no-deps --index-url "$TORCH_INDEX" torch
+
+FROM torch-packages AS lm-packages
 RUN $INSTALL --group lm
+
+FROM torch-packages AS recognizer-packages
+RUN $INSTALL --group recognizer
 
 FROM packages AS seq2seq-packages
 RUN $INSTALL --group seq2seq
@@ -102,6 +107,20 @@ FROM service AS seq2seq
 COPY --from=seq2seq-packages /opt/tilmach /opt/tilmach
 COPY --from=tilmach /opt/tilmach /opt/tilmach
 ENTRYPOINT ["tilmach", "serve", "seq2seq", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
+CMD ["--model=/model"]
+
+# It holds python-bidi, soxr, libsndfile and OpenCV's FFmpeg, which are under the LGPL.
+FROM service AS recognizer
+ARG TESSERACT="tesseract-ocr-uig tesseract-ocr-mon"
+USER root
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends tesseract-ocr $TESSERACT \
+ && rm -rf /var/lib/apt/lists/*
+USER 10001
+ENV TORCH_DISABLE_NATIVE_JIT=1 HF_HUB_OFFLINE=1
+COPY --from=recognizer-packages /opt/tilmach /opt/tilmach
+COPY --from=tilmach /opt/tilmach /opt/tilmach
+ENTRYPOINT ["tilmach", "serve", "recognizer", "--host=0.0.0.0", "--health-port=50050", "--metrics-port=9090"]
 CMD ["--model=/model"]
 
 # It holds psycopg, which is under the LGPL: unchanged, and as a package that can be replaced.

@@ -25,7 +25,7 @@ Service = dict[str, Any]  # as `docker-compose config` writes it
 _START_SECONDS = 120
 _FORBIDDEN = {
     "a compiler": ("command -v cc || command -v gcc || command -v g++", ()),
-    "PyTorch": ("python -c 'import torch'", ("lm",)),
+    "PyTorch": ("python -c 'import torch'", ("lm", "recognizer")),
     "the GPL aligner": ("python -c 'import eflomal'", ("train",)),
     "the web server": ("python -c 'import fastapi'", ("gateway", "train")),
     "root's powers": ('test "$(id -u)" = 0', ()),

@@ -58,6 +58,7 @@ services:
       seq2seq: { condition: service_started, required: false }
       pretrained: { condition: service_started, required: false }
       chat: { condition: service_started, required: false }
+      recognizer: { condition: service_started, required: false }
 
   segmenter:
     <<: *service
@@ -123,6 +124,14 @@ services:
       TILMACH_CHAT_KEY: ${TILMACH_CHAT_KEY:-}
     networks: [services, public]
     profiles: [decoder-chat, chat]
+
+  recognizer:
+    <<: *service
+    build: { <<: *build, target: recognizer }
+    command: [--model=/model]
+    # PyTorch looks for a folder to cache in as it loads. This one is in memory.
+    tmpfs: [/tmp]
+    profiles: [recognizer]
 
   train-demo:
     <<: *confined

@@ -23,6 +23,7 @@ OTHER_SERVICES = {
     "lm": "lm",
     "decoder-pretrained": "pretrained",
     "decoder-chat": "chat",
+    "recognizer": "recognizer",
 }
 
 
@@ -31,7 +32,8 @@ def read_manifest(model: Path) -> tuple[list[str], str]:
     try:
         manifest = json.loads((model / "manifest.json").read_bytes())
         services = [f"decoder-{system}" for system in manifest["systems"]]
-        services += ["lm"] * any(name.startswith("lm/") for name in manifest["checksums"])
+        parts = {name.partition("/")[0] for name in manifest["checksums"]}
+        services += [name for name in ("lm", "recognizer") if name in parts]
         # A running container keeps the folder that it mounted, even when another has its name.
         return services, f"{manifest['model_id']}-{model.stat().st_ino}"
     except (OSError, ValueError, KeyError, TypeError):

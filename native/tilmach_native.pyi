@@ -366,7 +366,7 @@ def find_choices(stems: Sequence[int], trained: Examples, learnt: Examples, wort
 class TermTrie:
     def __init__(self, terms: Sequence[Sequence[int]]) -> None: ...
 
-def prefix_search(scores: Annotated[NDArray[numpy.float32], dict(shape=(None, None), order='C', device='cpu', writable=False)], lm: NgramModel, lm_words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], space: int, terms: TermTrie, *, width: int, lm_weight: float, label_bonus: float, term_bonus: float, threshold: float) -> tuple[list[int], list[int]]:
+def prefix_search(scores: Annotated[NDArray[numpy.float32], dict(shape=(None, None), order='C', device='cpu', writable=False)], lm: NgramModel, lm_words: Annotated[NDArray[numpy.uint32], dict(shape=(None,), order='C', device='cpu', writable=False)], space: int, terms: TermTrie, *, width: int, lm_weight: float, lm_floor: float, label_bonus: float, term_bonus: float, threshold: float) -> tuple[list[int], list[int]]:
     """The best labels, and the frame at which each begins."""
 
 class BeamHypothesis:

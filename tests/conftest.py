@@ -9,6 +9,8 @@ from cluster import Cluster
 from support import toy_corpus
 from support.processes import run, serving, train_arguments
 
+pytest_plugins = ["support.recognizers"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

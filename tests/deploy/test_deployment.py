@@ -21,9 +21,16 @@ from cluster import Cluster
 from tilmach.main import app
 
 PROJECT = tomllib.loads((up.DEPLOY.parent / "pyproject.toml").read_text())
-SERVICES = {"gateway", "segmenter", "combiner", "lm", "seq2seq", "pretrained", "chat"} | {
-    f"decoder-{system}" for system in ("word", "stem", "morpheme", "subword", "character")
-}
+SERVICES = {
+    "gateway",
+    "segmenter",
+    "combiner",
+    "lm",
+    "seq2seq",
+    "pretrained",
+    "chat",
+    "recognizer",
+} | {f"decoder-{system}" for system in ("word", "stem", "morpheme", "subword", "character")}
 # Refuses any package that the image of the service on the command line lacks.
 ONLY_ITS_OWN = """
 import json, os, sys
@@ -64,7 +71,7 @@ def with_dependencies(names):
 
 def test_each_service_works_with_only_its_images_packages(fixed_model, texts, tmp_path):
     absent = {}
-    for service in ("gateway", "segmenter", "decoder", "combiner", "lm", "seq2seq"):
+    for service in ("gateway", "segmenter", "decoder", "combiner", "lm", "seq2seq", "recognizer"):
         own = service if service in PROJECT["dependency-groups"] else "service"
         present = with_dependencies(group(own)) | {"tilmach"}
         absent[service] = [

@@ -12,6 +12,7 @@ resources:
   - seq2seq
   - pretrained
   - chat
+  - recognizer
 # components: [../mutual-tls]
 # Point each image at your registry:
 # images:

@@ -106,8 +106,9 @@ class Search {
     prefix.parent = from.node;
     prefix.frame = frame;
     prefix.label = label;
+    const float likelihood = lm_.advance(prefix.lm_state, lm_words_[label]);
     prefix.prior += options_.label_bonus +
-                    options_.lm_weight * lm_.advance(prefix.lm_state, lm_words_[label]) +
+                    options_.lm_weight * std::max(likelihood, options_.lm_floor) +
                     options_.term_bonus * terms_.advance(prefix.term_state, lm_words_[label]);
     return prefix;
   }

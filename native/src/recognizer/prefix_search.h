@@ -11,6 +11,7 @@ namespace tilmach {
 struct PrefixSearchOptions {
   std::size_t width;
   float lm_weight;
+  float lm_floor;     // the least ln p of a label, or a small text would forbid every new word
   float label_bonus;  // or the n-gram model would favour leaving labels out
   float term_bonus;   // for each label of a term
   float threshold;    // how far below a frame's best label another may be, in ln p

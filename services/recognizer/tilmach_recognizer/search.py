@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ Scores = NDArray[np.float32]  # [frames, labels] of ln p
 BLANK = UNKNOWN  # the label of a frame in which nothing is written
 
 _MOST_CHARACTERS = 8_000_000  # that the n-grams are counted in
+_NEARLY = 1.08
 _NO_TERMS = native.TermTrie([])
 
 
@@ -33,7 +35,11 @@ class Reading(NamedTuple):
 
     text: str
     frames: list[int]  # at which each character begins
-    confidence: float  # the network's mean probability of the characters, from 0 to 1
+    probabilities: list[float]  # the network's, of each character
+
+    @property
+    def confidence(self) -> float:
+        return fmean(self.probabilities or [0])
 
 
 def learn_ngrams(sentences: Sequence[str], order: int, folder: Path) -> None:
@@ -72,14 +78,14 @@ class Search:
         if labels[-1:] == [self._space]:
             del labels[-1], frames[-1]
         if not labels:
-            return Reading("", [], 0.0)
+            return Reading("", [], [])
         # The search tries a label a little before the frame in which it peaks.
         peaks = [
             scores[start:end, label].max()
             for label, start, end in zip(labels, frames, [*frames[1:], None], strict=True)
         ]
         text = "".join(self._characters[label] for label in labels)
-        return Reading(text, frames, float(np.exp(peaks).mean()))
+        return Reading(text, frames, np.exp(peaks).tolist())
 
     def log_probability(self, text: str) -> float:
         """Of the n-grams alone."""
@@ -100,13 +106,15 @@ def tune(
     grid: Iterable[SearchSettings],
     errors: Callable[[], float],
 ) -> None:
-    """Leaves the search with the settings under which there are the fewest `errors`."""
+    """Leaves the search with the first settings that make nearly the fewest `errors`.
 
-    def errors_with(settings: SearchSettings) -> float:
+    List light weights first: the n-grams help most on text like the memory's, as dev is.
+    """
+    found = {}
+    for settings in grid:
         search.settings = settings
-        return errors()
-
-    search.settings = min(grid, key=errors_with)
+        found[settings] = errors()
+    search.settings = next(s for s, own in found.items() if own <= _NEARLY * min(found.values()))
 
 
 def error_rate(

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tilmach_common.console import counted, say, step
 from tilmach_common.media import READER, SPEECH, WAKE_WORD
@@ -16,6 +17,9 @@ from tilmach_recognizer.settings import (
 )
 from tilmach_training.steps.context import TrainingContext
 from tilmach_training.steps.step import Given, Step
+
+if TYPE_CHECKING:
+    from tilmach_common.neural.training import Run
 
 Write = Callable[[Path], object]
 
@@ -47,7 +51,6 @@ def recognizer_steps(context: TrainingContext) -> list[Step]:
 def _reader(context: TrainingContext, options: ReaderOptions) -> Write:
     from tilmach_recognizer.pictures.learning.training import PrintShop, train_reader
     from tilmach_recognizer.pictures.tesseract import Tesseract
-    from tilmach_training.steps.neural_run import shown_run
 
     inputs = context.inputs
     train, dev = ([pair.raw.source for pair in pairs] for pairs in (inputs.train, inputs.dev))
@@ -56,8 +59,7 @@ def _reader(context: TrainingContext, options: ReaderOptions) -> Write:
         progress.result = f"{counted(len(shop.printers), 'font')} can print {inputs.source.tag}"
 
     def write(folder: Path) -> None:
-        checkpoint = context.workspace.scratch / "reader.safetensors"
-        with shown_run("reader", options.minutes, _ENDLESS, checkpoint) as run:
+        with _run(context, "reader", options.minutes, _ENDLESS) as run:
             train_reader(shop, Tesseract.installed(inputs.source.tag), run, folder)
         settings = ReaderSettings.load(folder)
         fonts = "fonts" if len(shop.kept) < len(shop.printers) else "text, in the fonts it learnt"
@@ -75,7 +77,6 @@ def _speech(context: TrainingContext, options: SpeechOptions) -> Write:
     from tilmach_recognizer.speech.learning.fine_tuning import MOST_EPOCHS
     from tilmach_recognizer.speech.learning.recordings import read_utterances
     from tilmach_recognizer.speech.learning.training import SpeechTraining
-    from tilmach_training.steps.neural_run import shown_run
 
     inputs, recordings = context.inputs, options.recordings
     utterances = read_utterances(recordings) if recordings else []
@@ -86,11 +87,10 @@ def _speech(context: TrainingContext, options: SpeechOptions) -> Write:
         say(f"warning: {recordings}: {left} left out, with letters that the model cannot spell")
 
     def write(folder: Path) -> None:
-        checkpoint = context.workspace.scratch / "speech.safetensors"
         with contextlib.ExitStack() as stack:
             run = None
             if utterances and options.minutes:
-                shown = shown_run("speech model", options.minutes, MOST_EPOCHS, checkpoint)
+                shown = _run(context, "speech model", options.minutes, MOST_EPOCHS)
                 run = stack.enter_context(shown)
             else:
                 stack.enter_context(step("Adding the speech model"))
@@ -113,14 +113,21 @@ def _wake_word(context: TrainingContext, options: WakeWordOptions) -> Write:
         read_wake_words,
         train_detector,
     )
-    from tilmach_training.steps.neural_run import shown_run
 
     words = read_wake_words(options.word)
     others = read_other_speech(options.other_speech, leaving=options.word)
 
     def write(folder: Path) -> None:
-        checkpoint = context.workspace.scratch / "wake-word.safetensors"
-        with shown_run("wake word's detector", options.minutes, EPOCHS, checkpoint) as run:
+        with _run(context, "wake word", options.minutes, EPOCHS) as run:
             train_detector(words, others, run, folder)
 
     return write
+
+
+def _run(
+    context: TrainingContext, name: str, minutes: float, epochs: int
+) -> "contextlib.AbstractContextManager[Run]":
+    from tilmach_training.steps.neural_run import shown_run
+
+    checkpoint = context.workspace.scratch / f"{name}.safetensors"
+    return shown_run(name, minutes, epochs, checkpoint, shows_perplexity=False)

@@ -22,7 +22,7 @@ def columns_of(
     done = start = 0
     while start < len(bands):
         end, sides = _longest_split(boxes, bands, start, letter)
-        if not sides:
+        if not sides or _spans_gutter(boxes, bands[start], sides):
             start += 1
             continue
         if done < start:
@@ -39,6 +39,15 @@ def runs(chosen: Chosen, starts: Numbers, ends: Numbers, gap: float) -> list[Cho
     order = np.argsort(starts)
     reached = np.maximum.accumulate(ends[order])
     return np.split(chosen[order], np.flatnonzero(starts[order][1:] - reached[:-1] > gap) + 1)
+
+
+def _spans_gutter(boxes: Boxes, band: Chosen, sides: list[Chosen]) -> bool:
+    """Whether it is a heading in large letters, with no more than a space above the gutter."""
+    left, right = (np.intersect1d(band, side) for side in sides)
+    if not (len(left) and len(right)):
+        return False
+    gap = boxes.left[right].min() - boxes.right[left].max()
+    return bool(gap < _NARROWEST_GUTTER * np.percentile(boxes.height[band], 75))
 
 
 def _longest_split(

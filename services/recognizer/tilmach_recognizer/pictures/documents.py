@@ -13,7 +13,7 @@ from tilmach_common import limits
 from tilmach_common.errors import DeadlineError, InvalidInputError, UnsupportedError
 from tilmach_common.text.language import Language
 from tilmach_common.v1 import recognizer_pb2 as api
-from tilmach_recognizer.pictures.line_reader import begins_name
+from tilmach_recognizer.pictures.line_reader import changes_case
 from tilmach_recognizer.pictures.paragraphs import ParagraphBuilder, TextLine
 from tilmach_recognizer.pictures.pdf_files import PdfFile
 from tilmach_recognizer.pictures.picture_files import PictureFile
@@ -63,7 +63,7 @@ class DocumentReader:
         """A page is held back until the next is read, since its last paragraph may go on there."""
         if count > limits.MAX_PAGES:
             raise InvalidInputError(f"it has more than {limits.MAX_PAGES:,} pages")
-        builder = ParagraphBuilder(self._scans.reader.keeps_hyphen if self._scans else begins_name)
+        builder = ParagraphBuilder(self._scans.reader.keeps_hyphen if self._scans else changes_case)
         held: list[api.RecognizeResponse] = []
         has_text, unread = False, 0
         for index in range(count):

@@ -13,14 +13,15 @@ class LineText(NamedTuple):
 
     text: str
     confidence: float  # from 0 to 1
+    is_doubtful: bool  # whether a person should check it
 
 
 class LineReader(Protocol):
     """Reads the lines that the layout has found."""
 
     source: PageSource.ValueType
-    # The confidence above which a line is nearly always right, and below which it is not text.
-    sure: float
+    # Confidences: above this a page is the right way up, and below that a line is not text.
+    upright: float
     legible: float
 
     def read(self, marks: Marks, cells: Sequence[Cell], timeout: float) -> list[LineText]: ...
@@ -30,6 +31,6 @@ class LineReader(Protocol):
         ...
 
 
-def begins_name(start: str, end: str) -> bool:
-    """With no n-grams to ask, only the hyphen of a name such as Бат-Эрдэнэ is kept."""
-    return end[0].isupper() and not start.isupper()
+def changes_case(start: str, end: str) -> bool:
+    """A hyphen at which the case changes is the word's own, as in Бат-Эрдэнэ and АНУ-ын."""
+    return end.istitle() or (len(start) > 1 and start.isupper() and end.islower())

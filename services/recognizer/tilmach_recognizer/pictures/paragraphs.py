@@ -119,10 +119,11 @@ class ParagraphBuilder:
 def _goes_on(above: TextLine, below: TextLine, measures: _Measures) -> bool:
     if "\t" in above.text + below.text or below.middle - above.middle > _WIDER_GAP * measures.pitch:
         return False
-    if _BROKEN_WORD.search(above.text[-50:]):
+    if below.start > max(measures.start, above.start) + _DEEPEST_INDENT * below.em:
+        return False
+    if _BROKEN_WORD.search(above.text[-50:]) and _FIRST_WORD.match(below.text):
         return True
-    is_far_in = below.start > max(measures.start, above.start) + _DEEPEST_INDENT * below.em
-    if is_far_in or not _is_same_size(above, below):
+    if not _is_same_size(above, below):
         return False
     if _ENDS_SENTENCE.search(above.text) or above.text.endswith((";", "؛")):
         is_indented = below.start > max(measures.start, above.start) + _INDENT * below.em

@@ -19,6 +19,7 @@ _SCALE = 250 / 72  # pixels to a point
 _MOST_PIXELS, _LONGEST_SIDE = 20_000_000, 10_000  # of a rendered page
 _MOST_CHARACTERS = 50_000  # of a page
 _HYPHEN = 2  # PDFium's code for one that breaks a word
+_ASCENT, _DESCENT = 0.75, 0.25  # of an em
 _GRID = 100_000  # on which places are converted, as PDFium does that in whole numbers
 
 _PDFIUM = threading.RLock()  # it may be called by only one thread at a time, whatever the file
@@ -32,6 +33,12 @@ class TextLayer(NamedTuple):
     boxes: Boxes
     size: tuple[float, float]
     pictured_share: float  # of the page, that pictures cover
+
+
+class _Style(NamedTuple):
+    font: str
+    across: float  # these two are the vector from the foot of an em to its head
+    up: float
 
 
 class PdfFile:
@@ -86,19 +93,35 @@ class PdfFile:
 
 def _characters(text: Any, count: int) -> Iterator[tuple[str, str, tuple[float, ...]]]:
     """Each with its font's name and its box. Spaces that PDFium has made up are left out."""
-    box, name, font = raw.FS_RECTF(), ctypes.create_string_buffer(128), ""
+    box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    styles: dict[int, _Style] = {}  # by the address of the object that draws them
     for index in range(count):
-        code = raw.FPDFText_GetUnicode(text, index)
-        if raw.FPDFText_IsGenerated(text, index) == 1:
-            font = ""
+        drawing = raw.FPDFText_GetTextObject(text, index)
+        if not drawing or raw.FPDFText_IsGenerated(text, index) == 1:
             continue
-        if not font or code == ord(" "):  # once for a word is enough
-            raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
-            font = name.value.decode("latin-1") or "unnamed"
+        if (address := ctypes.addressof(drawing.contents)) not in styles:
+            styles[address] = _style(text, index, drawing)
+        font, across, up = styles[address]
         raw.FPDFText_GetLooseCharBox(text, index, box)
+        raw.FPDFText_GetCharOrigin(text, index, x, y)
+        # PDFium's boxes are of the ink in some files, so the height is taken from the font's size.
+        if abs(up) >= abs(across):
+            corners = box.left, y.value - _DESCENT * up, box.right, y.value + _ASCENT * up
+        else:
+            corners = x.value - _DESCENT * across, box.top, x.value + _ASCENT * across, box.bottom
+        code = raw.FPDFText_GetUnicode(text, index)
         is_character = 0 < code < 0x110000 and not 0xD800 <= code < 0xE000
-        character = "-" if code == _HYPHEN else chr(code) if is_character else "\ufffd"
-        yield character, font, (box.left, box.top, box.right, box.bottom)
+        yield "-" if code == _HYPHEN else chr(code) if is_character else "\ufffd", font, corners
+
+
+def _style(text: Any, index: int, drawing: Any) -> _Style:
+    name, matrix = ctypes.create_string_buffer(128), raw.FS_MATRIX()
+    raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
+    raw.FPDFText_GetMatrix(text, index, matrix)
+    if (matrix.a, matrix.d, matrix.e, matrix.f) == (1, 1, 0, 0):  # for text given as ActualText
+        raw.FPDFPageObj_GetMatrix(drawing, matrix)
+    size = raw.FPDFText_GetFontSize(text, index)
+    return _Style(name.value.decode("latin-1"), size * matrix.c, size * matrix.d)
 
 
 def _as_shown(points: Any, page: Any) -> Any:

@@ -12,19 +12,21 @@ from tilmach_common.neural.graph import Graph, Session, Weights
 from tilmach_common.rpc.batches import workers
 from tilmach_common.v1.recognizer_pb2 import PAGE_SOURCE_READER
 from tilmach_recognizer.pictures.ink import Marks
-from tilmach_recognizer.pictures.line_reader import LineText
+from tilmach_recognizer.pictures.line_reader import LineText, changes_case
 from tilmach_recognizer.pictures.lines import Cell
 from tilmach_recognizer.pictures.shape import CONVOLUTIONS, DILATIONS
 from tilmach_recognizer.pictures.strips import HEIGHT, Pixels, strip_of
-from tilmach_recognizer.pictures.visual_order import reordered
+from tilmach_recognizer.pictures.visual_order import as_typed, reordered
 from tilmach_recognizer.search import Scores, Search
 from tilmach_recognizer.settings import ALPHABET, NGRAMS, WEIGHTS, ReaderSettings
+
+_SURE, _SURE_DIGIT = 0.95, 0.8  # a wrong digit does not look wrong, so each is judged
 
 
 class Reader:
     """A trained network, with its search."""
 
-    source, sure, legible = PAGE_SOURCE_READER, 0.93, 0.6
+    source, upright, legible = PAGE_SOURCE_READER, 0.88, 0.7
 
     def __init__(
         self, weights: Weights, alphabet: Vocabulary, ngrams: Path, settings: ReaderSettings
@@ -49,11 +51,17 @@ class Reader:
 
     def text_of(self, scores: Scores) -> LineText:
         reading = self.search(scores)
-        return LineText(self._reordered(reading.text), reading.confidence)
+        digits = (
+            p for c, p in zip(reading.text, reading.probabilities, strict=True) if c.isdigit()
+        )
+        is_doubtful = reading.confidence < _SURE or min(digits, default=1) < _SURE_DIGIT
+        text = as_typed(reading.text, is_right_to_left=self._settings.is_right_to_left)
+        return LineText(text, reading.confidence, is_doubtful)
 
     def keeps_hyphen(self, start: str, end: str) -> bool:
         score = self.search.log_probability
-        return score(self._reordered(f"{start}-{end}")) > score(self._reordered(start + end))
+        kept, mended = (score(self._reordered(each)) for each in (f"{start}-{end}", start + end))
+        return changes_case(start, end) or kept > mended
 
     def _reordered(self, text: str) -> str:
         return reordered(text, is_right_to_left=self._settings.is_right_to_left)

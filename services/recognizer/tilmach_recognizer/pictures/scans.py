@@ -51,14 +51,14 @@ class ScanReader:
 
     def read(self, pixels: Pixels, deadline: native.Deadline, *, may_turn: bool = True) -> Scan:
         scan = self._read(self._layout(pixels), deadline)
-        if scan.confidence >= self.reader.sure or not may_turn:
+        if scan.confidence >= self.reader.upright or not may_turn:
             return scan
         best, to_beat = None, self._trial(self._layout(pixels), deadline) + _CLEARLY_BETTER
         for other in _other_ways(pixels):
             layout = self._layout(other)
             if (confidence := self._trial(layout, deadline)) > to_beat:
                 best, to_beat = layout, confidence
-                if confidence >= self.reader.sure:
+                if confidence >= self.reader.upright:
                     break
         return self._read(best, deadline) if best and to_beat >= self.reader.legible else scan
 
@@ -74,6 +74,9 @@ class ScanReader:
     def _read(self, layout: _Layout, deadline: native.Deadline) -> Scan:
         deadline.check()
         texts = self.reader.read(layout.marks, layout.cells, deadline.remaining())
+        confidence = _confidence(layout.cells, texts)
+        if confidence < self.reader.legible:  # among so much that is not text, some looks like it
+            texts = [text._replace(confidence=0) if text.is_doubtful else text for text in texts]
         remaining, columns, unread = iter(texts), [], 0
         for column in layout.columns:
             columns.append(list[TextLine]())
@@ -83,13 +86,16 @@ class ScanReader:
                     columns[-1].append(self._text_line(kept, layout.marks.ink))
                 lost = (cell for cell, text in read if not self._is_legible(cell, text))
                 unread += any(_length(cell) > _WORD_IN_SPREADS for cell in lost)
-        return Scan(layout.marks.ink, columns, _confidence(layout.cells, texts), unread)
+        return Scan(layout.marks.ink, columns, confidence, unread)
 
     def _is_legible(self, cell: Cell, read: LineText) -> bool:
         """A blot easily looks like a letter or two, so little text needs more confidence."""
         letters = sum(map(str.isalnum, read.text))
-        least = self.reader.legible if letters > 3 else (self.reader.legible + self.reader.sure) / 2
-        return letters > 0 and read.confidence >= least
+        least = (
+            self.reader.legible if letters > 3 else (self.reader.legible + self.reader.upright) / 2
+        )
+        is_blot = letters == 1 and read.is_doubtful and not any(map(str.isdigit, read.text))
+        return letters > 0 and read.confidence >= least and not is_blot
 
     def _text_line(self, read: Sequence[tuple[Cell, LineText]], ink: Pixels) -> TextLine:
         boxes = np.array([cell.box for cell, _ in read])
@@ -100,7 +106,7 @@ class ScanReader:
             top=top / height,
             right=right / width,
             bottom=bottom / height,
-            doubtful=any(text.confidence < self.reader.sure for _, text in read),
+            doubtful=any(text.is_doubtful for _, text in read),
         )
         start, end = (-right, -left) if self.is_right_to_left else (left, right)
         longest = max((cell for cell, _ in read), key=_length)

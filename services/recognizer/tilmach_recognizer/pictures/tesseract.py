@@ -19,20 +19,21 @@ from tilmach_common.rpc.batches import core_count, workers
 from tilmach_common.v1.recognizer_pb2 import PAGE_SOURCE_TESSERACT
 from tilmach_recognizer.language_codes import three_letter_codes
 from tilmach_recognizer.pictures.ink import Marks
-from tilmach_recognizer.pictures.line_reader import LineText, begins_name
+from tilmach_recognizer.pictures.line_reader import LineText, changes_case
 from tilmach_recognizer.pictures.lines import Cell
 
 _PROGRAM = "tesseract"
 _SPECIAL_NAMES = {"zh": "chi_sim", "zh-Hant": "chi_tra"}
 _ONE_LINE = "7"  # its page segmentation mode
 _LEAST_SHARE = 8  # lines that repay starting a process
+_SURE = 0.75
 _MARGIN = 10  # pixels
 
 
 class Tesseract:
     """Tesseract with the data of one language."""
 
-    source, sure, legible = PAGE_SOURCE_TESSERACT, 0.7, 0.15
+    source, upright, legible = PAGE_SOURCE_TESSERACT, 0.6, 0.15
 
     def __init__(self, language: str) -> None:
         self.language = language  # as Tesseract names it
@@ -52,7 +53,7 @@ class Tesseract:
         return [line for part in found for line in part]
 
     def keeps_hyphen(self, start: str, end: str) -> bool:
-        return begins_name(start, end)
+        return changes_case(start, end)
 
     def _read(self, marks: Marks, cells: Sequence[Cell], timeout: float) -> list[LineText]:
         pages = [Image.fromarray(~np.pad(cell.cut(marks, alone=True), _MARGIN)) for cell in cells]
@@ -76,10 +77,9 @@ class Tesseract:
             _, page, *_, confidence, text = row.split("\t")
             if text := text.strip().strip("\u200e\u200f"):
                 words[int(page) - 1].append((text, float(confidence) / 100))
-        return [
-            LineText(" ".join(text for text, _ in line), fmean([c for _, c in line] or [0]))
-            for line in words
-        ]
+        texts = (" ".join(text for text, _ in line) for line in words)
+        confidences = (fmean([own for _, own in line] or [0]) for line in words)
+        return [LineText(text, c, c < _SURE) for text, c in zip(texts, confidences, strict=True)]
 
 
 def names_of(tag: str) -> list[str]:

@@ -18,18 +18,20 @@ from tilmach_common.v1.recognizer_pb2 import PrintedLine
 from tilmach_recognizer.pictures.columns import Chosen, columns_of, runs
 from tilmach_recognizer.pictures.paragraphs import TextLine
 from tilmach_recognizer.pictures.pdf_files import TextLayer
-from tilmach_recognizer.pictures.visual_order import reordered, runs_right_to_left
+from tilmach_recognizer.pictures.visual_order import as_typed, runs_right_to_left
 from tilmach_recognizer.search import error_rate
 
 _NOT_TEXT = regex.compile(r"[\p{Co}\p{Cn}\p{Cc}\ufffd]")
 _BULLET = regex.compile(r"^\p{Co}(?=\s)")  # Word takes its bullets from a font of symbols
 _FORMS = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 _MIRRORED = str.maketrans("()[]{}«»‹›", ")(][}{»«›‹")
+_FACING_AWAY = regex.compile(r"(?<=\w)[(\[](?![^\s.,،])|(?<!\S)[)\]](?=\w)")  # at a Latin word
 _MOST_NOT_TEXT = 0.003  # share of the characters
 _MOST_DISAGREEMENT = 0.05  # between a line's letters and those that are read from its picture
 _TRIED_LINES, _LEAST_LETTERS = 3, 15  # of each font
-# In heights of a character's box.
-_LETTER, _SPACE, _CELL_GAP, _SAME_LINE = 0.5, 0.13, 2.0, 0.22
+# In ems, which is the height of a character's box.
+_LETTER, _CELL_GAP, _SAME_LINE = 0.6, 2.5, 0.25
+_SPACE, _WIDE_SPACE = 0.15, 0.5  # the gap that parts words: on a page without spaces, and with
 
 
 class LayerLine(NamedTuple):
@@ -42,7 +44,8 @@ class LayerLine(NamedTuple):
 def layer_lines(layer: TextLayer, language: Language) -> list[list[LayerLine]]:
     """By column. Empty if the page has no text, or its text does not run across it."""
     boxes, characters = layer.boxes, layer.characters
-    drawn = np.flatnonzero([not each.isspace() for each in characters] & (boxes.height > 0))
+    is_space = np.array([each.isspace() for each in characters], bool)
+    drawn = np.flatnonzero(~is_space & (boxes.height > 0))
     if not len(drawn):
         return []
     steps = np.abs(np.diff([boxes.left[drawn], boxes.top[drawn]]))
@@ -51,7 +54,7 @@ def layer_lines(layer: TextLayer, language: Language) -> list[list[LayerLine]]:
     is_right_to_left = runs_right_to_left(Counter(characters))
     letter = _LETTER * float(np.median(boxes.height[drawn]))
     middles, reach = boxes.top + boxes.height / 2, _SAME_LINE * boxes.height
-    spaces = np.flatnonzero([each.isspace() for each in characters])
+    spaces = np.flatnonzero(is_space)
     columns = []
     for column in columns_of(boxes, drawn, letter, is_right_to_left=is_right_to_left):
         rows = runs(column, (middles - reach)[column], (middles + reach)[column], 0)
@@ -68,27 +71,28 @@ def _line(
     top, bottom = boxes.top[row].min(), boxes.bottom[row].max()
     across, down = boxes.left + boxes.width / 2, boxes.top + boxes.height / 2
     gaps = np.sort(across[spaces[(down[spaces] > top) & (down[spaces] < bottom)]])
-    # The letters of a ligature share a box, and are listed in the order in which they are read.
-    row = row[np.lexsort((-row if is_right_to_left else row, across[row].round(2)))]
+    # The letters of a ligature share a box, and PDFium lists them from left to right.
+    row = row[np.lexsort((row, across[row].round(2)))]
     has_space = np.diff(np.searchsorted(gaps, across[row])) > 0
+    # Kerning can move a letter past the space beside it, which the file still lists between them.
+    has_space |= (np.abs(np.diff(row)) == 2) & np.isin((row[1:] + row[:-1]) // 2, spaces)
     apart = (boxes.left[row][1:] - np.maximum.accumulate(boxes.right[row])[:-1]) / em
+    widest = _WIDE_SPACE if len(spaces) > len(across) / 20 else _SPACE
     seen = [layer.characters[row[0]]]
     for (before, index), gap, is_spaced in zip(pairwise(row), apart, has_space, strict=True):
         character = layer.characters[index]
-        separator = "\t" if gap > _CELL_GAP else " " if is_spaced or gap > _SPACE else ""
+        separator = "\t" if gap > _CELL_GAP else " " if is_spaced or gap > widest else ""
         # Some programs make text bold by drawing it twice.
         if character != layer.characters[before] or -gap * em < 0.7 * boxes.width[index]:
             seen.append(separator + character)
-    cells = [reordered(c, is_right_to_left=is_right_to_left) for c in "".join(seen).split("\t")]
+    cells = [as_typed(c, is_right_to_left=is_right_to_left) for c in "".join(seen).split("\t")]
     text = "\t".join(cells[::-1] if is_right_to_left else cells)
     text = _FORMS.sub(lambda forms: language.normalise(forms[0]), _BULLET.sub("•", text))
     place = PrintedLine(
         left=left / width, top=top / height, right=right / width, bottom=bottom / height
     )
     start, end = (-right, -left) if is_right_to_left else (left, right)
-    line = TextLine(
-        text.strip(), place, float(start), float(end), float(np.median(down[row])), em / 1.2
-    )
+    line = TextLine(text.strip(), place, float(start), float(end), float(np.median(down[row])), em)
     return LayerLine(line, Counter(layer.fonts[index] for index in row).most_common(1)[0][0])
 
 
@@ -100,9 +104,12 @@ def with_brackets_as_typed(columns: list[list[TextLine]]) -> list[list[TextLine]
     forward, backward = (
         len(regex.findall(rf"(?<!\S)[{marks}]\w", text)) for marks in (r"(\[«", r")\]»")
     )
-    if forward >= backward:
-        return columns
-    return [[line._replace(text=line.text.translate(_MIRRORED)) for line in c] for c in columns]
+
+    def typed(text: str) -> str:
+        text = text.translate(_MIRRORED) if backward > forward else text
+        return _FACING_AWAY.sub(lambda mark: mark[0].translate(_MIRRORED), text)
+
+    return [[line._replace(text=typed(line.text)) for line in column] for column in columns]
 
 
 class LayerJudge:
@@ -137,4 +144,4 @@ class LayerJudge:
 
 
 def _letters(text: str) -> str:
-    return regex.sub(r"[\P{L}\u0640]", "", text).lower()
+    return " ".join(regex.sub(r"[^\p{L}\s]|\u0640", "", text).lower().split())

@@ -11,10 +11,8 @@ ARABIC_LETTER_MARK = "\u061c"
 
 def runs_right_to_left(counts: Counter[str]) -> bool:
     """Whether most letters do, in a text with these counts of characters."""
-    kinds = Counter[str]()
-    for character, count in counts.items():
-        kinds[unicodedata.bidirectional(character)] += count
-    return kinds["R"] + kinds["AL"] > kinds["L"]
+    letters = {character: count for character, count in counts.items() if character.isalpha()}
+    return 2 * sum(n for c, n in letters.items() if _is_right_to_left(c)) > sum(letters.values())
 
 
 def reordered(line: str, *, is_right_to_left: bool) -> str:
@@ -26,3 +24,13 @@ def reordered(line: str, *, is_right_to_left: bool) -> str:
         return line
     shown: str = get_display(ARABIC_LETTER_MARK + line, base_dir="R")
     return shown.replace(ARABIC_LETTER_MARK, "")
+
+
+def as_typed(seen: str, *, is_right_to_left: bool) -> str:
+    """A right-to-left page may have lines of another language, whose stops are at their right."""
+    is_foreign = seen[:1].isalpha() and not any(map(_is_right_to_left, seen))
+    return reordered(seen, is_right_to_left=is_right_to_left and not is_foreign)
+
+
+def _is_right_to_left(character: str) -> bool:
+    return unicodedata.bidirectional(character) in ("R", "AL")

@@ -13,7 +13,7 @@ from tilmach_common.neural.hub import load_pretrained
 from tilmach_recognizer.search import Scores
 from tilmach_recognizer.speech.audio import RATE, Samples
 
-_MARGIN = RATE // 5  # of silence at both ends; a word at the very edge is often misheard
+_SHORTEST = RATE // 10  # samples that the convolutions need
 
 
 class AcousticModel:
@@ -35,12 +35,11 @@ class AcousticModel:
         return cls(network.to(device), normalises=normalises)
 
     def log_probabilities(self, samples: Samples) -> Tensor:
-        """[frames, labels], with the margins' frames."""
+        """[frames, labels]."""
         if self._normalises:
             samples = (samples - samples.mean()) / np.sqrt(samples.var() + np.float32(1e-7))
-        inputs = torch.from_numpy(np.pad(samples, _MARGIN)).to(
-            self.network.device, self.network.dtype
-        )
+        padded = np.pad(samples, (0, max(0, _SHORTEST - len(samples))))
+        inputs = torch.from_numpy(padded).to(self.network.device, self.network.dtype)
         logits: Tensor = self.network(inputs[None]).logits[0]
         return logits.float().log_softmax(dim=1)
 
@@ -48,6 +47,6 @@ class AcousticModel:
         with torch.inference_mode():
             return self.log_probabilities(samples).cpu().numpy()
 
-    def seconds_at(self, frame: int) -> float:
-        """From the start of the samples, so the first frames are before it."""
-        return float((frame * self.network.config.inputs_to_logits_ratio - _MARGIN) / RATE)
+    @property
+    def frame_seconds(self) -> float:
+        return float(self.network.config.inputs_to_logits_ratio / RATE)

@@ -16,6 +16,7 @@ from tilmach_recognizer.search import BLANK, Reading, Search
 from tilmach_recognizer.settings import ALPHABET, CAPITALS, NETWORK, NGRAMS, SpeechSettings
 from tilmach_recognizer.speech.acoustic_model import AcousticModel
 from tilmach_recognizer.speech.audio import RATE, Samples
+from tilmach_recognizer.speech.pieces import utterances
 from tilmach_recognizer.speech.spelling import Speller, as_written
 
 _SURE, _AUDIBLE = 0.85, 0.3  # confidences
@@ -52,18 +53,22 @@ class Transcriber:
 
     def cues(self, piece: Samples, start: int, terms: Terms) -> list[Cue]:
         """Of a piece that begins at a sample of its recording."""
+        spoken = ((piece[own], start + own.start) for own in utterances(piece))
+        return [cue for each in spoken for cue in self._heard(*each, terms)]
+
+    def _heard(self, piece: Samples, start: int, terms: Terms) -> list[Cue]:
         scores, cues = self.model.scores(piece), list[Cue]()
         written = np.flatnonzero(~np.isin(scores.argmax(axis=1), (BLANK, self.alphabet.id(" "))))
         if not len(written):
             return []
-        step = self.model.seconds_at(1) - self.model.seconds_at(0)
-        # Each stretch between pauses is searched apart, as a sentence of the memory was counted.
+        step = self.model.frame_seconds
+        # Music or noise may fill a pause, so that only the network finds it.
         pauses = np.flatnonzero(np.diff(written) * step > _PAUSE)
         cuts = [0, *((written[pauses] + written[pauses + 1]) // 2).tolist(), len(scores)]
         for first, last in pairwise(cuts):
             reading = self.search(scores[first:last], terms.trie)
             if reading.confidence >= _AUDIBLE:
-                times = [self.model.seconds_at(first + frame) for frame in reading.frames]
+                times = [step * (first + frame) for frame in reading.frames]
                 cues += self._cues_of(reading, times, terms, start / RATE, len(piece) / RATE)
         for earlier, later in pairwise(cues):
             earlier.end_milliseconds = min(earlier.end_milliseconds, later.start_milliseconds)

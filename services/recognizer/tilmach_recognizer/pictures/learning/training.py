@@ -48,7 +48,7 @@ _PAGES, _PAGE_LINES = 24, 8
 _WORST_PAGE = 0.2  # so that a font of ornaments does not decide anything
 _SEARCHES = [
     SearchSettings(width=8, lm_weight=weight, label_bonus=weight * bonus, threshold=7)
-    for weight, bonus in product((0.15, 0.3, 0.45, 0.6), (1, 2, 3))
+    for weight, bonus in product((0.15, 0.3, 0.45, 0.6, 0.8), (2, 3, 1))
 ]
 
 

@@ -27,12 +27,15 @@ from tilmach_recognizer.speech.learning.importing import Pretrained
 from tilmach_recognizer.speech.learning.recordings import Utterance
 from tilmach_recognizer.speech.spelling import Speller, usual_capitals, written_words
 
-SEARCH = SearchSettings(width=64, lm_weight=0.9, label_bonus=0.4, threshold=12, term_bonus=0.6)
+SEARCH = SearchSettings(
+    width=64, lm_weight=0.9, label_bonus=1.2, threshold=12, term_bonus=0.6, lm_floor=-5
+)
 
-_SEARCHES = [SEARCH] + [
+_SEARCHES = [
     replace(SEARCH, lm_weight=weight, label_bonus=weight * bonus)
     for weight, bonus in product((0.3, 0.6, 0.9, 1.2), (0.5, 1.5))
 ]
+_ENOUGH_WORDS = 300
 _LEAST_TUNING_WORDS = 100
 _DEV_SHARE, _MOST_DEV = 0.15, 200
 _RAREST_NEW_LETTER = 1e-4  # share of the text
@@ -95,13 +98,13 @@ class SpeechTraining:
         self._alphabet.save(folder / ALPHABET)
         write_json(folder / CAPITALS, usual_capitals(self._sentences, self._language))
         transcripts = [each.text for each in self._train]
-        settings, outcome = SEARCH, None
+        settings, outcome = self._usual_search(), None
         if self._dev:
             # A held-out recording's words may be in the memory, which would flatter the n-grams.
             truths = [self._speller.words(each.text) for each in self._dev]
             unseen = (s for s in self._sentences if self._speller.words(s) not in truths)
             self._learn_ngrams([*unseen, *transcripts], folder)
-            search = Search(self._alphabet, folder / NGRAMS, SEARCH)
+            search = Search(self._alphabet, folder / NGRAMS, settings)
             scores = [model.scores(each.samples) for each in self._dev]
 
             def errors() -> float:
@@ -114,6 +117,16 @@ class SpeechTraining:
         self._learn_ngrams([*self._sentences, *transcripts, *(u.text for u in self._dev)], folder)
         SpeechSettings(self._pretrained.name, self._pretrained.normalises, settings).save(folder)
         return outcome
+
+    def _usual_search(self) -> SearchSettings:
+        """A memory of very few words would mislead the search about all others."""
+        words = {
+            word for each in self._sentences[: _ENOUGH_WORDS * 10] for word in written_words(each)
+        }
+        trust = min(1, len(words) / _ENOUGH_WORDS)
+        return replace(
+            SEARCH, lm_weight=trust * SEARCH.lm_weight, label_bonus=trust * SEARCH.label_bonus
+        )
 
     def _example(self, utterance: Utterance) -> Example:
         text = " ".join(self._speller.words(utterance.text))
