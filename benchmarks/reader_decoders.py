@@ -18,12 +18,11 @@ from torch import Tensor, nn
 
 from harness import LANGUAGES, data_option, print_table, read_part
 from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START
-from tilmach_common.neural.graph import Floats
+from tilmach_common.neural.session import Floats
 from tilmach_common.neural.training import Run, Trainer
-from tilmach_recognizer.pictures.learning.network import Network
+from tilmach_recognizer.pictures.learning.network import WIDTH, Network
 from tilmach_recognizer.pictures.learning.task import Batch, ReadingTask
 from tilmach_recognizer.pictures.learning.training import SCHEDULE, PrintShop
-from tilmach_recognizer.pictures.shape import WIDTH
 from tilmach_recognizer.search import BLANK, error_rate
 from tilmach_seq2seq import network as seq2seq
 from tilmach_seq2seq.beam_search import beam_search

@@ -58,7 +58,7 @@ def split(every: list[Utterance]) -> dict[str, list[Utterance]]:
 def joined(transcriber: Transcriber, test: list[Utterance]) -> str:
     rng = np.random.default_rng(0)
     sound = np.concatenate(
-        [np.pad(u.samples, (0, rng.integers(RATE // 4, 3 * RATE))) for u in test]
+        [np.pad(u.samples, (0, int(rng.integers(RATE // 4, 3 * RATE)))) for u in test]
     )
     sound += rng.normal(0, NOISE, len(sound)).astype(np.float32)
     terms = transcriber.terms([])

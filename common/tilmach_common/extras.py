@@ -12,7 +12,7 @@ _MODULES = {
     "pretrained": ("ctranslate2", "safetensors", "sentencepiece", "torch", "transformers"),
     "chat": ("openai",),
     "recognizer": (
-        *("bidi", "cv2", "onnx", "onnxruntime", "PIL", "pypdfium2", "safetensors"),
+        *("bidi", "cv2", "onnxruntime", "PIL", "pypdfium2", "safetensors"),
         *("soundfile", "soxr", "torch", "transformers", "unicode_rbnf"),
     ),
 }

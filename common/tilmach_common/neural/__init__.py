@@ -1,4 +1,4 @@
-"""What the neural services share. Only `graph` and `prefixes` do without PyTorch."""
+"""What the neural services share. `graph`, `session`, `hub` and `prefixes` do without PyTorch."""
 
 import os
 

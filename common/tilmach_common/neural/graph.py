@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-Floats = NDArray[np.float32]
+from tilmach_common.neural.session import Floats, Session
+
 Weights = Mapping[str, Floats]  # by their names in the PyTorch network
 
 _RUNTIME = "com.microsoft"  # ONNX Runtime's own operators
@@ -69,30 +69,12 @@ class Graph:
         stored = self.constant(steps.T), self.constant(scales)
         return self.node("DynamicQuantizeMatMul", inputs, *stored, "", *offsets, domain=_RUNTIME)
 
-    def compile(self, outputs: Sequence[str]) -> "Session":
+    def compile(self, outputs: Sequence[str]) -> Session:
+        return Session(self.serialise(outputs))
+
+    def serialise(self, outputs: Sequence[str]) -> bytes:
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self._nodes, "network", self._inputs, results, self._constants)
         opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-        return Session(model.SerializeToString(), [each.name for each in self._inputs], outputs)
-
-
-class Session:
-    """A graph that is ready to run, on any number of threads at once."""
-
-    def __init__(self, model: bytes, inputs: Sequence[str], outputs: Sequence[str]) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # each core has a sentence of its own
-        options.enable_mem_pattern = False  # it would keep a plan for every shape that it meets
-        options.log_severity_level = 4  # a fault reaches the caller as an exception
-        self._session = onnxruntime.InferenceSession(
-            model,
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two that it joins
-        )
-        self._inputs, self._outputs = inputs, list(outputs)
-
-    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
-        """Takes the inputs in the order in which the graph got them."""
-        return self._session.run(self._outputs, dict(zip(self._inputs, inputs, strict=True)))
+        return model.SerializeToString()

@@ -114,7 +114,7 @@ class Recognizer:
             return DocumentReader(language, None)
         from tilmach_recognizer.pictures.reader import Reader
 
-        return DocumentReader(language, ScanReader(Reader.load(folder), settings.is_right_to_left))
+        return DocumentReader(language, ScanReader(Reader(folder), settings.is_right_to_left))
 
     @cached_property
     def _transcriber(self) -> "Transcriber":

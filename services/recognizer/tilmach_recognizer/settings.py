@@ -7,7 +7,7 @@ from tilmach_common.model.storage import StoredSettings
 
 # Within the folder of a reader or of a speech model.
 WEIGHTS, ALPHABET, NGRAMS = "weights.safetensors", "alphabet.json", "ngrams"
-NETWORK, CAPITALS = "network", "capitals.json"
+GRAPH, NETWORK, CAPITALS = "network.onnx", "network", "capitals.json"
 
 
 @dataclass(frozen=True)

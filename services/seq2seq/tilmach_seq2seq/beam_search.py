@@ -11,7 +11,7 @@ import numpy as np
 
 import tilmach_native as native
 from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START
-from tilmach_common.neural.graph import Floats
+from tilmach_common.neural.session import Floats
 from tilmach_seq2seq.inference.runtime import Runtime
 from tilmach_seq2seq.subwords import PLACEHOLDERS, Ids
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tilmach_common.neural.graph import Floats
+from tilmach_common.neural.session import Floats
 from tilmach_common.rpc.decoder_input import zone_marks
 from tilmach_common.v1.common_pb2 import TargetToken
 from tilmach_common.v1.decoder_pb2 import SourceSentence, Zone

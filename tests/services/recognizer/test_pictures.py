@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import safetensors.torch
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,16 +19,15 @@ from support.scans import PARAGRAPHS, SENTENCES, encoded, pdf, printed, scan
 from tilmach_common.errors import InvalidInputError, ModelError, UnsupportedError
 from tilmach_common.media import READER
 from tilmach_common.model.manifest import Manifest
-from tilmach_common.model.vocabulary import Vocabulary
+from tilmach_common.neural.session import Session
 from tilmach_common.v1 import recognizer_pb2 as api
+from tilmach_recognizer.pictures.learning.export import exported
 from tilmach_recognizer.pictures.learning.fonts import find_fonts
 from tilmach_recognizer.pictures.learning.network import Network
-from tilmach_recognizer.pictures.reader import Reader
-from tilmach_recognizer.pictures.strips import strip_of
 from tilmach_recognizer.pictures.visual_order import reordered
 from tilmach_recognizer.recognizer import Recognizer
 from tilmach_recognizer.search import error_rate
-from tilmach_recognizer.settings import ALPHABET, WEIGHTS, ReaderSettings
+from tilmach_recognizer.settings import ReaderSettings
 
 
 def texts(pages):
@@ -133,13 +131,12 @@ def test_an_illegible_line_is_counted_and_not_made_up(read):
     assert found.unread_lines + len(doubtful) == 1
 
 
-def test_the_graph_gives_the_trained_networks_scores(reading_model):
-    folder, line = reading_model / READER, ~printed([(SENTENCES[0], 690, 30)], (700, 45))
-    network = Network(len(Vocabulary.load(folder / ALPHABET)))
-    network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS))
-    with torch.no_grad():
-        expected = network(torch.from_numpy(strip_of(line, ReaderSettings.load(folder).stretch)))
-    assert np.abs(np.exp(Reader.load(folder).scores(line)) - expected.exp().numpy()).max() < 0.1
+def test_the_graph_gives_the_networks_scores():
+    torch.manual_seed(0)
+    network, strip = Network(30), torch.rand(40, 203)
+    [scores] = Session(exported(network))(strip.numpy()[None, None])
+    expected = network(strip).detach().numpy()
+    assert np.abs(scores - expected).max() < 0.1 * np.ptp(expected)
 
 
 def test_a_text_layer_is_put_into_reading_order_with_no_reader(tmp_path, no_tesseract):

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START
-from tilmach_common.neural.graph import Floats, Graph, Weights
+from tilmach_common.neural.graph import Graph, Weights
 from tilmach_common.neural.prefixes import Prefixes
+from tilmach_common.neural.session import Floats
 from tilmach_seq2seq.subwords import Ids
 
 Indexes = NDArray[np.int64]

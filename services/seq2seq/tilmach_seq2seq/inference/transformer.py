@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from tilmach_common.neural.graph import Floats, Graph, Session, Weights
+from tilmach_common.neural.graph import Graph, Weights
 from tilmach_common.neural.prefixes import Prefixes
+from tilmach_common.neural.session import Floats, Session
 from tilmach_seq2seq.inference.runtime import Decoding, Indexes, Runtime, Step, output_layer
 from tilmach_seq2seq.positions import angles, sinusoids
 from tilmach_seq2seq.settings import Shape

@@ -1,20 +1,34 @@
 """A convolutional network that labels each frame of a line.
 
-It is only trained here. The graph of `reader` runs its weights, and finds them by name.
+It is only trained here. `export` makes the graph that runs it, and finds its weights by name.
 """
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tilmach_recognizer.pictures.shape import (
-    CONVOLUTIONS,
-    DILATIONS,
-    FRAME_HEIGHT,
-    WIDTH,
-    Convolution,
-)
 from tilmach_recognizer.pictures.strips import HEIGHT
+
+
+class Convolution(NamedTuple):
+    """A layer over the picture, followed by a ReLU."""
+
+    channels: int
+    kernel: int
+    stride: tuple[int, int]  # down and across
+
+
+CONVOLUTIONS = (
+    Convolution(32, 5, (2, 2)),
+    Convolution(64, 3, (2, 2)),
+    Convolution(64, 3, (1, 1)),
+    Convolution(96, 3, (2, 1)),
+)
+FRAME_WIDTH, FRAME_HEIGHT = 4, 8  # the pixels that the convolutions make into one place
+WIDTH = 192  # of a frame's vector
+DILATIONS = (1, 2, 4, 1)  # of the residual layers along the line, each of which sees three frames
 
 
 class _PictureLayer(nn.Module):

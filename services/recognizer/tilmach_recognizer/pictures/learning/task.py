@@ -11,9 +11,8 @@ from torch import Tensor, nn
 from tilmach_common.model.vocabulary import Vocabulary
 from tilmach_common.neural.device import default_device
 from tilmach_recognizer.pictures.learning.line_scans import LinePrinter
-from tilmach_recognizer.pictures.learning.network import Network
+from tilmach_recognizer.pictures.learning.network import FRAME_WIDTH, Network
 from tilmach_recognizer.pictures.learning.specimens import Specimens
-from tilmach_recognizer.pictures.shape import FRAME_WIDTH
 from tilmach_recognizer.pictures.strips import HEIGHT, Strip
 from tilmach_recognizer.search import BLANK
 

@@ -12,10 +12,10 @@ import regex
 import torch
 
 from tilmach_common.limits import DEFAULT_TIMEOUT_SECONDS
-from tilmach_common.neural.graph import Weights
 from tilmach_common.neural.loss_plot import save_history
-from tilmach_common.neural.training import Run, Schedule, Trainer, serialise
+from tilmach_common.neural.training import Run, Schedule, Trainer
 from tilmach_recognizer.pictures.ink import marks_of
+from tilmach_recognizer.pictures.learning.export import exported
 from tilmach_recognizer.pictures.learning.fonts import find_fonts
 from tilmach_recognizer.pictures.learning.line_scans import LinePrinter
 from tilmach_recognizer.pictures.learning.network import Network
@@ -31,8 +31,8 @@ from tilmach_recognizer.pictures.visual_order import reordered, runs_right_to_le
 from tilmach_recognizer.search import error_rate, learn_ngrams, tune
 from tilmach_recognizer.settings import (
     ALPHABET,
+    GRAPH,
     NGRAMS,
-    WEIGHTS,
     ReaderSettings,
     SearchSettings,
 )
@@ -88,19 +88,18 @@ def train_reader(shop: PrintShop, tesseract: Tesseract | None, run: Run, folder:
     save_history(history, "reader", folder)
     lines = [reordered(each, is_right_to_left=shop.is_right_to_left) for each in shop.sentences]
     learn_ngrams(lines, _NGRAM_ORDER, folder / NGRAMS)
-    weights = {name: each.cpu().numpy() for name, each in network.state_dict().items()}
-    _measured(shop, weights, tesseract, folder).save(folder)
+    shop.alphabet.save(folder / ALPHABET)
+    (folder / GRAPH).write_bytes(exported(network))
+    _measured(shop, tesseract, folder).save(folder)
     if share:
         Trainer(task(shop.printers, 1), _LAST_SCHEDULE, run.part(1 - share, 1)).train()
-    shop.alphabet.save(folder / ALPHABET)
-    (folder / WEIGHTS).write_bytes(serialise(network.state_dict()))
+        (folder / GRAPH).write_bytes(exported(network))
 
 
-def _measured(
-    shop: PrintShop, weights: Weights, tesseract: Tesseract | None, folder: Path
-) -> ReaderSettings:
+def _measured(shop: PrintShop, tesseract: Tesseract | None, folder: Path) -> ReaderSettings:
     settings = ReaderSettings(shop.is_right_to_left, shop.stretch, _SEARCHES[0], 1.0, None)
-    reader, rng = Reader(weights, shop.alphabet, folder / NGRAMS, settings), random.Random(0)
+    settings.save(folder)
+    reader, rng = Reader(folder), random.Random(0)
     truths, scores, others = [], [], []
     for number in range(_PAGES):
         page = scanned_page(
