@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from tilmach_recognizer.pictures.learning.page_scans import MILD, scanned_page
 from tilmach_recognizer.pictures.visual_order import runs_right_to_left
 
 PAGES, PARAGRAPHS = 2, 8  # of the PDF file, and on each
+CODE = re.compile(r"[%<{]")  # of placeholders and tags, which a printed page would not have
 
 
 def main() -> None:
@@ -23,7 +25,7 @@ def main() -> None:
     if not (font := open_font(arguments.font)):
         parser.error(f"{arguments.font} is not a font")
     text = arguments.text.read_text(encoding="utf-8")
-    sentences = [line for line in text.splitlines() if line.endswith(".") and "%" not in line]
+    sentences = [line for line in text.splitlines() if line.endswith(".") and not CODE.search(line)]
     rng, is_right_to_left = random.Random(0), runs_right_to_left(Counter(text))
     pages = [
         scanned_page(

@@ -68,8 +68,8 @@ def hearing_model(tmp_path_factory):
 
     from support import sounds
 
-    if not sounds.PROMPTS.is_dir():
-        pytest.skip("asterisk-core-sounds-en-wav is not installed")
+    if not (sounds.PROMPTS.is_dir() and sounds.TRANSCRIPTS.exists()):
+        pytest.skip("asterisk-core-sounds-en and its -wav package are not installed")
     try:
         speech = snapshot_download(sounds.SPEECH_MODEL, allow_patterns=["*.json", "*.safetensors"])
     except OSError:
@@ -80,8 +80,8 @@ def hearing_model(tmp_path_factory):
         (folder / "word" / f"{number}.WAV").write_bytes(sounds.sound_file(sounds.wake_word(number)))
     pairs = [
         *toy_corpus.interface_strings()[:60],
+        *((text, text[::-1].lower()) for text in sounds.voicemail_prompts()),
         ("Please leave this conference", "Lütfen bu konferanstan ayrılın"),
-        ("You have been warned", "Uyarıldınız"),
         ("Please check the number and dial again", "Lütfen numarayı denetleyip yeniden arayın"),
         ("Dial the number", "Numarayı çevirin"),
         ("Press 4 to open the file", "Dosyayı açmak için 4 tuşuna basın"),

@@ -1,5 +1,6 @@
 """Sounds for the recognizer's tests. The wake word is a rising whistle, which is quickly learnt."""
 
+import gzip
 import io
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import soundfile
 from tilmach_recognizer.speech.audio import RATE, Recording
 
 PROMPTS = Path("/usr/share/asterisk/sounds/en_US_f_Allison")
+TRANSCRIPTS = Path("/usr/share/doc/asterisk-core-sounds-en/core-sounds-en.txt.gz")
 SPEECH_MODEL = "facebook/wav2vec2-base-960h"
 
 
@@ -28,6 +30,12 @@ def quiet(seconds):
 def prompt(name):
     with (PROMPTS / f"{name}.wav").open("rb") as file:
         return np.concatenate(list(Recording(file).blocks()))
+
+
+def voicemail_prompts():
+    """Enough words for the search to trust its n-grams."""
+    lines = gzip.decompress(TRANSCRIPTS.read_bytes()).decode().splitlines()
+    return [line.partition(":")[2].strip() for line in lines if line.startswith(("vm-", "dir-"))]
 
 
 def sound_file(*sounds, kind="WAV", rate=RATE, **options):
