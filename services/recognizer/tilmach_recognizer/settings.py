@@ -19,7 +19,7 @@ class SearchSettings:
     label_bonus: float
     threshold: float
     term_bonus: float = 0.0
-    lm_floor: float = -30.0
+    lm_floor: float = -11.0
 
 
 @dataclass(frozen=True)
