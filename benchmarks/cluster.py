@@ -14,6 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tilmach.serving.launch import TILMACH
 from tilmach.serving.services import own_services
 from tilmach.serving.standalone import SUPERVISED, parse_announcement
+from tilmach_common.media import RECOGNIZER
 from tilmach_common.model.manifest import LM, Manifest
 from tilmach_gateway.backends.protocols import GATEWAY
 
@@ -97,6 +98,8 @@ class Cluster:
     def __enter__(self) -> Self:
         manifest, where = Manifest.load(self._model), f"--model={self._model}"
         needed = own_services(self._model, manifest)
+        if not manifest.files(RECOGNIZER):  # as in containers
+            needed.pop(RECOGNIZER, None)
         if manifest.files(LM):
             needed[LM] = [LM, where], "--lm="
         try:

@@ -37,7 +37,8 @@ def test_a_folder_keeps_its_tree_and_a_second_run_finishes_it(translate, embedde
     assert strings == {"a": APPROVED, "b": embedded.translate(NEW), "c": "#fff"}
     assert "bad.yml, line 1: this is not YAML" in err
     assert "translated 3 (2 from memory, 1 by machine), kept 1 (not text: 1), skipped 0" in err
-    assert "not copied (2): logo.png, app/layout.xml" in err
+    assert "translated, and not copied (1): app/layout.xml" in err
+    assert "illustrations of the documents, and not copied (1): logo.png" in err
 
     (tmp_path / "bad.yml").write_text(f"a: {KNOWN}", encoding="utf-8")
     (out / "page.MD").write_text("edited")

@@ -18,6 +18,7 @@ from packaging.utils import canonicalize_name
 import tilmach
 import up
 from cluster import Cluster
+from support import scans, sounds
 from tilmach.main import app
 
 PROJECT = tomllib.loads((up.DEPLOY.parent / "pyproject.toml").read_text())
@@ -69,7 +70,9 @@ def with_dependencies(names):
     return found
 
 
-def test_each_service_works_with_only_its_images_packages(fixed_model, texts, tmp_path):
+@pytest.fixture
+def as_in_images(tmp_path):
+    """The environment in which each service has only its image's packages."""
     absent = {}
     for service in ("gateway", "segmenter", "decoder", "combiner", "lm", "seq2seq", "recognizer"):
         own = service if service in PROJECT["dependency-groups"] else "service"
@@ -82,10 +85,34 @@ def test_each_service_works_with_only_its_images_packages(fixed_model, texts, tm
     assert {"torch", "fastapi", "eflomal"} <= set(absent["decoder"])
     assert "torch" in absent["seq2seq"]
     (tmp_path / "sitecustomize.py").write_text(ONLY_ITS_OWN)
+    return {"PYTHONPATH": str(tmp_path), "ABSENT": json.dumps(absent)}
+
+
+def test_the_recognizer_works_with_only_its_images_packages(
+    reading_model, hearing_model, as_in_images, tmp_path
+):
+    files = {
+        reading_model: scans.encoded(scans.scan(), "PDF", resolution=200),
+        hearing_model: sounds.sound_file(sounds.prompt("conf-onlyperson")),
+    }
+    for model, data in files.items():
+        (tmp_path / "file").write_bytes(data)
+        with (
+            Cluster(model, env=as_in_images) as cluster,
+            tilmach.connect(cluster.address()) as remote,
+        ):
+            [reply] = remote.recognize(tmp_path / "file")
+        assert reply.page.paragraphs or reply.cue.text
+
+
+def test_each_service_works_with_only_its_images_packages(
+    fixed_model, texts, as_in_images, tmp_path
+):
     (tmp_path / "terms.tsv").write_text("دوست\t好友\n", encoding="utf-8")
-    env = {"PYTHONPATH": str(tmp_path), "ABSENT": json.dumps(absent)}
     with (
-        Cluster(fixed_model, gateway=[f"--glossary={tmp_path}/terms.tsv"], env=env) as cluster,
+        Cluster(
+            fixed_model, gateway=[f"--glossary={tmp_path}/terms.tsv"], env=as_in_images
+        ) as cluster,
         tilmach.connect(cluster.address(), target="zh-Hant") as translator,
     ):
         assert translator.translate(f"{texts[0]} دوست dost 中", require_all_services=True)

@@ -19,6 +19,7 @@ from tilmach.serving.snapshots import Snapshots
 from tilmach.serving.standalone import announce
 from tilmach_common.console import say
 from tilmach_common.errors import ModelError, TilmachError, UnavailableError
+from tilmach_common.media import RECOGNIZER
 from tilmach_common.model.manifest import LM, Manifest, directions
 from tilmach_gateway.backends.protocols import GATEWAY
 
@@ -138,7 +139,9 @@ class _Supervisor:
     async def _start(self, services: Iterable[_Service]) -> None:
         """Starts, side by side, those that are not running, and returns when all are ready."""
         running, new = {service.name for service in self._children}, []
-        for service in sorted(set(services) - self._children.keys()):
+        # The recognizer comes last, so that it moves no other service's port for metrics.
+        wanted = set(services) - self._children.keys()
+        for service in sorted(wanted, key=lambda each: (each.words[0] == RECOGNIZER, each)):
             words = [*service.words, "--port=0"]
             if (port := self._metrics_port(service.name)) and service.name not in running:
                 words.append(f"--metrics-port={port}")

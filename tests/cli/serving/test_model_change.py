@@ -181,7 +181,7 @@ def test_retraining_under_load_loses_nothing(serve, old, new, tmp_path):
         with contextlib.suppress(httpx.ConnectError):
             return f'service="{name}"' in server.http.get(f"http://127.0.0.1:{port + offset}").text
 
-    names = ["gateway", "combiner", "decoder-word", "segmenter", "decoder-morpheme"]
+    names = ["gateway", "combiner", "decoder-word", "segmenter", "recognizer", "decoder-morpheme"]
     wait_until(lambda: all(has_metrics(*each) for each in enumerate(names)))
 
     gateway.kill()

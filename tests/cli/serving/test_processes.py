@@ -34,7 +34,7 @@ def test_a_signal_during_a_call_lets_it_finish(model, stop_signal):
         children = psutil.Process(process.pid).children(recursive=True)
         # Each is a fresh interpreter, never a fork that inherited a channel.
         services = sorted(child.cmdline()[child.cmdline().index("serve") + 1] for child in children)
-        assert services == ["combiner", *["decoder"] * 4, "gateway", "segmenter"]
+        assert services == ["combiner", *["decoder"] * 4, "gateway", "recognizer", "segmenter"]
 
         with grpc.insecure_channel(addresses["grpc"]) as channel:
             texts = [SOURCE, f"{SOURCE} " * 1000]

@@ -65,7 +65,7 @@ async def streaming(service, **settings):
         return stub.TranslateStream(iter([api.TranslateStreamRequest(text="a" * size)] * count))
 
     service.may_load.set()
-    async with running(service, gateway.CONTRACT, **settings) as (server, _):
+    async with running(service, gateway.CONTRACTS[0], **settings) as (server, _):
         await service.ready.wait()
         # The asyncio client reports INTERNAL if a stream is ended while it is sending.
         with grpc.insecure_channel(str(server.addresses["grpc"])) as channel:

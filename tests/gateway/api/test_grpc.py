@@ -147,4 +147,4 @@ def test_health_reflection_and_loopback(gateway, channel):
     with direct.open(f"http://{gateway['http']}/health") as reply:
         health = json.load(reply)
     assert health["status"] == "ok"
-    assert len(health["services"]) == 6
+    assert len(health["services"]) == 7

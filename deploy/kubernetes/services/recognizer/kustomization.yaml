@@ -4,4 +4,6 @@ labels:
   - pairs: { app.kubernetes.io/component: recognizer }
     includeSelectors: true
 images:
-  - { name: tirecognizerach, newName: tilmach-lm }
+  - { name: tilmach, newName: tilmach-recognizer }
+patches:
+  - path: deployment.yaml
