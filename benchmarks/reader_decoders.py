@@ -115,7 +115,7 @@ def main() -> None:
     for _ in range(LINES):
         printer = rng.choice(shop.held_out)
         specimen = shop.dev.draw(rng, printer.font.characters)
-        strip = printer.scan(specimen.printed, shop.stretch, rng)
+        strip = printer.scan(specimen, shop.stretch, rng)
         lines.append((strip, shop.alphabet.ids(specimen.label).tolist()))
 
     def trained(network: Network, kind: type[ReadingTask]) -> None:

@@ -91,7 +91,8 @@ def test_retraining_replaces_every_container(checkout, small_model, fixed_model)
     assert not set(first.values()) & set(second.values())
     assert first.keys() - second.keys() == {"lm", "seq2seq", "decoder-subword"}
     assert checkout.record("calls").endswith(
-        "rm --stop --force decoder-subword decoder-character seq2seq lm pretrained chat recognizer\n"
+        "rm --stop --force decoder-subword decoder-character "
+        "seq2seq lm pretrained chat recognizer\n"
     )
 
     # Training may make the same model again, but the folder that was mounted is gone.

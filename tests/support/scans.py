@@ -44,7 +44,8 @@ def encoded(pages, kind="PNG", **options):
 
 
 def pdf(lines, *, picture=None, rotation=0):
-    """One page of 600 by 400 points. Each line is drawn left to right from its x and baseline.
+    """A page of 600 by 400 points. Each line runs left to right from its x and baseline, in 12
+    points unless a size follows.
 
     With a `picture`, that is what shows, and the text is hidden behind it.
     """
@@ -52,8 +53,8 @@ def pdf(lines, *, picture=None, rotation=0):
     page = document.new_page(600, 400)
     buffer = (ctypes.c_uint8 * len(data)).from_buffer_copy(data)
     font = raw.FPDFText_LoadFont(document, buffer, len(data), raw.FPDF_FONT_TRUETYPE, True)
-    for text, x, baseline in lines:
-        drawn = raw.FPDFPageObj_CreateTextObj(document, font, 12)
+    for text, x, baseline, *size in lines:
+        drawn = raw.FPDFPageObj_CreateTextObj(document, font, size[0] if size else 12)
         units = ctypes.create_string_buffer((text + "\0").encode("utf-16-le"))
         raw.FPDFText_SetText(drawn, ctypes.cast(units, raw.FPDF_WIDESTRING))
         raw.FPDFPageObj_Transform(drawn, 1, 0, 0, 1, x, 400 - baseline)

@@ -52,7 +52,7 @@ def learn_ngrams(sentences: Sequence[str], order: int, folder: Path) -> None:
 
 def _ngram_form(character: str) -> str:
     """The n-grams have no say in case, and none in which digit is which."""
-    return "0" if character.isdecimal() else character.lower()
+    return "0" if character.isdigit() else character.lower()
 
 
 class Search:

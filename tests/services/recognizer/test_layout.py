@@ -57,6 +57,31 @@ def test_a_table_is_read_by_rows_and_its_grid_is_not_text():
     assert column[0][0].box.left > column[0][1].box.right
 
 
+def test_a_table_as_wide_as_the_page_is_not_taken_for_columns():
+    cells = [("كىتاب", 1350 - 400 * c, 150 + 60 * r) for r in range(6) for c in range(4)]
+    [column] = layout(printed(cells))
+    assert list(map(len, column)) == [4] * 6
+
+
+def test_the_cells_of_a_row_with_several_lines_are_read_one_by_one():
+    first = [*block(3, 1290, top=150, words=1), *block(2, 690, top=150, words=1)]
+    page = printed([*first, ("نان", 1290, 330), ("گۈل", 690, 330)]).copy()
+    for y in (100, 280, 360):
+        page[y : y + 2, 100:1310] = 0
+    for x in (100, 710, 1310):
+        page[100:362, x : x + 2] = 0
+    assert [list(map(len, column)) for column in layout(page)] == [[1] * 3, [1] * 2, [2]]
+
+
+def test_grey_print_and_light_print_in_a_dark_box_are_found_beside_black():
+    page = printed(block(6, 1300, pitch=80)).copy()
+    page[240:300] = 170 + page[240:300] // 3
+    page[400:462, 150:1350] = 255 - page[400:462, 150:1350] * 0.85
+    [column] = layout(page)
+    assert len(column) == 6
+    assert min(line[0].box.right - line[0].box.left for line in column) > 600
+
+
 def test_a_shadow_a_black_border_and_a_photograph_add_no_line():
     page = printed(block(5, 1300)) * np.linspace(0.45, 1, 1400)
     page[:, :40] = 10
@@ -141,9 +166,17 @@ def test_a_sentence_runs_on_over_a_page_number_and_a_running_head():
     assert (number.text, head.text) == ("7", "The book's name")
 
 
+def test_the_wide_spaces_of_a_justified_line_are_not_cells():
+    rows = ["The farmer went to the market,"] * 3
+    [paragraph] = paragraphs(
+        [column_of(*rows, "notwithstanding\tcircumstances,", "and bought a pen.")]
+    )
+    assert "\t" not in paragraph.text
+
+
 def test_a_finished_sentence_does_not_run_on():
     pages = (
-        [column_of("The farmer went to the market.")],
+        [column_of(*["The farmer went to the market."] * 3)],
         [column_of("He met the old doctor there.")],
     )
     assert len(paragraphs(*pages)) == 2

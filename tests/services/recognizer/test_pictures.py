@@ -184,6 +184,26 @@ def test_a_text_layer_is_used_only_if_it_says_what_the_page_shows(read, layer, s
     assert error_rate([" ".join(texts([page]))], [" ".join(SENTENCES[:4])]) < 0.03
 
 
+def test_a_picture_among_sound_text_is_read_too(read):
+    shown = printed([(SENTENCES[0], 1400, 800)], (1500, 1000))
+    layer = [(f"Line {row} of a text that is sound.", 50, 30 + 20 * row) for row in range(8)]
+    [page] = read(pdf(layer, picture=shown))
+    assert page.source == api.PAGE_SOURCE_TEXT_LAYER
+    assert texts([page])[-1] == SENTENCES[0]
+
+
+def test_a_raised_digit_does_not_join_its_number(small_model, no_tesseract):
+    drawn = [("ناتىك", 200, 100), ("10", 100, 100), ("6", 115.5, 96, 8)]
+    assert "10⁶" in texts(pages_of(small_model, pdf(drawn)))[0]
+
+
+def test_wide_spaces_are_read_as_spaces(read):
+    assert (
+        texts(read(encoded(printed([(SENTENCES[0].replace(" ", " " * 5), 1300, 200)]))))
+        == SENTENCES[:1]
+    )
+
+
 def test_without_a_reader_garbage_is_refused_and_the_remedy_is_named(small_model, no_tesseract):
     for data in (encoded(scan()), pdf([("Äëèéí ìîíãîë÷óóäûí ìýäýý", 100, 100)])):
         with pytest.raises(UnsupportedError, match=r"--ocr, or install .*tesseract-ocr-uig"):

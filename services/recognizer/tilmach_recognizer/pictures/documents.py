@@ -25,8 +25,10 @@ from tilmach_recognizer.pictures.text_layer import LayerJudge, layer_lines, with
 _PAGE_SECONDS = 120.0
 _PICTURE_SIDE, _PICTURE_QUALITY = 1_800, 55
 # A page with more picture or less text than this may have print that its layer lacks.
-_PICTURED_SHARE, _LITTLE_TEXT = 0.2, 200
-_MORE_TEXT = 1.25  # times the layer's, from which the picture's text is preferred
+_PICTURED_SHARE, _LITTLE_TEXT = 0.01, 200
+_SCANNED_SHARE = 0.5
+_BEYOND_BOX = 0.2  # of an em, that tall letters reach
+_FEW_LETTERS = 3
 
 
 class _Read(NamedTuple):
@@ -102,16 +104,22 @@ class DocumentReader:
         if not judge.is_sound(lines, (lambda at: _line_at(scans, pixels(), at)) if scans else None):
             if scans:
                 return _scanned(scans, pixels())
-            unread = max(len(lines), int(layer.pictured_share > _PICTURED_SHARE))
+            unread = max(len(lines), int(layer.pictured_share > _SCANNED_SHARE))
             return _Read(api.PAGE_SOURCE_UNSPECIFIED, [], unread, pixels)
         texts = with_brackets_as_typed([[each.line for each in column] for column in columns])
         size = sum(len(each.line.text) for each in lines)
-        is_scan = layer.pictured_share > 3 * _PICTURED_SHARE and size < _LITTLE_TEXT
-        if scans and (layer.pictured_share > _PICTURED_SHARE or size < _LITTLE_TEXT):
-            scanned = _scanned(scans, pixels())
-            if sum(len(line.text) for c in scanned.columns for line in c) > _MORE_TEXT * size + 10:
-                return scanned
-        return _Read(api.PAGE_SOURCE_TEXT_LAYER, texts, int(is_scan and not scans), pixels)
+        is_scan = layer.pictured_share > _SCANNED_SHARE and size < _LITTLE_TEXT
+        if not scans or (layer.pictured_share < _PICTURED_SHARE and size >= _LITTLE_TEXT):
+            return _Read(api.PAGE_SOURCE_TEXT_LAYER, texts, int(is_scan), pixels)
+        rest = pixels().copy()
+        for each in lines:
+            rest[_area(each.line.place, rest, _BEYOND_BOX)] = 255
+        pictured = scans.read(rest, native.Deadline(_PAGE_SECONDS), may_turn=is_scan)
+        if len(pictured.text) > size:  # the layer is only a stamp on a scan
+            return _scanned(scans, pixels())
+        # What little is left of a logo or a chart is not text.
+        more = [[x for x in column if len(x.text) > _FEW_LETTERS] for column in pictured.columns]
+        return _Read(api.PAGE_SOURCE_TEXT_LAYER, texts + more, pictured.unread * is_scan, pixels)
 
     def _no_reader(self, problem: str) -> UnsupportedError:
         name = names_of(self._language.tag)[-1].replace("_", "-")
@@ -127,15 +135,18 @@ def _scanned(scans: ScanReader, pixels: Pixels) -> _Read:
     return _Read(source, scan.columns, scan.unread, lambda: ~scan.ink)
 
 
+def _area(place: api.PrintedLine, page: Pixels, beyond: float) -> tuple[slice, slice]:
+    """With a margin, of which `beyond` is the share of the line's height above and below."""
+    (height, width), margin = page.shape, beyond * (place.bottom - place.top)
+    rows = np.clip((place.top - margin, place.bottom + margin), 0, 1) * height
+    columns = np.clip(np.array([place.left, place.right]) * width + (-4, 4), 0, width)
+    return slice(*rows.astype(int)), slice(*columns.astype(int))
+
+
 def _line_at(scans: ScanReader, page: Pixels, place: api.PrintedLine) -> str | None:
-    height, width = page.shape
-    left, right = np.clip(np.array([place.left, place.right]) * width + (-4, 4), 0, width).astype(
-        int
-    )
-    top, bottom = np.clip(np.array([place.top, place.bottom]) * height, 0, height).astype(int)
-    if left >= right or top >= bottom:
+    if not (cut := page[_area(place, page, 0)]).size:
         return None
-    cut = np.pad(page[top:bottom, left:right], 20, "maximum")
+    cut = np.pad(cut, 20, constant_values=cut.max())
     scan = scans.read(cut, native.Deadline(_PAGE_SECONDS), may_turn=False)
     # The box may also hold the tails of the lines above and below.
     line = max((line for c in scan.columns for line in c), key=lambda x: len(x.text), default=None)

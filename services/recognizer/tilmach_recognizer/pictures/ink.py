@@ -9,18 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilmach_recognizer.pictures.strips import Pixels
+from tilmach_recognizer.pictures.tables import NO_CELLS, Rectangles, enclosed_cells
 
 Numbers = NDArray[np.float64]
 
 _FAINTEST = 28  # ink that is paler, out of 255, is the paper's grain or the other side's print
+_GREY_PRINT = 52
 _DARKEST_PAPER = 64
 _LARGEST_LETTER = 30  # pixels; a page with taller letters is scaled down
 _SMALLEST_LETTER = 11  # and one with smaller letters up, since they would run together
 _MOST_PIXELS, _LONGEST_SIDE = 16_000_000, 20_000  # after scaling up
 _MOST_SKEW = 12.0  # degrees
+_PLAIN_SHARE = 0.7  # of a box, that has one shade. A photograph has less.
 _SKEW_POINTS = 20_000
 # In letter heights.
 _TALLEST_MARK, _WIDEST_MARK = 7.0, 16.0
+_LOWEST_BOX = 2.0
 _SHORTEST_RULE, _THICKEST_RULE = 4.0, 0.45
 
 
@@ -51,16 +55,20 @@ class Marks(Boxes):
     y: Numbers
     labels: NDArray[np.int32]  # each pixel's mark
     ink: Pixels
+    cells: Rectangles  # of the page's tables
 
     @classmethod
-    def of(cls, ink: Pixels) -> Self:
+    def of(cls, ink: Pixels, cells: Rectangles = NO_CELLS) -> Self:
         level = max(_FAINTEST, cv2.threshold(ink[::2, ::2], 0, 1, cv2.THRESH_OTSU)[0])
         dark = cv2.threshold(ink, level, 1, cv2.THRESH_BINARY)[1]
+        if level > _GREY_PRINT:  # which is paler than the black print's edges, but away from them
+            grey = cv2.threshold(ink, _GREY_PRINT, 1, cv2.THRESH_BINARY)[1]
+            dark = cv2.bitwise_or(dark, cv2.subtract(grey, cv2.dilate(dark, np.ones((9, 9)))))
         _, labels, boxes, centres = cv2.connectedComponentsWithStats(dark)
         boxes[0], centres[0] = 0, 0
         left, top, width, height, area = boxes.T.astype(np.float64)
         x, y = centres.T
-        return cls(left, top, width, height, area, x, y, np.asarray(labels), ink)
+        return cls(left, top, width, height, area, x, y, np.asarray(labels), ink, cells)
 
     def letter_height(self, chosen: NDArray[np.intp] | slice = slice(None)) -> float:
         """The median height by ink, in which neither dots nor a few pictures count for much."""
@@ -145,4 +153,22 @@ def _without_rules(marks: Marks) -> Marks:
 
     rules = (opened(1, length) | opened(length, 1)) > opened(thickness, thickness)
     erased = cv2.dilate(rules.view(np.uint8), np.ones((5, 5)))
-    return Marks.of(np.where(erased, np.uint8(0), marks.ink))
+    ink = _with_boxes_inverted(np.where(erased, np.uint8(0), marks.ink), marks, large, letter)
+    return Marks.of(ink, enclosed_cells(np.asarray(erased), letter))
+
+
+def _with_boxes_inverted(ink: Pixels, marks: Marks, large: Pixels, letter: float) -> Pixels:
+    """A table's head or a banner may have light letters in a dark box."""
+    side = round(_LOWEST_BOX * letter) | 1
+    if not cv2.erode(large[::2, ::2], np.ones((side // 8 + 1, side))).any():
+        return ink
+    filled = cv2.morphologyEx(large, cv2.MORPH_CLOSE, np.ones((side // 2 | 1, side // 2 | 1)))
+    solid = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((side, 3 * side)))
+    for left, top, width, height, _ in cv2.connectedComponentsWithStats(solid)[2][1:].tolist():
+        box = slice(top, top + height), slice(left, left + width)
+        ground = float(np.median(marks.ink[box]))
+        if np.isclose(marks.ink[box], ground, atol=_FAINTEST).mean() > _PLAIN_SHARE:
+            ink[max(0, top - 3) : top + height + 3, max(0, left - 3) : left + width + 3] = 0
+            inner = slice(top + 3, top + height - 3), slice(left + 3, left + width - 3)
+            ink[inner] = np.clip(ground - marks.ink[inner], 0, 255)
+    return ink

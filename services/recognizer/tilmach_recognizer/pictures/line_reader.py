@@ -7,6 +7,8 @@ from tilmach_common.v1.recognizer_pb2 import PageSource
 from tilmach_recognizer.pictures.ink import Marks
 from tilmach_recognizer.pictures.lines import Cell
 
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")  # or 10⁶ would become 106
+
 
 class LineText(NamedTuple):
     """What a line says, in typed order."""

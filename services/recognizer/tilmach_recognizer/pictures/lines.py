@@ -18,8 +18,10 @@ _REACH = 1.6  # to a stop or dash beyond a line's last letter
 _CELL_GAP = 4.5
 _CURVE = 7.0  # over which a line's middle is smoothed
 _SHORT_LINE = 12.0
+
+_WIDEST_SPACE = 3.2  # spreads
 _MOST_SLOPE = 0.03  # of a column, on a page that is level as a whole
-_MOST_LETTERS = 40_000  # more marks than that are grain or a pattern
+_MOST_LETTERS, _MOST_INK = 40_000, 0.33  # more marks, or a larger share, are grain or a pattern
 _LEAST_PIXELS = 5  # of a letter's height
 
 
@@ -48,6 +50,8 @@ class Cell:
         across = np.arange(self.box.left - margin, self.box.right + margin, dtype=np.float32)
         rows = np.arange(height, dtype=np.float32)[:, None] - (height - 1) / 2
         down = np.pad(self.middle, margin, "edge").astype(np.float32) + rows
+        shown = np.pad(self._without_wide_spaces(marks), margin, constant_values=True)
+        across, down = across[shown], np.ascontiguousarray(down[:, shown])
         places = np.broadcast_to(across, down.shape), down
         strip = cv2.remap(marks.ink, *places, cv2.INTER_LINEAR)
         strip[:, : margin // 2] = strip[:, len(across) - margin // 2 :] = 0  # the next column's
@@ -55,6 +59,16 @@ class Cell:
             own = np.isin(cv2.remap(marks.labels, *places, cv2.INTER_NEAREST), self.marks)
             strip[cv2.dilate(own.view(np.uint8), np.ones((5, 5))) == 0] = 0
         return np.asarray(strip)
+
+    def _without_wide_spaces(self, marks: Marks) -> NDArray[np.bool_]:
+        """The box's columns to keep. The network takes a wide gap for the end of the line."""
+        is_near = np.zeros(self.box.right - self.box.left, bool)
+        reach = _WIDEST_SPACE * self.spread / 2
+        for left, right in zip(marks.left[self.marks], marks.right[self.marks], strict=True):
+            is_near[
+                max(0, int(left - reach) - self.box.left) : int(right + reach) - self.box.left
+            ] = True
+        return is_near
 
 
 Line = list[Cell]  # in reading order
@@ -68,9 +82,14 @@ def find_lines(marks: Marks, *, is_right_to_left: bool) -> list[Column]:
     is_letter = (marks.height >= _SMALLEST_LETTER * letter) & ~marks.is_oversized(letter)
     small = np.flatnonzero((marks.height < _SMALLEST_LETTER * letter) & (marks.area > 1))
     letters = np.flatnonzero(is_letter)
-    if len(letters) > _MOST_LETTERS:
+    is_grain = (
+        len(marks.area) > _MOST_LETTERS / 40 and marks.area.sum() > _MOST_INK * marks.ink.size
+    )
+    if is_grain or not 0 < len(letters) <= _MOST_LETTERS:
         return []
-    columns = list(columns_of(marks, letters, letter, is_right_to_left=is_right_to_left))
+    columns = list(
+        columns_of(marks, letters, letter, marks.cells, is_right_to_left=is_right_to_left)
+    )
     homes = np.argmin([_distances(marks, small, column) for column in columns], axis=0)
     found = [_lines_of(marks, each, small[homes == i], letter) for i, each in enumerate(columns)]
     way = -1 if is_right_to_left else 1

@@ -16,6 +16,7 @@ _FIRST_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Pf}\p{Pi}\"']*$")
 _MARKER = regex.compile(r"[•▪●◦*]|(?:\d{1,2}[.)]|[-–—]) ")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\uff00-\uffef]")
+_FEWEST_LINES = 3  # of a column of prose
 _WIDER_GAP, _OTHER_SIZE = 1.3, 1.3  # times the usual
 # In ems.
 _INDENT, _DEEPEST_INDENT = 0.8, 5.0
@@ -82,7 +83,9 @@ class ParagraphBuilder:
             self._unfinished = None
 
     def _add_column(self, page: Page, lines: Sequence[TextLine]) -> None:
-        measures, groups = _Measures.of(lines), [[lines[0]]]
+        measures = _Measures.of(lines)
+        lines = _without_stretched_spaces(lines, measures)
+        groups = [[lines[0]]]
         for above, below in pairwise(lines):
             if _goes_on(above, below, measures):
                 groups[-1].append(below)
@@ -97,7 +100,11 @@ class ParagraphBuilder:
                 paragraph = page.paragraphs.add()
             self._extend(paragraph, group)
             if not is_aside:
-                is_open = group[-1] in lines[-2:] and not _ENDS_SENTENCE.search(paragraph.text)
+                is_open = (
+                    len(lines) >= _FEWEST_LINES
+                    and group[-1] in lines[-2:]
+                    and not _ENDS_SENTENCE.search(paragraph.text)
+                )
                 self._unfinished = _Unfinished(paragraph, group[-1], measures) if is_open else None
 
     def _extend(self, paragraph: Paragraph, lines: Sequence[TextLine]) -> None:
@@ -116,12 +123,32 @@ class ParagraphBuilder:
         paragraph.text = text
 
 
+def _without_stretched_spaces(lines: Sequence[TextLine], measures: _Measures) -> Sequence[TextLine]:
+    """A justified line of a few long words has gaps as wide as a table's."""
+    is_flush = [abs(line.end - measures.end) < line.em / 2 for line in lines]
+    prose = [flush for line, flush in zip(lines, is_flush, strict=True) if "\t" not in line.text]
+    if sum(prose) < max(_FEWEST_LINES, len(prose) / 2):
+        return lines
+    return [
+        line._replace(text=line.text.replace("\t", " "))
+        if flush and line.start < measures.start + _DEEPEST_INDENT * line.em and _is_words(line)
+        else line
+        for line, flush in zip(lines, is_flush, strict=True)
+    ]
+
+
+def _is_words(line: TextLine) -> bool:
+    return all(any(map(str.isalpha, cell)) for cell in line.text.split("\t"))
+
+
 def _goes_on(above: TextLine, below: TextLine, measures: _Measures) -> bool:
     if "\t" in above.text + below.text or below.middle - above.middle > _WIDER_GAP * measures.pitch:
         return False
     if below.start > max(measures.start, above.start) + _DEEPEST_INDENT * below.em:
         return False
     if _BROKEN_WORD.search(above.text[-50:]) and _FIRST_WORD.match(below.text):
+        return True
+    if regex.search(r"\d-$", above.text[-2:]):
         return True
     if not _is_same_size(above, below):
         return False

@@ -4,8 +4,10 @@ import contextlib
 import ctypes
 import threading
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
+import cv2
 import numpy as np
 import pypdfium2
 from pypdfium2 import raw
@@ -17,7 +19,7 @@ from tilmach_recognizer.pictures.strips import Pixels
 
 _SCALE = 250 / 72  # pixels to a point
 _MOST_PIXELS, _LONGEST_SIDE = 20_000_000, 10_000  # of a rendered page
-_MOST_CHARACTERS = 50_000  # of a page
+_MOST_CHARACTERS, _MOST_PATHS = 50_000, 10_000  # of a page
 _HYPHEN = 2  # PDFium's code for one that breaks a word
 _ASCENT, _DESCENT = 0.75, 0.25  # of an em
 _GRID = 100_000  # on which places are converted, as PDFium does that in whole numbers
@@ -33,6 +35,7 @@ class TextLayer(NamedTuple):
     boxes: Boxes
     size: tuple[float, float]
     pictured_share: float  # of the page, that pictures cover
+    rules: Pixels  # 1 for each point of the page at which one is drawn
 
 
 class _Style(NamedTuple):
@@ -49,6 +52,7 @@ class PdfFile:
             self._document = pypdfium2.PdfDocument(file)
             self._document.init_forms()
             self.pages = len(self._document)
+        self._flattened: set[int] = set()
 
     def close(self) -> None:
         with _PDFIUM:
@@ -70,6 +74,9 @@ class PdfFile:
             corners = np.array([box for _, _, box in found]).reshape(-1, 2, 2)
             shown = _as_shown(corners, page) * (width, height)
             pictures = [each.get_bounds() for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+            paths = islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1), _MOST_PATHS)
+            outlines = np.array([each.get_bounds() for each in paths]).reshape(-1, 2, 2)
+            rules = _rules(_as_shown(outlines, page) * (width, height), width, height)
         area = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
         # What lies outside the page, such as a printer's notes, is not part of it.
         inside = ((shown.max(axis=1) > 0) & (shown.min(axis=1) < (width, height))).all(axis=1)
@@ -81,14 +88,30 @@ class PdfFile:
             Boxes(left, top, across, down),
             (width, height),
             area / (width * height),
+            rules,
         )
 
     @contextlib.contextmanager
     def _opened(self, index: int) -> Iterator[Any]:
-        with _calling(), contextlib.closing(self._document[index]) as page:
-            if min(page.get_size()) <= 0:
-                raise pypdfium2.PdfiumError("the page has no size")
-            yield page
+        with _calling():
+            if self._document.formenv and index not in self._flattened:
+                self._flattened.add(index)  # which makes a form's entries part of the page's text
+                with contextlib.closing(self._document[index]) as page:
+                    page.flatten()
+            with contextlib.closing(self._document[index]) as page:
+                if min(page.get_size()) <= 0:
+                    raise pypdfium2.PdfiumError("the page has no size")
+                yield page
+
+
+def _rules(outlines: Any, width: float, height: float) -> Pixels:
+    """A path is a rule, or a rectangle with rules or another shade around it."""
+    rules = np.zeros(
+        (int(min(height, _LONGEST_SIDE)) + 1, int(min(width, _LONGEST_SIDE)) + 1), np.uint8
+    )
+    for corner, opposite in outlines.clip(-1, _LONGEST_SIDE).astype(int).tolist():
+        cv2.rectangle(rules, corner, opposite, 1, thickness=2)
+    return rules
 
 
 def _characters(text: Any, count: int) -> Iterator[tuple[str, str, tuple[float, ...]]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from tilmach_recognizer.pictures.strips import Pixels
 
 _EM_IN_SPREADS = 5.2
 _TRIED_CELLS = 5  # the longest, in each other way up
+_FAINTEST_CELL = 0.4  # confidence
 _CLEARLY_BETTER = 0.03  # in confidence
 _WORD_IN_SPREADS = 20  # what is shorter and illegible is a speck, and not worth a warning
 
@@ -82,13 +84,16 @@ class ScanReader:
             columns.append(list[TextLine]())
             for line in column:
                 read = [(cell, next(remaining)) for cell in line]
-                if kept := [pair for pair in read if self._is_legible(*pair)]:
+                is_row = any(self._is_legible(text) for _, text in read)
+                is_kept = [self._is_legible(t) or (is_row and _may_be_cell(t)) for _, t in read]
+                if kept := list(compress(read, is_kept)):
                     columns[-1].append(self._text_line(kept, layout.marks.ink))
-                lost = (cell for cell, text in read if not self._is_legible(cell, text))
+                    columns[-1][-1].place.doubtful |= not all(is_kept)
+                lost = (cell for cell, is_own in zip(line, is_kept, strict=True) if not is_own)
                 unread += any(_length(cell) > _WORD_IN_SPREADS for cell in lost)
         return Scan(layout.marks.ink, columns, confidence, unread)
 
-    def _is_legible(self, cell: Cell, read: LineText) -> bool:
+    def _is_legible(self, read: LineText) -> bool:
         """A blot easily looks like a letter or two, so little text needs more confidence."""
         letters = sum(map(str.isalnum, read.text))
         least = (
@@ -113,6 +118,12 @@ class ScanReader:
         text = "\t".join(each.text for _, each in read)
         middle, em = float(longest.middle.mean()), _EM_IN_SPREADS * longest.spread
         return TextLine(text, place, float(start), float(end), middle, em)
+
+
+def _may_be_cell(read: LineText) -> bool:
+    """A lone 3 looks as much like З, so its confidence is low though it is print."""
+    is_word = any(map(str.isdigit, read.text)) or sum(map(str.isalpha, read.text)) > 1
+    return is_word and read.confidence >= _FAINTEST_CELL
 
 
 def _other_ways(pixels: Pixels) -> Iterator[Pixels]:

@@ -16,8 +16,10 @@ from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import main_scripts
 from tilmach_common.v1.recognizer_pb2 import PrintedLine
 from tilmach_recognizer.pictures.columns import Chosen, columns_of, runs
+from tilmach_recognizer.pictures.line_reader import RAISED
 from tilmach_recognizer.pictures.paragraphs import TextLine
 from tilmach_recognizer.pictures.pdf_files import TextLayer
+from tilmach_recognizer.pictures.tables import enclosed_cells
 from tilmach_recognizer.pictures.visual_order import as_typed, runs_right_to_left
 from tilmach_recognizer.search import error_rate
 
@@ -31,7 +33,10 @@ _MOST_DISAGREEMENT = 0.05  # between a line's letters and those that are read fr
 _TRIED_LINES, _LEAST_LETTERS = 3, 15  # of each font
 # In ems, which is the height of a character's box.
 _LETTER, _CELL_GAP, _SAME_LINE = 0.6, 2.5, 0.25
-_SPACE, _WIDE_SPACE = 0.15, 0.5  # the gap that parts words: on a page without spaces, and with
+_RAISED = 0.12
+# The gap that parts words: on a page with no spaces, on any other, and in a right-to-left line
+# with spaces, whose letters' boxes may be only as wide as their ink.
+_SPACE, _PLAIN_SPACE, _WIDE_SPACE = 0.15, 0.2, 0.5
 
 
 class LayerLine(NamedTuple):
@@ -56,7 +61,9 @@ def layer_lines(layer: TextLayer, language: Language) -> list[list[LayerLine]]:
     middles, reach = boxes.top + boxes.height / 2, _SAME_LINE * boxes.height
     spaces = np.flatnonzero(is_space)
     columns = []
-    for column in columns_of(boxes, drawn, letter, is_right_to_left=is_right_to_left):
+    for column in columns_of(
+        boxes, drawn, letter, enclosed_cells(layer.rules, letter), is_right_to_left=is_right_to_left
+    ):
         rows = runs(column, (middles - reach)[column], (middles + reach)[column], 0)
         columns.append([_line(layer, row, spaces, language, is_right_to_left) for row in rows])
     return [[each for each in column if each.line.text] for column in columns]
@@ -77,14 +84,24 @@ def _line(
     # Kerning can move a letter past the space beside it, which the file still lists between them.
     has_space |= (np.abs(np.diff(row)) == 2) & np.isin((row[1:] + row[:-1]) // 2, spaces)
     apart = (boxes.left[row][1:] - np.maximum.accumulate(boxes.right[row])[:-1]) / em
-    widest = _WIDE_SPACE if len(spaces) > len(across) / 20 else _SPACE
-    seen = [layer.characters[row[0]]]
+    widest = _SPACE if len(spaces) < len(across) / 20 else _PLAIN_SPACE
+    widest = _WIDE_SPACE if is_right_to_left and has_space.sum() > len(row) / 30 else widest
+    is_raised = (boxes.height < 0.9 * em) & (down < np.median(down[row]) - _RAISED * em)
+
+    def written(index: int) -> str:
+        return (
+            layer.characters[index].translate(RAISED)
+            if is_raised[index]
+            else layer.characters[index]
+        )
+
+    seen = [written(row[0])]
     for (before, index), gap, is_spaced in zip(pairwise(row), apart, has_space, strict=True):
         character = layer.characters[index]
         separator = "\t" if gap > _CELL_GAP else " " if is_spaced or gap > widest else ""
         # Some programs make text bold by drawing it twice.
         if character != layer.characters[before] or -gap * em < 0.7 * boxes.width[index]:
-            seen.append(separator + character)
+            seen.append(separator + written(index))
     cells = [as_typed(c, is_right_to_left=is_right_to_left) for c in "".join(seen).split("\t")]
     text = "\t".join(cells[::-1] if is_right_to_left else cells)
     text = _FORMS.sub(lambda forms: language.normalise(forms[0]), _BULLET.sub("•", text))
@@ -130,7 +147,7 @@ class LayerJudge:
             scripts = self._language.scripts[:1]
             return set(scripts) <= set(main_scripts(text)) or not any(map(str.isalpha, text))
         for font in {each.font for each in lines} - self._is_sound.keys():
-            own = (each.line for each in lines if each.font == font)
+            own = (each.line for each in lines if each.font == font and "\t" not in each.line.text)
             longest = sorted(own, key=lambda line: len(line.text))[-_TRIED_LINES:]
             pairs = [
                 (_letters(seen), _letters(line.text))

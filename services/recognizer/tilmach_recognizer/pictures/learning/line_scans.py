@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from tilmach_recognizer.pictures.learning.fonts import Font
+from tilmach_recognizer.pictures.learning.specimens import Specimen
 from tilmach_recognizer.pictures.strips import (
     HEIGHT_IN_SPREADS,
     Pixels,
@@ -30,16 +31,29 @@ class LinePrinter:
         self.spread = max(centre_and_spread(ink)[1], 1.0)
         self.character_width = ink.shape[1] / len(sample) / (HEIGHT_IN_SPREADS * self.spread)
 
-    def print(self, text: str) -> Pixels:
+    def print(self, text: str, margin: int = _MARGIN) -> Pixels:
         width = self._face.getlength(text, direction=self._direction)
-        canvas = Image.new("L", (int(width) + 2 * _MARGIN, _CANVAS_HEIGHT))
+        canvas = Image.new("L", (int(width) + 2 * margin, _CANVAS_HEIGHT))
         ImageDraw.Draw(canvas).text(
-            (_MARGIN, 0.6 * _CANVAS_HEIGHT), text, 255, self._face, "ls", direction=self._direction
+            (margin, 0.6 * _CANVAS_HEIGHT), text, 255, self._face, "ls", direction=self._direction
         )
         return np.asarray(canvas)
 
-    def scan(self, text: str, stretch: float, rng: random.Random) -> Strip:
-        ink = self.print(text)
+    def _with_raised(self, ink: Pixels, digits: str, rng: random.Random) -> Pixels:
+        """Word processors shrink and raise ordinary digits, each by its own amount."""
+        scale = rng.uniform(0.55, 0.85)
+        small = cv2.resize(
+            self.print(digits, 1), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
+        )
+        top = max(0, round(0.6 * _CANVAS_HEIGHT * (1 - scale) - rng.uniform(0.28, 0.45) * _EM))
+        raised = np.pad(small, ((top, _CANVAS_HEIGHT), (0, 0)))[:_CANVAS_HEIGHT]
+        end = _MARGIN if self._direction == "rtl" else ink.shape[1] - _MARGIN
+        return np.hstack((ink[:, :end], raised, ink[:, end:]))
+
+    def scan(self, specimen: Specimen, stretch: float, rng: random.Random) -> Strip:
+        ink = self.print(specimen.printed)
+        if specimen.raised:
+            ink = self._with_raised(ink, specimen.raised, rng)
         centre, own_spread = centre_and_spread(ink)
         # The layout takes a line's size from its own ink, or from its neighbours'.
         spread = max(own_spread, 0.7 * self.spread) if rng.random() < 0.4 else self.spread

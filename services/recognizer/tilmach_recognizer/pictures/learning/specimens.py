@@ -10,10 +10,11 @@ from typing import NamedTuple
 import regex
 
 from tilmach_common.model.vocabulary import Vocabulary
+from tilmach_recognizer.pictures.line_reader import RAISED
 from tilmach_recognizer.pictures.visual_order import ARABIC_LETTER_MARK, reordered
 
 _TATWEEL, _JOINER = "\u0640", "\u200d"
-_MARKS = ".,:;!?()[]\"'-/%+=*&@#$_<>«»“”‘’–—•№°€"
+_MARKS = ".,:;!?()[]\"'-/%+=*&@#$_<>«»“”‘’–—•№°€£¥₮"
 _PAIRS = ("()", "()", "«»", "«»", "“”", '""', "[]")
 _NUMBERS = (
     "0",
@@ -29,7 +30,19 @@ _NUMBERS = (
     "0.00",
     "00-00",
 )
-_MORE_NUMBERS = ("0000.00.00", "00/00", "-0", "+000", "000000", "0.", "0)", "$00", "00°", "№0")
+_MORE_NUMBERS = (
+    "0000.00.00",
+    "00/00",
+    "-0",
+    "+000",
+    "000000",
+    "0.",
+    "0)",
+    "$00",
+    "00₮",
+    "00°",
+    "№0",
+)
 _RAREST = 2e-6  # share of the text, below which a character is not learnt
 _USUAL_LENGTH = 26  # short lines give each batch more fonts
 
@@ -45,6 +58,7 @@ class Specimen(NamedTuple):
 
     printed: str  # in typed order, with what only shapes it
     label: str  # what should be read, from left to right
+    raised: str  # digits to print after it as a superscript
 
 
 def plain(text: str) -> str:
@@ -56,7 +70,7 @@ def plain(text: str) -> str:
 def alphabet_of(counts: Counter[str]) -> Vocabulary:
     """The text's characters in both cases, with the Latin letters, digits and usual marks."""
     own = "".join(each for each, count in counts.items() if count >= _RAREST * counts.total())
-    usual = " " + string.ascii_letters + string.digits + _MARKS
+    usual = " " + string.ascii_letters + string.digits + string.digits.translate(RAISED) + _MARKS
     return Vocabulary(sorted(set(own + own.upper() + own.lower() + usual)))
 
 
@@ -105,7 +119,11 @@ class Specimens:
             printed = regex.sub(" ", lambda _: " " * rng.randint(1, 3), printed)
         if self._is_right_to_left:
             printed = ARABIC_LETTER_MARK + printed
-        return Specimen(printed, reordered(text, is_right_to_left=self._is_right_to_left))
+        raised = str(rng.randint(0, rng.choice((9, 9, 40)))) if rng.random() < 0.07 else ""
+        raised = raised if printable.issuperset(raised) else ""
+        label = reordered(text, is_right_to_left=self._is_right_to_left)
+        before, after = (raised, "") if self._is_right_to_left else ("", raised)
+        return Specimen(printed, before.translate(RAISED) + label + after.translate(RAISED), raised)
 
     def _varied(self, word: str, rng: random.Random) -> str:
         """Numbers, names and marks are what a reader must not guess, so it needs many."""
@@ -117,7 +135,9 @@ class Specimens:
                 word += rng.choice(("-", " - ")) + rng.choice(self._words)
         elif kind < 0.12:
             word = "".join(rng.choices(string.ascii_lowercase + "aeeiost", k=rng.randint(2, 7)))
-            word = rng.choice((word, word.title(), word.title(), word.upper()))
+            word = rng.choice(
+                (word, word.title(), word.title(), word.upper(), f"{word[:3]}@{word}")
+            )
         elif kind < 0.14:
             word = "".join(rng.choices(self._letters, k=rng.randint(1, 5)))
         elif kind < 0.16:
@@ -129,6 +149,8 @@ class Specimens:
         style = rng.random()
         if style < 0.15:
             return word[:1].upper() + word[1:]
+        if style < 0.16 and not self._is_right_to_left:
+            return word + rng.choice(string.digits).translate(RAISED)
         if style < 0.18:
             return word.join(rng.choice(_PAIRS))
         return word + rng.choice("...,,:;!?") if style < 0.22 and word[-1].isalnum() else word

@@ -78,7 +78,7 @@ class ReadingTask:
             [index] = rng.choices(range(len(weights)), weights)
             printer = self._printers[index]
             specimen = specimens.draw(rng, printer.font.characters)
-            strip = printer.scan(specimen.printed, self._stretch, rng)[:, :_BATCH_WIDTH]
+            strip = printer.scan(specimen, self._stretch, rng)[:, :_BATCH_WIDTH]
             if (end := start + strip.shape[1]) > _BATCH_WIDTH:
                 return batch
             batch.strip[:, start:end] = strip
