@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from tilmach_recognizer.recognizer import Recognizer
 
 
+_FEW_LINES = 5
+
+
 class FileRecognizer:
     """A local model reads a file where it is, so that has no limit on its size."""
 
@@ -94,9 +97,12 @@ def _doubts(recognized: Recognized) -> Iterator[str]:
         lines = counted(sum(page.unread_lines for page in pages), "line")
         where = some_numbers("page", [page.number for page in pages])
         yield f"{lines} could not be read, on {where}"
-    lines_by_page = (x for page in recognized.pages for each in page.paragraphs for x in each.lines)
-    if unsure := [line.page for line in lines_by_page if line.doubtful]:
-        where = some_numbers("page", sorted(set(unsure)))
-        yield f"{counted(len(unsure), 'line')} may be misread, on {where}"
+    paragraphs = [each.lines for page in recognized.pages for each in page.paragraphs]
+    if unsure := [n for n, own in enumerate(paragraphs, 1) if any(line.doubtful for line in own)]:
+        lines = some_numbers("line", unsure)
+        yield f"{lines} of the output may be misread ({len(unsure):,} in all)"
+    unread = sum(page.unread_lines for page in pages)
+    if recognized.doubtful + unread > max(_FEW_LINES, sum(map(len, paragraphs)) / 2) and paragraphs:
+        yield "most of it was hard to read. Is it sharp, and in the model's source language?"
     if numbers := [number for number, cue in enumerate(recognized.cues, 1) if cue.doubtful]:
         yield f"{some_numbers('subtitle', numbers)} may be misheard"

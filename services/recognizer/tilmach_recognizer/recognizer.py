@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from tilmach_recognizer.speech.wake_word import Detector
 
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_RECORDINGS = (b"RIFF", b"RF64", b"fLaC", b"OggS", b"ID3", b"\xff")  # the last is MP3's frame
-_PDF, _HEAD_BYTES = b"%PDF-", 1_024
+_RECORDINGS = (b"fLaC", b"OggS", b"ID3", b"\xff")  # the last is MP3's frame
+_PDF, _WAV, _HEAD_BYTES = b"%PDF-", b"WAVE", 1_024
 
 
 class Recognizer:
@@ -56,7 +56,7 @@ class Recognizer:
                 documents = self._documents
             read = documents.pictures if head.startswith(_PICTURES) else documents.pdf
             yield from read(file, include_pictures=include_pictures)
-        elif head.startswith(_RECORDINGS):
+        elif head.startswith(_RECORDINGS) or head[8:12] == _WAV:
             yield from self._subtitles(file, terms)
         elif head:
             raise InvalidInputError(

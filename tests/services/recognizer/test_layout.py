@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from support.scans import SENTENCES, printed
+from support.scans import FONT, SENTENCES, printed
 from tilmach_common.v1.recognizer_pb2 import Page, PrintedLine
 from tilmach_recognizer.pictures.ink import marks_of
 from tilmach_recognizer.pictures.line_reader import changes_case
@@ -47,14 +47,23 @@ def test_a_heading_comes_before_two_columns_which_are_in_the_scripts_order(is_ri
     assert counts == ([1, 12, 10] if is_right_to_left else [1, 10, 12])
 
 
+def test_columns_are_found_where_a_camera_has_made_the_gutter_lean():
+    line = " ".join(SENTENCES[0].split()[:3])
+    width = int(FONT.sized(30).getlength(line))
+    rows = [
+        (line, right + 2 * row, 60 + 46 * row) for row in range(20) for right in (650, 680 + width)
+    ]
+    assert list(map(len, layout(printed(rows)))) == [20, 20]
+
+
 def test_a_table_is_read_by_rows_and_its_grid_is_not_text():
     words = ["كىتاب", "قەلەم", "نان"]
     cells = [(w, 900 - 250 * c, 250 + 70 * r) for r in range(4) for c, w in enumerate(words)]
     page = printed(cells).copy()
     page[200:482:70, 220:930] = page[200:482, 220:930:236] = 0
-    [column] = layout(page)
-    assert list(map(len, column)) == [3] * 4
-    assert column[0][0].box.left > column[0][1].box.right
+    rows = [line for column in layout(page) for line in column]
+    assert list(map(len, rows)) == [3] * 4
+    assert rows[0][0].box.left > rows[0][1].box.right
 
 
 def test_a_table_as_wide_as_the_page_is_not_taken_for_columns():
@@ -65,7 +74,7 @@ def test_a_table_as_wide_as_the_page_is_not_taken_for_columns():
 
 def test_the_cells_of_a_row_with_several_lines_are_read_one_by_one():
     first = [*block(3, 1290, top=150, words=1), *block(2, 690, top=150, words=1)]
-    page = printed([*first, ("نان", 1290, 330), ("گۈل", 690, 330)]).copy()
+    page = printed([*first, ("نان", 765, 330), ("گۈل", 695, 330)]).copy()
     for y in (100, 280, 360):
         page[y : y + 2, 100:1310] = 0
     for x in (100, 710, 1310):

@@ -67,6 +67,19 @@ def test_other_formats_rates_and_channels_say_the_same(hearing, kind, rate):
     ]
 
 
+def test_channels_in_opposite_phase_are_heard(hearing):
+    sound = prompt("conf-onlyperson")
+    assert said(hearing, sound_file(np.stack((sound, -sound), 1))) == [ALONE]
+
+
+@pytest.mark.parametrize("kind", ["OGG", "MP3"])
+def test_joined_files_are_not_cut_short_in_silence(hearing, kind):
+    with pytest.raises(InvalidInputError, match="only its first 13 seconds"):
+        said(
+            hearing, sound_file(300 * quiet(13), kind=kind) + sound_file(200 * quiet(14), kind=kind)
+        )
+
+
 def test_the_memory_mends_what_the_network_mishears(hearing):
     sound, transcriber = prompt("check-number-dial-again"), hearing._transcriber
     assert "dial" not in greedy_text(transcriber.model.scores(sound), transcriber.alphabet)

@@ -16,36 +16,54 @@ _SECOND_LINE = 1.5
 _NARROWEST_COLUMN = 10.0  # what is narrower is a list's markers or a table's cells
 
 _LEAST_FILLED = 0.42
+_LEANS, _LETTERS_BY_CHANCE = np.linspace(-0.06, 0.06, 25).tolist(), 3
 
 
 def columns_of(
     boxes: Boxes, letters: Chosen, letter: float, cells: Rectangles, *, is_right_to_left: bool
 ) -> Iterator[Chosen]:
-    """A heading that spans the columns below it is a column too, and so is each of the `cells` of
-    a table's row in which some cell has several lines."""
+    """A heading that spans the columns below it is a column too, and so is a row of a table's
+    `cells`, or each of its cells if one has several lines."""
     way = -1 if is_right_to_left else 1
-    for bottom, row in _tall_rows(boxes, letters, letter, cells):
-        middles = (boxes.top + boxes.height / 2)[letters]
-        beside = np.setdiff1d(letters[middles < bottom], np.concatenate(row))
-        yield from _columns(boxes, beside, letter, way)
-        yield from row[::way]
-        letters = np.setdiff1d(letters[middles >= bottom], np.concatenate(row))
+    for row in runs(np.arange(len(cells)), cells[:, 1], cells[:, 3] - letter / 2, 0):
+        own = cells[row][np.argsort(cells[row, 0] * way)]
+        numbers = cell_numbers(boxes, letters, own)
+        if not (
+            held := [letters[numbers == number] for number in np.unique(numbers[numbers >= 0])]
+        ):
+            continue
+        is_below = (boxes.top + boxes.height / 2)[letters] >= own[:, 3].max()
+        yield from _columns(boxes, letters[~is_below & (numbers < 0)], letter, way)
+        is_tall = any(np.ptp(boxes.bottom[each]) > _SECOND_LINE * letter for each in held)
+        yield from held if is_tall else [np.concatenate(held)]
+        letters = letters[is_below]
     yield from _columns(boxes, letters, letter, way)
 
 
-def _tall_rows(
-    boxes: Boxes, letters: Chosen, letter: float, cells: Rectangles
-) -> Iterator[tuple[float, list[Chosen]]]:
-    """Each with its foot, and with what its cells hold from left to right."""
-    x, y = (boxes.left + boxes.width / 2)[letters], (boxes.top + boxes.height / 2)[letters]
-    for row in runs(np.arange(len(cells)), cells[:, 1], cells[:, 3] - letter / 2, 0):
-        held, is_free = [], np.ones(len(letters), bool)
-        for left, top, right, bottom in sorted(cells[row].tolist()):
-            is_inside = is_free & (left < x) & (x < right) & (top < y) & (y < bottom)
-            is_free &= ~is_inside
-            held += [letters[is_inside]] if is_inside.any() else []
-        if any(np.ptp(boxes.bottom[own]) > _SECOND_LINE * letter for own in held):
-            yield float(cells[row, 3].max()), held
+def upright(boxes: Boxes, letters: Chosen, letter: float) -> Boxes:
+    """In a photograph, a gutter may lean though the lines are level. This shears it straight."""
+    x, y = boxes.left + boxes.width / 2, boxes.top - np.median(boxes.top[letters])
+
+    def in_gutter(lean: float) -> int:
+        """The fewest letters in any upright strip near the middle."""
+        places = (x - lean * y)[letters]
+        counts = np.bincount(((places - places.min()) * 2 / letter).astype(np.intp))
+        strips = np.convolve(counts, np.ones(3, np.intp))
+        return int(strips[len(strips) // 4 : 3 * len(strips) // 4 + 1].min())
+
+    lean = min(sorted(_LEANS, key=abs), key=in_gutter)
+    if in_gutter(0) <= 2 * in_gutter(lean) + _LETTERS_BY_CHANCE:
+        return boxes
+    return Boxes(boxes.left - lean * y, boxes.top, boxes.width, boxes.height)
+
+
+def cell_numbers(boxes: Boxes, chosen: Chosen, cells: Rectangles) -> Chosen:
+    """Which of a table's cells each box is in, or -1."""
+    x, y = (boxes.left + boxes.width / 2)[chosen], (boxes.top + boxes.height / 2)[chosen]
+    numbers = np.full(len(chosen), -1)
+    for number, (left, top, right, bottom) in enumerate(cells.tolist()):
+        numbers[(left < x) & (x < right) & (top < y) & (y < bottom)] = number
+    return numbers
 
 
 def _columns(boxes: Boxes, letters: Chosen, letter: float, way: int) -> Iterator[Chosen]:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tilmach_recognizer.pictures.columns import Chosen, columns_of, runs
+from tilmach_recognizer.pictures.columns import Chosen, cell_numbers, columns_of, runs, upright
 from tilmach_recognizer.pictures.ink import Marks, Numbers
 from tilmach_recognizer.pictures.strips import HEIGHT_IN_SPREADS, Pixels
 
@@ -88,7 +88,13 @@ def find_lines(marks: Marks, *, is_right_to_left: bool) -> list[Column]:
     if is_grain or not 0 < len(letters) <= _MOST_LETTERS:
         return []
     columns = list(
-        columns_of(marks, letters, letter, marks.cells, is_right_to_left=is_right_to_left)
+        columns_of(
+            upright(marks, letters, letter),
+            letters,
+            letter,
+            marks.cells,
+            is_right_to_left=is_right_to_left,
+        )
     )
     homes = np.argmin([_distances(marks, small, column) for column in columns], axis=0)
     found = [_lines_of(marks, each, small[homes == i], letter) for i, each in enumerate(columns)]
@@ -163,6 +169,10 @@ def _cells(marks: Marks, own: Chosen, is_letter: NDArray[np.bool_], size: float)
         return []
     own = np.concatenate(words)
     cells = runs(own, marks.left[own], marks.right[own], _CELL_GAP * size)
+    if len(marks.cells):  # rules part cells however near they are
+        numbered = ((each, cell_numbers(marks, each, marks.cells)) for each in cells)
+        cells = [each[own == n] for each, own in numbered for n in dict.fromkeys(own.tolist())]
+        cells = [each for each in cells if marks.height[each].max() >= _SMALLEST_LETTER * size]
     return [_cell(marks, each, size) for each in cells]
 
 

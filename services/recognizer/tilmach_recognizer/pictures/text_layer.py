@@ -15,11 +15,11 @@ import regex
 from tilmach_common.text.language import Language
 from tilmach_common.text.scripts import main_scripts
 from tilmach_common.v1.recognizer_pb2 import PrintedLine
-from tilmach_recognizer.pictures.columns import Chosen, columns_of, runs
+from tilmach_recognizer.pictures.columns import Chosen, cell_numbers, columns_of, runs
 from tilmach_recognizer.pictures.line_reader import RAISED
 from tilmach_recognizer.pictures.paragraphs import TextLine
 from tilmach_recognizer.pictures.pdf_files import TextLayer
-from tilmach_recognizer.pictures.tables import enclosed_cells
+from tilmach_recognizer.pictures.tables import Rectangles, enclosed_cells
 from tilmach_recognizer.pictures.visual_order import as_typed, runs_right_to_left
 from tilmach_recognizer.search import error_rate
 
@@ -60,17 +60,22 @@ def layer_lines(layer: TextLayer, language: Language) -> list[list[LayerLine]]:
     letter = _LETTER * float(np.median(boxes.height[drawn]))
     middles, reach = boxes.top + boxes.height / 2, _SAME_LINE * boxes.height
     spaces = np.flatnonzero(is_space)
-    columns = []
-    for column in columns_of(
-        boxes, drawn, letter, enclosed_cells(layer.rules, letter), is_right_to_left=is_right_to_left
-    ):
+    columns, cells = [], enclosed_cells(layer.rules, letter)
+    for column in columns_of(boxes, drawn, letter, cells, is_right_to_left=is_right_to_left):
         rows = runs(column, (middles - reach)[column], (middles + reach)[column], 0)
-        columns.append([_line(layer, row, spaces, language, is_right_to_left) for row in rows])
+        columns.append(
+            [_line(layer, row, spaces, cells, language, is_right_to_left) for row in rows]
+        )
     return [[each for each in column if each.line.text] for column in columns]
 
 
 def _line(
-    layer: TextLayer, row: Chosen, spaces: Chosen, language: Language, is_right_to_left: bool
+    layer: TextLayer,
+    row: Chosen,
+    spaces: Chosen,
+    cells: Rectangles,
+    language: Language,
+    is_right_to_left: bool,
 ) -> LayerLine:
     boxes, (width, height) = layer.boxes, layer.size
     em = float(np.median(boxes.height[row]))
@@ -84,6 +89,7 @@ def _line(
     # Kerning can move a letter past the space beside it, which the file still lists between them.
     has_space |= (np.abs(np.diff(row)) == 2) & np.isin((row[1:] + row[:-1]) // 2, spaces)
     apart = (boxes.left[row][1:] - np.maximum.accumulate(boxes.right[row])[:-1]) / em
+    apart[np.diff(cell_numbers(boxes, row, cells)) != 0] = np.inf
     widest = _SPACE if len(spaces) < len(across) / 20 else _PLAIN_SPACE
     widest = _WIDE_SPACE if is_right_to_left and has_space.sum() > len(row) / 30 else widest
     is_raised = (boxes.height < 0.9 * em) & (down < np.median(down[row]) - _RAISED * em)

@@ -1,6 +1,7 @@
 """Decodes sound, a little at a time, into one channel at the rate that the networks hear."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -19,6 +20,7 @@ LEVEL_STEP = RATE // 50  # samples that have one level
 SILENCE = -65.0  # decibels below full scale
 
 _BLOCK_VALUES = 1 << 18
+_TRAILER_BYTES = 4_096  # of tags, that may follow the sound
 
 
 class Resampler:
@@ -43,6 +45,7 @@ class Recording:
     def __init__(self, file: BinaryIO) -> None:
         with _decoding():
             self._sound = soundfile.SoundFile(file)
+        self._file = file
         self._resampler, self._heard = Resampler(self._sound.samplerate), 0
 
     @property
@@ -59,8 +62,25 @@ class Recording:
         with self._sound, _decoding():
             while len(block := self._sound.read(size, "float32", always_2d=True)):
                 self._heard += len(block)
-                yield self._resampler(np.nan_to_num(block, posinf=0, neginf=0).mean(axis=1))
+                yield self._resampler(_mixed(np.nan_to_num(block, posinf=0, neginf=0)))
+            self._check_end()
             yield self._resampler(np.zeros(0, np.float32), is_last=True)
+
+    def _check_end(self) -> None:
+        """The decoder stops without a word at the end of the first of several joined files."""
+        reached, size = self._file.tell(), self._file.seek(0, os.SEEK_END)
+        if self._sound.format in ("OGG", "MP3") and size - reached > _TRAILER_BYTES + size / 50:
+            seconds = self._heard / self._sound.samplerate
+            raise InvalidInputError(
+                f"only its first {seconds:.0f} seconds can be decoded. "
+                "If it was joined from several files, convert it to FLAC."
+            )
+
+
+def _mixed(channels: Samples) -> Samples:
+    """Channels in opposite phase would cancel, and then the loudest is taken alone."""
+    mean, powers = channels.mean(axis=1), channels.var(axis=0)
+    return mean if mean.var() >= powers.mean() / 20 else channels[:, powers.argmax()].copy()
 
 
 def levels(samples: Samples) -> Samples:

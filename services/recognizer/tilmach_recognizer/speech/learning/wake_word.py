@@ -26,9 +26,10 @@ _HELD_ON = 6
 _UNJUDGED = 4  # on both sides of those, since the end of a word is not exact
 _WORD_SHARE, _DECOY_SHARE = 0.3, 0.12  # of what is said in a clip
 _WORD_RANGE = 30  # decibels below its peak at which a recording's word begins and ends
+_FORMANT_SHIFT = 1.0  # bands
 _LEAST_WORDS = 10
 # In seconds.
-_SHORTEST_WORD, _LONGEST_WORD, _LONGEST_RECORDING = 0.1, 1.7, 10
+_SHORTEST_WORD, _LONGEST_WORD, _LONGEST_RECORDING = 0.1, 1.5, 10
 _LEAST_OTHER_SPEECH = 30
 _NOISE_SECONDS = 20
 
@@ -151,8 +152,12 @@ def _one_of(sounds: Sequence[Samples], rng: Generator) -> Samples:
 
 
 def _at_speed(samples: Samples, rng: Generator) -> Samples:
-    """Changes the pitch and the formants too, which makes another speaker."""
-    scale = rng.uniform(0.84, 1.18)
+    """Changes the rhythm, the pitch and the formants too, which makes another speaker."""
+    for _ in range(rng.integers(3)):  # some sounds are held for longer, or hurried over
+        start, length = int(rng.integers(len(samples))), int(rng.uniform(0, 0.15) * len(samples))
+        resumed = start + length if rng.random() < 0.5 else max(0, start - length)
+        samples = np.concatenate((samples[:start], samples[resumed:]))
+    scale = rng.uniform(0.8, 1.25)
     wave = torch.from_numpy(samples.copy())[None, None]
     return nn.functional.interpolate(wave, scale_factor=scale, mode="linear")[0, 0].numpy()
 
@@ -167,7 +172,16 @@ def _noise(slope: float, rng: Generator) -> Samples:
 
 
 def _recoloured(inputs: Tensor, rng: Generator) -> Tensor:
-    """Another microphone for each clip, with a few bands blurred out."""
+    """Another throat and another microphone for each clip, with a few bands blurred out."""
+    count = inputs.shape[2]
+    shifts = rng.normal(0, _FORMANT_SHIFT, (len(inputs), 4))
+    moved = np.arange(count) + [
+        np.interp(range(count), np.linspace(0, count, 4), s) for s in shifts
+    ]
+    mixing = np.maximum(
+        0, 1 - np.abs(moved.clip(0, count - 1)[:, None] - np.arange(count)[:, None])
+    )
+    inputs = (inputs @ torch.from_numpy(mixing).float()).float()
     bands = np.linspace(0, np.pi, inputs.shape[2])
     curves = rng.normal(0, 0.2, (len(inputs), 4)) @ np.cos(np.arange(1, 5)[:, None] * bands)
     inputs = inputs + torch.from_numpy(curves).float()[:, None]

@@ -24,7 +24,8 @@ const FILTERS = {
     return (row) => {
       const { warnings, problems, quality } = row.target;
       const origin = session.origin(row);
-      return Boolean(warnings || problems) || isDegraded(row) || origin === "draft" || (origin === "machine" && quality < lowest);
+      const isMisread = row.source.original?.doubtful && !session.isFinished(row);
+      return Boolean(warnings || problems || isMisread) || isDegraded(row) || origin === "draft" || (origin === "machine" && quality < lowest);
     };
   },
   broken: (session) => (row) => session.origin(row) !== "none" && session.needsFixing(row),

@@ -48,7 +48,7 @@ export class OriginalView {
     [this.#session, this.#number] = [session, number];
     const { regions = [], seconds } = this.#source.original;
     const where = regions.length > 0 ? button("workbench.showPage", () => this.#showPage(regions[0]), { class: "quiet", "data-values": JSON.stringify({ page: regions[0].page }) }) : note(html("bdi", { dir: "ltr" }, clock(seconds ?? 0)));
-    this.element = html("div", { class: "wb-original" }, this.#place, this.#cuts, this.#doubt, html("div", { class: "row" }, this.#correct, where));
+    this.element = html("div", { class: "wb-original", role: "cell" }, this.#cuts, this.#place, this.#doubt, html("div", { class: "row" }, this.#correct, where));
     attempt(this.#cuts, async () => show(this.#cuts, await Promise.all(regions.map((region) => this.#cut(region)))));
   }
 
@@ -63,7 +63,7 @@ export class OriginalView {
   async #cut(region) {
     const picture = await pictureOf(this.#session, region.page);
     const canvas = canvasOf(picture, inPixels(region, picture), "workbench.picture");
-    canvas.style.inlineSize = `${Math.min(100, 125 * (region.right - region.left))}%`; // all at about one scale
+    canvas.style.inlineSize = `${Math.min(100, 115 * (region.right - region.left))}%`; // all at about one scale
     return canvas;
   }
 

@@ -58,9 +58,10 @@ export class RowView {
       "div",
       { class: "wb-row", role: "row", "data-number": row.number, "data-goes-on": goesOn },
       html("div", { class: "wb-number", role: "rowheader" }, String(row.number)),
-      html("div", { class: "wb-side", role: "cell" }, this.source, context, notes, this.#original?.element),
+      html("div", { class: "wb-side", role: "cell" }, this.source, context, notes),
       html("div", { class: "wb-side", role: "cell" }, this.field.element, this.slot, this.#remarks, this.below),
       html("div", { class: "wb-state", role: "cell" }, this.check, this.#origin),
+      this.#original?.element,
     );
     this.update();
   }
