@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -149,7 +149,7 @@ class Translator:
         """Reads a scan, a PDF file or a recording. Yields each `page` or `cue` as it is read."""
         first = media.RecognizeRequest(
             model=self._model,
-            expected=media.SpokenTerms(terms=terms, memory=self._memory),
+            expected=self._expected(terms),
             include_pictures=include_pictures,
         )
         with Path(file).open("rb") as opened:
@@ -160,9 +160,15 @@ class Translator:
         self, sound: Iterable[bytes], *, sample_rate: int = 16_000, terms: Iterable[str] = ()
     ) -> Iterator[media.DictateResponse]:
         """Listens to 16-bit sound. What follows the wake word comes in the replies' `cues`."""
-        expected = media.SpokenTerms(terms=terms, memory=self._memory)
+        if isinstance(sound, bytes):
+            raise TypeError("dictate takes an iterable of bytes")
+        expected, size = self._expected(terms), max(1, 2 * sample_rate)
         first = media.DictateRequest(model=self._model, sample_rate=sample_rate, expected=expected)
-        parts = (media.DictateRequest(audio=part) for part in sound)
+        parts = (
+            media.DictateRequest(audio=part[start : start + size])
+            for part in sound
+            for start in range(0, len(part) or 1, size)
+        )
         return self._transport.stream("Dictate", chain([first], parts))
 
     def languages(self) -> list[api.LanguagePair]:
@@ -251,6 +257,11 @@ class Translator:
 
     def close(self) -> None:
         self._transport.close()
+
+    def _expected(self, terms: Iterable[str]) -> media.SpokenTerms:
+        if isinstance(terms, str):
+            raise TypeError("terms is a list of strings")
+        return media.SpokenTerms(terms=terms, memory=self._memory)
 
     def _call(self, method: str, request: Message) -> Any:
         return self._transport.call(method, request, self._timeout)
@@ -342,12 +353,22 @@ class _GrpcTransport:
             return getattr(self._stub, method)(request, timeout=timeout, metadata=self._metadata)
 
     def stream(self, method: str, requests: Iterator[Message]) -> Iterator[Any]:
-        call = getattr(RecognizerStub(self._channel), method)(requests, metadata=self._metadata)
+        failures: list[Exception] = []
+
+        def sent() -> Iterator[Message]:
+            try:
+                yield from requests
+            except Exception as error:  # gRPC would hide it in its own thread
+                failures.append(error)
+
+        call = getattr(RecognizerStub(self._channel), method)(sent(), metadata=self._metadata)
         try:
             with calling(self._peer):
-                yield from call
+                yield from takewhile(lambda _: not failures, call)
         finally:
             call.cancel()
+            if failures:
+                raise failures[0]
 
     def close(self) -> None:
         self._channel.close()

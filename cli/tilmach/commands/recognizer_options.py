@@ -49,7 +49,7 @@ class RecognizerOptions:
     def check(self, base: "BaseModel | None") -> None:
         needs = {
             "--ocr-minutes needs --ocr": (self.ocr_minutes != ReaderOptions.minutes, self.ocr),
-            "--recordings needs --speech": (self.recordings, self.speech),
+            "--recordings needs --speech, also with --from": (self.recordings, self.speech),
             "--speech-minutes needs --recordings": (
                 self.speech_minutes != SpeechOptions.minutes,
                 self.recordings,

@@ -89,6 +89,8 @@ def output_suffix(file: Path, out: Path | None, subtitles: str | None) -> str:
     if suffix and suffix not in ((TEXT,) if is_picture else OUTPUT_SUFFIXES):
         kinds = TEXT if is_picture else f"one of {' '.join(OUTPUT_SUFFIXES)}"
         raise InvalidInputError(f"what is read from {file} is written as {kinds}, not as {suffix}")
+    if subtitles and suffix not in ("", f".{subtitles}"):
+        raise InvalidInputError(f"--subtitles {subtitles} does not suit a {suffix} file")
     return f".{subtitles}" if subtitles else suffix
 
 

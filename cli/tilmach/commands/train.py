@@ -102,7 +102,8 @@ def train(
         typer.Option(
             "--from",
             metavar="FOLDER",
-            help="Add voters, --lm, --dictionary, --monolingual, --ocr or --speech to this model.",
+            help="To this model, add voters, --lm, --dictionary, --monolingual, --ocr, --speech "
+            "or --wake-word.",
         ),
     ] = None,
     granularity: Annotated[

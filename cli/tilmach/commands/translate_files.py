@@ -54,7 +54,7 @@ class FileTranslator:
     def folder(self, folder: Path, out: Path) -> None:
         """A file that is already in `out` is left as it is, so a second run finishes the first."""
         total, translated = Summary(), 0
-        existing, unknown, illustrations, failed = [], [], [], []
+        existing, unknown, unread, illustrations, failed = [], [], [], [], []
 
         def fail(error: OSError) -> None:
             say(f"error: {error.filename}: {error.strerror}")
@@ -78,7 +78,7 @@ class FileTranslator:
                     unknown.append(name)
                 except UnsupportedError as error:
                     say(f"warning: {error}")
-                    unknown.append(name)
+                    unread.append(name)
                 except (InvalidInputError, OSError) as error:
                     say(f"error: {_reason(error, folder / name)}")
                     failed.append(name)
@@ -86,6 +86,9 @@ class FileTranslator:
         _name_files(f"already in {out}, and left as they are", existing)
         _name_files("of no kind that is translated, and not copied", unknown)
         _name_files("taken for illustrations of the documents, and not copied", illustrations)
+        if illustrations:
+            say("To have those read, put them in a folder of their own.")
+        _name_files("not read", unread)
         _name_files("failed", failed)
         if failed:
             raise typer.Exit(1)

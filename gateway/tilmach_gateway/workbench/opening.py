@@ -13,7 +13,7 @@ from tilmach_formats.recognized import Recognized
 from tilmach_formats.registry import open_document
 from tilmach_gateway.memory.new_correction import Scope, timestamp
 from tilmach_gateway.memory.store import Memory
-from tilmach_gateway.workbench.originals import with_originals
+from tilmach_gateway.workbench.originals import with_numbers, with_originals
 from tilmach_gateway.workbench.problems import placeholders_in, problems_of
 from tilmach_gateway.workbench.rows import FINISHED, Header, Origin, Row, Source, Target
 from tilmach_gateway.workbench.splitting import split, trimmed
@@ -38,6 +38,8 @@ def new_document(
     )
     _check_rows(len(document.segments))
     spans = _spans(document, scope, memory, by_sentence=by_sentence)
+    if recognized:
+        spans = list(map(with_numbers, document.segments, spans))
     _check_rows(sum(map(len, spans)))
     rows: list[Row] = []
     firsts: dict[tuple[str, str], int] = {}

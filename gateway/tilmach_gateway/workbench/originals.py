@@ -1,5 +1,6 @@
 """Ties the rows of a scan or recording to where they were read, and lets a person correct them."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -7,14 +8,33 @@ from msgspec.structs import replace
 
 from tilmach_common import limits
 from tilmach_common.errors import InvalidInputError
+from tilmach_common.text.writing import Span
 from tilmach_common.v1.recognizer_pb2 import Cue, Paragraph
 from tilmach_formats.recognized import Recognized
 from tilmach_gateway.memory.corrections import Corrections
 from tilmach_gateway.workbench.lessons import unlearn
 from tilmach_gateway.workbench.problems import placeholders_in, problems_of
-from tilmach_gateway.workbench.rows import BY_HAND, Header, Origin, Original, Region, Row, Target
+from tilmach_gateway.workbench.rows import (
+    BY_HAND,
+    Header,
+    Origin,
+    Original,
+    Problem,
+    Region,
+    Row,
+    Target,
+)
 from tilmach_gateway.workbench.store import Documents, no_document
 from tilmach_gateway.workbench.tags import Tags
+
+
+def with_numbers(segment: str, spans: list[Span]) -> list[Span]:
+    """A cell with no words needs no translator, but it may have been misread, so it gets a row."""
+    if "\t" not in segment:
+        return spans
+    cells = [cell.span() for cell in re.finditer(r"[^\t]+", segment)]
+    within = [own for own in spans if "\t" not in segment[slice(*own)]]
+    return sorted(within + [(a, b) for a, b in cells if not any(a <= s < b for s, _ in within)])
 
 
 def with_originals(rows: Sequence[Row], recognized: Recognized) -> list[Row]:
@@ -89,7 +109,7 @@ def correct_source(
         )
         target, typed = Target("", Origin.NONE, edit=row.target.edit), row.target.text
         if row.target.origin in BY_HAND:  # it stays, to be confirmed again
-            problems = problems_of(source, typed, tags)
+            problems = (Problem("source_changed"), *problems_of(source, typed, tags))
             target = Target(typed, Origin.EDITED, problems=problems, edit=row.target.edit)
         change.write([(row, target)])
         change.write_source(replace(row, source=source, first_repeat=repeats))

@@ -17,6 +17,7 @@ from tilmach_common.errors import (
     UnsupportedError,
 )
 from tilmach_common.v1.recognizer_pb2 import RecognizeRequest
+from tilmach_gateway.workbench.originals import with_numbers
 
 (FIRST, FIRST_TARGET), (SECOND, SECOND_TARGET), (THIRD, THIRD_TARGET) = toy_corpus.TEST[:3]
 PAIR = {"source": "ug", "target": "zh"}
@@ -52,6 +53,20 @@ def test_a_server_reads_a_file_of_many_messages_as_the_embedded_model_does(
         for translator in (remote, embedded):
             with pytest.raises(UnsupportedError, match="--wake-word"):
                 list(translator.dictate([bytes(3_200)] * 50))
+
+
+def test_a_fault_in_the_callers_own_sound_is_raised_as_it_is(reading):
+    def unplugged():
+        raise OSError("unplugged")
+        yield
+
+    with tilmach.connect(reading.address()) as remote, pytest.raises(OSError, match="unplugged"):
+        list(remote.dictate(unplugged()))
+
+
+def test_a_cell_with_only_a_number_gets_a_row():
+    assert with_numbers("1\tكىتاب\t12.50", [(2, 7)]) == [(0, 1), (2, 7), (8, 13)]
+    assert with_numbers("1\t2", [(0, 3)]) == [(0, 1), (2, 3)]
 
 
 def test_an_endless_upload_is_refused_at_the_limit_and_translation_goes_on(reading):
@@ -114,6 +129,7 @@ def test_correcting_a_source_takes_back_what_it_taught_and_reaches_the_download(
         "我的译文。",
         "edited",
     )
+    assert first["target"]["problems"] == [{"kind": "source_changed"}]
     assert corrections() == []
     assert ask("source", row=1, old=FIRST, new=SECOND).json()["reason"] == "source_changed"
     assert ask("source", row=2, old=SECOND, new=" ").json()["reason"] == "empty_source"

@@ -15,6 +15,7 @@ from tilmach_common.errors import (
     TilmachError,
     UnknownLanguageError,
 )
+from tilmach_common.media import RECOGNIZED_SUFFIXES
 from tilmach_formats.document import UnknownFormatError, Upload
 from tilmach_formats.office.package import DamagedFileError
 from tilmach_formats.registry import FORMATS
@@ -49,7 +50,7 @@ def error_body(error: TilmachError) -> dict[str, object]:
     if str(error) == STARTING:
         reason = "starting"
     if isinstance(error, UnknownFormatError):
-        values = {"formats": " ".join(FORMATS)}
+        values = {"formats": " ".join((*FORMATS, *RECOGNIZED_SUFFIXES))}
     body: dict[str, object] = {"error": str(error), "reason": reason, "values": values}
     return {name: value for name, value in body.items() if value}
 

@@ -56,7 +56,8 @@ class DocumentReader:
 
     def pdf(self, file: BinaryIO, *, include_pictures: bool) -> Iterator[api.RecognizeResponse]:
         with contextlib.closing(PdfFile(file)) as pdf:
-            read = partial(self._pdf_page, pdf, LayerJudge(self._language))
+            judge = LayerJudge(self._language, self._scans.reader.error_rate if self._scans else 0)
+            read = partial(self._pdf_page, pdf, judge)
             yield from self._pages(pdf.pages, read, include_pictures)
 
     def _pages(

@@ -25,6 +25,7 @@ class LineReader(Protocol):
     # Confidences: above this a page is the right way up, and below that a line is not text.
     upright: float
     legible: float
+    error_rate: float  # that it stays under on clean print of which it is sure
 
     def read(self, marks: Marks, cells: Sequence[Cell], timeout: float) -> list[LineText]: ...
 

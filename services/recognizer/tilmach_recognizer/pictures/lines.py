@@ -20,6 +20,7 @@ _CURVE = 7.0  # over which a line's middle is smoothed
 _SHORT_LINE = 12.0
 
 _WIDEST_SPACE = 3.2  # spreads
+_SLENDEREST = 12  # height over width; what is thinner is the edge of a page
 _MOST_SLOPE = 0.03  # of a column, on a page that is level as a whole
 _MOST_LETTERS, _MOST_INK = 40_000, 0.33  # more marks, or a larger share, are grain or a pattern
 _LEAST_PIXELS = 5  # of a letter's height
@@ -80,6 +81,7 @@ def find_lines(marks: Marks, *, is_right_to_left: bool) -> list[Column]:
     if letter < _LEAST_PIXELS:
         return []
     is_letter = (marks.height >= _SMALLEST_LETTER * letter) & ~marks.is_oversized(letter)
+    is_letter &= (marks.height < 2 * letter) | (marks.height < _SLENDEREST * marks.width)
     small = np.flatnonzero((marks.height < _SMALLEST_LETTER * letter) & (marks.area > 1))
     letters = np.flatnonzero(is_letter)
     is_grain = (

@@ -21,7 +21,7 @@ _SURE, _SURE_DIGIT = 0.95, 0.8  # a wrong digit does not look wrong, so each is 
 class Reader:
     """A trained network, with its search."""
 
-    source, upright, legible = PAGE_SOURCE_READER, 0.88, 0.7
+    source, upright, legible, error_rate = PAGE_SOURCE_READER, 0.88, 0.7, 0.05
 
     def __init__(self, folder: Path) -> None:
         self._settings = ReaderSettings.load(folder)

@@ -86,11 +86,11 @@ class ScanReader:
                 read = [(cell, next(remaining)) for cell in line]
                 is_row = any(self._is_legible(text) for _, text in read)
                 is_kept = [self._is_legible(t) or (is_row and _may_be_cell(t)) for _, t in read]
+                lost = [pair for pair, is_own in zip(read, is_kept, strict=True) if not is_own]
                 if kept := list(compress(read, is_kept)):
                     columns[-1].append(self._text_line(kept, layout.marks.ink))
-                    columns[-1][-1].place.doubtful |= not all(is_kept)
-                lost = (cell for cell, is_own in zip(line, is_kept, strict=True) if not is_own)
-                unread += any(_length(cell) > _WORD_IN_SPREADS for cell in lost)
+                    columns[-1][-1].place.doubtful |= any(t.text.isalnum() for _, t in lost)
+                unread += any(_length(cell) > _WORD_IN_SPREADS for cell, _ in lost)
         return Scan(layout.marks.ink, columns, confidence, unread)
 
     def _is_legible(self, read: LineText) -> bool:

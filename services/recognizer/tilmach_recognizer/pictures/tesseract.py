@@ -24,7 +24,7 @@ from tilmach_recognizer.pictures.lines import Cell
 
 _PROGRAM = "tesseract"
 _SPECIAL_NAMES = {"zh": "chi_sim", "zh-Hant": "chi_tra"}
-_ONE_LINE = "7"  # its page segmentation mode
+_ONE_LINE = "13"  # its mode for a raw line. In mode 7 it finds no text in one Uyghur line in ten.
 _LEAST_SHARE = 8  # lines that repay starting a process
 _SURE = 0.75
 _MARGIN = 10  # pixels
@@ -33,7 +33,7 @@ _MARGIN = 10  # pixels
 class Tesseract:
     """Tesseract with the data of one language."""
 
-    source, upright, legible = PAGE_SOURCE_TESSERACT, 0.6, 0.15
+    source, upright, legible, error_rate = PAGE_SOURCE_TESSERACT, 0.6, 0.15, 0.25
 
     def __init__(self, language: str) -> None:
         self.language = language  # as Tesseract names it

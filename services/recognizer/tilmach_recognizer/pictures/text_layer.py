@@ -29,14 +29,12 @@ _FORMS = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 _MIRRORED = str.maketrans("()[]{}«»‹›", ")(][}{»«›‹")
 _FACING_AWAY = regex.compile(r"(?<=\w)[(\[](?![^\s.,،])|(?<!\S)[)\]](?=\w)")  # at a Latin word
 _MOST_NOT_TEXT = 0.003  # share of the characters
-_MOST_DISAGREEMENT = 0.05  # between a line's letters and those that are read from its picture
 _TRIED_LINES, _LEAST_LETTERS = 3, 15  # of each font
 # In ems, which is the height of a character's box.
 _LETTER, _CELL_GAP, _SAME_LINE = 0.6, 2.5, 0.25
 _RAISED = 0.12
-# The gap that parts words: on a page with no spaces, on any other, and in a right-to-left line
-# with spaces, whose letters' boxes may be only as wide as their ink.
-_SPACE, _PLAIN_SPACE, _WIDE_SPACE = 0.15, 0.2, 0.5
+# The gap that parts words: on a page with no spaces, and on any other, where a box may be of ink.
+_SPACE, _PLAIN_SPACE = 0.15, 0.2
 
 
 class LayerLine(NamedTuple):
@@ -91,7 +89,6 @@ def _line(
     apart = (boxes.left[row][1:] - np.maximum.accumulate(boxes.right[row])[:-1]) / em
     apart[np.diff(cell_numbers(boxes, row, cells)) != 0] = np.inf
     widest = _SPACE if len(spaces) < len(across) / 20 else _PLAIN_SPACE
-    widest = _WIDE_SPACE if is_right_to_left and has_space.sum() > len(row) / 30 else widest
     is_raised = (boxes.height < 0.9 * em) & (down < np.median(down[row]) - _RAISED * em)
 
     def written(index: int) -> str:
@@ -138,8 +135,9 @@ def with_brackets_as_typed(columns: list[list[TextLine]]) -> list[list[TextLine]
 class LayerJudge:
     """Judges the pages of one file. A font that has been tried is not tried again."""
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, language: Language, tolerance: float) -> None:
+        """`tolerance` is the share of letters in which a line may differ from its picture."""
+        self._language, self._tolerance = language, tolerance
         self._is_sound: dict[str, bool] = {}  # by font
 
     def is_sound(
@@ -162,7 +160,7 @@ class LayerJudge:
             ]
             if sum(len(seen) for seen, _ in pairs) >= _LEAST_LETTERS:
                 pictured, listed = zip(*pairs, strict=True)
-                self._is_sound[font] = error_rate(listed, pictured) <= _MOST_DISAGREEMENT
+                self._is_sound[font] = error_rate(listed, pictured) <= self._tolerance
         return all(self._is_sound.get(each.font, True) for each in lines)
 
 

@@ -21,7 +21,7 @@ _FLOOR = 1e-4  # of a band's power, below which all is silence
 STEP = _HOP * _STRIDE  # samples between two outputs
 SPAN = _WINDOW + _HOP * (_KERNEL - 1)  # samples that the first output needs
 
-_THRESHOLD = 0.5
+_THRESHOLD = 0.3
 _REST_STEPS = 25  # after a detection, in which there is no other
 
 

@@ -39,6 +39,7 @@ const clock = (seconds) => [Math.floor(seconds / 3600), ...new Date(1000 * secon
 export class OriginalView {
   #session;
   #number;
+  #saving = null;
   #doubt = html("div");
   #cuts = html("div", { class: "wb-cuts" });
   #place = html("div");
@@ -87,7 +88,10 @@ export class OriginalView {
     };
     const field = html("textarea", { rows: 3, required: true, keydown, "data-label": "workbench.correctSource", ...sourceAttributes(this.#session.header.source, old) });
     const buttons = html("div", { class: "row" }, html("button", { class: "primary", "data-text": "workbench.saveSource" }), button("workbench.cancel", () => this.#close()));
-    const editor = form({}, () => this.#save(old, field), field, buttons);
+    const save = () => (this.#saving ??= this.#save(old, field).finally(() => (this.#saving = null)));
+    // Leaving it for another row saves it, as with a translation.
+    const focusout = ({ relatedTarget }) => relatedTarget && !editor.contains(relatedTarget) && this.#correct.hidden && field.value !== old && save();
+    const editor = form({ focusout }, save, field, buttons);
     field.value = old;
     show(this.#place, editor);
     this.#correct.hidden = true;
@@ -105,8 +109,9 @@ export class OriginalView {
   }
 
   #close() {
-    show(this.#place);
+    const hasFocus = this.#place.contains(document.activeElement);
     this.#correct.hidden = false;
-    this.#correct.focus();
+    show(this.#place);
+    if (hasFocus) this.element.closest(".wb-row").querySelector(".wb-field > textarea").focus();
   }
 }
