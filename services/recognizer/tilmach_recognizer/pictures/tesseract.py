@@ -24,7 +24,8 @@ from tilmach_recognizer.pictures.lines import Cell
 
 _PROGRAM = "tesseract"
 _SPECIAL_NAMES = {"zh": "chi_sim", "zh-Hant": "chi_tra"}
-_ONE_LINE = "13"  # its mode for a raw line. In mode 7 it finds no text in one Uyghur line in ten.
+# Its modes for one line. The first finds no text in some lines, and the second adds stray marks.
+_LINE, _RAW_LINE = "7", "13"
 _LEAST_SHARE = 8  # lines that repay starting a process
 _SURE = 0.75
 _MARGIN = 10  # pixels
@@ -56,9 +57,17 @@ class Tesseract:
         return changes_case(start, end)
 
     def _read(self, marks: Marks, cells: Sequence[Cell], timeout: float) -> list[LineText]:
+        lines = self._run(marks, cells, _LINE, timeout)
+        missed = [cell for cell, line in zip(cells, lines, strict=True) if not line.text]
+        again = iter(self._run(marks, missed, _RAW_LINE, timeout) if missed else ())
+        return [line if line.text else next(again) for line in lines]
+
+    def _run(
+        self, marks: Marks, cells: Sequence[Cell], mode: str, timeout: float
+    ) -> list[LineText]:
         pages = [Image.fromarray(~np.pad(cell.cut(marks, alone=True), _MARGIN)) for cell in cells]
         pages[0].save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=pages[1:])
-        command = [_PROGRAM, "-", "-", "-l", self.language, "--psm", _ONE_LINE]
+        command = [_PROGRAM, "-", "-", "-l", self.language, "--psm", mode]
         try:
             table = subprocess.run(
                 [*command, "-c", "tessedit_create_tsv=1"],
