@@ -105,8 +105,8 @@ def _line(
         # Some programs make text bold by drawing it twice.
         if character != layer.characters[before] or -gap * em < 0.7 * boxes.width[index]:
             seen.append(separator + written(index))
-    cells = [as_typed(c, is_right_to_left=is_right_to_left) for c in "".join(seen).split("\t")]
-    text = "\t".join(cells[::-1] if is_right_to_left else cells)
+    parts = [as_typed(c, is_right_to_left=is_right_to_left) for c in "".join(seen).split("\t")]
+    text = "\t".join(parts[::-1] if is_right_to_left else parts)
     text = _FORMS.sub(lambda forms: language.normalise(forms[0]), _BULLET.sub("•", text))
     place = PrintedLine(
         left=left / width, top=top / height, right=right / width, bottom=bottom / height
