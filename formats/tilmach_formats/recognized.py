@@ -1,7 +1,7 @@
 """What the recognizer has read, as a document: paragraphs of text, or subtitles."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
@@ -24,13 +24,6 @@ class Recognized:
 
     pages: list[Page] = field(default_factory=list)
     cues: list[Cue] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, responses: Iterable[RecognizeResponse]) -> Self:
-        recognized = cls()
-        for response in responses:
-            recognized.add(response)
-        return recognized
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
@@ -58,6 +51,11 @@ class Recognized:
         lines = (line for page in self.pages for each in page.paragraphs for line in each.lines)
         return sum(line.doubtful for line in lines) + sum(cue.doubtful for cue in self.cues)
 
+    @property
+    def unread(self) -> int:
+        """How many printed lines are left out."""
+        return sum(page.unread_lines for page in self.pages)
+
     def suffix(self, wanted: str = "") -> str:
         """Of its document. Pages can only be text."""
         return (wanted or SRT) if self.cues else TEXT
@@ -68,7 +66,7 @@ class Recognized:
         document = Document(partial(self._serialise, texts, self.suffix(wanted_suffix)))
         for index, text in enumerate(texts):
             document.add(text, partial(_fill, texts, index))
-        document.skipped_texts[UNREAD] = sum(page.unread_lines for page in self.pages)
+        document.skipped_texts[UNREAD] = self.unread
         return document
 
     def _serialise(self, texts: Sequence[str], suffix: str) -> bytes:

@@ -43,7 +43,7 @@ def encoded(pages, kind="PNG", **options):
     return file.getvalue()
 
 
-def pdf(lines, *, picture=None, rotation=0):
+def pdf(lines, *, picture=None):
     """A page of 600 by 400 points. Each line runs left to right from its x and baseline, in 12
     points unless a size follows.
 
@@ -65,6 +65,5 @@ def pdf(lines, *, picture=None, rotation=0):
         image.set_matrix(pypdfium2.PdfMatrix().scale(600, 400))
         page.insert_obj(image)
     page.gen_content()
-    page.set_rotation(rotation)
     document.save(file := io.BytesIO())
     return file.getvalue()

@@ -61,13 +61,14 @@ def recognize(
     subtitles: SubtitlesOption = None,
 ) -> None:
     """Print the text of a scan or a PDF file, a paragraph a line, or a recording's subtitles."""
-    from tilmach.commands.recognizing import FileRecognizer, output_suffix
+    from tilmach.commands.recognizing import FileRecognizer, output_suffix, read_terms, spoken_terms
 
     if out:
         check_new_file(out)
     suffix = output_suffix(file, out, subtitles)
     served = served_languages(model, server, source, target)
-    recognizer = FileRecognizer(model, server, served, memory_name, glossary)
+    terms = spoken_terms(read_terms(glossary, served))
+    recognizer = FileRecognizer(model, server, served, memory_name, terms)
     data = recognizer.read(file).document(suffix).serialise()
     if out:
         write_file(out, data)
@@ -91,11 +92,11 @@ def dictate(
 
     For example: arecord -q -t raw -f S16_LE -r 16000 | tilmach dictate --model model
     """
-    from tilmach.commands.recognizing import glossary_terms
+    from tilmach.commands.recognizing import read_terms, spoken_terms
 
     if sys.stdin is None or sys.stdin.isatty():
         raise InvalidInputError("pipe sound into this command: one channel of 16-bit samples")
-    terms = glossary_terms(glossary, served_languages(model, server, source, target))
+    terms = spoken_terms(read_terms(glossary, served_languages(model, server, source, target)))
     with open_translator(model, server, source, target, memory_name) as translator:
         was_awake = None
         for reply in translator.dictate(_sound(), sample_rate=rate, terms=terms):

@@ -72,7 +72,7 @@ def translate(
     encoding: Encoding = "",
 ) -> None:
     """Translate text, a line for a line, or documents with their structure."""
-    from tilmach.commands.recognizing import FileRecognizer, output_suffix
+    from tilmach.commands.recognizing import FileRecognizer, output_suffix, read_terms, spoken_terms
     from tilmach.commands.translate_files import FileTranslator, read_document
     from tilmach.commands.translate_lines import check_plain_text, translate_lines
     from tilmach_formats.registry import FORMATS
@@ -96,7 +96,8 @@ def translate(
         raise InvalidInputError("--min-quality needs the vote: one --system has no quality score")
     # Before the model is loaded, so that a bad file is refused at once.
     served = served_languages(model, server, source, target)
-    recognizer = FileRecognizer(model, server, served, memory_name, glossary)
+    terms = read_terms(glossary, served)
+    recognizer = FileRecognizer(model, server, served, memory_name, spoken_terms(terms))
     document = None
     if file and is_recognized:
         wanted = output_suffix(file, out, subtitles)
@@ -117,9 +118,7 @@ def translate(
         )
         if glossary:
             from tilmach.commands.term_batches import with_glossary
-            from tilmach_formats.glossary import read_glossary
 
-            terms = read_glossary(glossary, served.source_language, served.target_language)
             work = with_glossary(work, terms, served.source_language)
         files = FileTranslator(
             work, served, recognizer, subtitles or Subtitles.SRT, encoding, min_quality

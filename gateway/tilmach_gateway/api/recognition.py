@@ -1,7 +1,7 @@
 """Passes the calls of recognizer.proto on to a pair's recognizer, with the glossaries' terms."""
 
 import contextlib
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -56,8 +56,3 @@ async def _add_terms(
     terms = chain.from_iterable(glossary.written_sources() for glossary in glossaries)
     short = (term for term in terms if len(term) <= limits.MAX_TERM_CHARACTERS)
     expected.terms.extend(islice(short, max(0, limits.MAX_REQUEST_TERMS - len(expected.terms))))
-
-
-async def as_stream(messages: Sequence[Request]) -> AsyncIterator[Request]:
-    for message in messages:
-        yield message

@@ -70,12 +70,6 @@ class Inputs:
         """Those that the phrase-based systems read."""
         return tuple(dict.fromkeys(system.reads for system in self.systems))
 
-    @property
-    def _recognizer_options(
-        self,
-    ) -> Sequence[ReaderOptions | SpeechOptions | WakeWordOptions | None]:
-        return self.reader, self.speech, self.wake_word
-
     def inherits(self, part: str) -> bool:
         """Whether the base model has this optional part, so that the new one needs it too."""
         return self.base is not None and self.base.has(part)
@@ -89,7 +83,8 @@ class Inputs:
         outside = self.pretrained and (self.pretrained.name, self.pretrained.minutes > 0), self.chat
         base = self.base and self.base.manifest.model_id
         options = (self.systems, self.vote, *networks, outside, base, self.both_ways)
-        recognizer = (each and replace(each, minutes=0) for each in self._recognizer_options)
+        parts = self.reader, self.speech, self.wake_word
+        recognizer = (each and replace(each, minutes=0) for each in parts)
         for item in chain(
             head,
             options,

@@ -2,7 +2,7 @@
 
 import contextlib
 import io
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from pathlib import PurePath
 
 from tilmach_common import limits
@@ -16,7 +16,6 @@ from tilmach_formats.recognized import Recognized
 from tilmach_formats.registry import FORMATS, check_size
 from tilmach_gateway.api.http.errors import reading
 from tilmach_gateway.api.http.site import Site
-from tilmach_gateway.api.recognition import as_stream
 
 _MOST_PICTURES = 200  # pages of a workbench's document
 
@@ -45,11 +44,15 @@ async def recognize(
         expected=SpokenTerms(terms=terms, memory=memory),
         include_pictures=include_pictures,
     )
+
+    async def requests() -> AsyncIterator[RecognizeRequest]:
+        for request in file_requests(first, io.BytesIO(upload.data)):
+            yield request
+
     recognized = Recognized()
     with reading(upload):
         check_size(upload)
-        requests = as_stream(list(file_requests(first, io.BytesIO(upload.data))))
-        responses = site.translator.recognize(requests, limits.DEFAULT_TIMEOUT_SECONDS)
+        responses = site.translator.recognize(requests(), limits.DEFAULT_TIMEOUT_SECONDS)
         try:
             async with contextlib.aclosing(responses):
                 async for response in responses:

@@ -28,11 +28,10 @@ def columns_of(
     for row in runs(np.arange(len(cells)), cells[:, 1], cells[:, 3] - letter / 2, 0):
         own = cells[row][np.argsort(cells[row, 0] * way)]
         numbers = cell_numbers(boxes, letters, own)
-        if not (
-            held := [letters[numbers == number] for number in np.unique(numbers[numbers >= 0])]
-        ):
+        held = [letters[numbers == number] for number in np.unique(numbers[numbers >= 0])]
+        if not held:
             continue
-        is_below = (boxes.top + boxes.height / 2)[letters] >= own[:, 3].max()
+        is_below = boxes.middle[letters] >= own[:, 3].max()
         yield from _columns(boxes, letters[~is_below & (numbers < 0)], letter, way)
         is_tall = any(np.ptp(boxes.bottom[each]) > _SECOND_LINE * letter for each in held)
         yield from held if is_tall else [np.concatenate(held)]
@@ -42,7 +41,7 @@ def columns_of(
 
 def upright(boxes: Boxes, letters: Chosen, letter: float) -> Boxes:
     """In a photograph, a gutter may lean though the lines are level. This shears it straight."""
-    x, y = boxes.left + boxes.width / 2, boxes.top - np.median(boxes.top[letters])
+    x, y = boxes.centre, boxes.top - np.median(boxes.top[letters])
 
     def in_gutter(lean: float) -> int:
         """The fewest letters in any upright strip near the middle."""
@@ -59,7 +58,7 @@ def upright(boxes: Boxes, letters: Chosen, letter: float) -> Boxes:
 
 def cell_numbers(boxes: Boxes, chosen: Chosen, cells: Rectangles) -> Chosen:
     """Which of a table's cells each box is in, or -1."""
-    x, y = (boxes.left + boxes.width / 2)[chosen], (boxes.top + boxes.height / 2)[chosen]
+    x, y = boxes.centre[chosen], boxes.middle[chosen]
     numbers = np.full(len(chosen), -1)
     for number, (left, top, right, bottom) in enumerate(cells.tolist()):
         numbers[(left < x) & (x < right) & (top < y) & (y < bottom)] = number

@@ -45,6 +45,16 @@ class Boxes:
     def bottom(self) -> Numbers:
         return self.top + self.height
 
+    @cached_property
+    def centre(self) -> Numbers:
+        """Halfway across."""
+        return self.left + self.width / 2
+
+    @cached_property
+    def middle(self) -> Numbers:
+        """Halfway down."""
+        return self.top + self.height / 2
+
 
 @dataclass(frozen=True)
 class Marks(Boxes):

@@ -52,10 +52,11 @@ class ScanReader:
     is_right_to_left: bool
 
     def read(self, pixels: Pixels, deadline: native.Deadline, *, may_turn: bool = True) -> Scan:
-        scan = self._read(self._layout(pixels), deadline)
+        as_given = self._layout(pixels)
+        scan = self._read(as_given, deadline)
         if scan.confidence >= self.reader.upright or not may_turn:
             return scan
-        best, to_beat = None, self._trial(self._layout(pixels), deadline) + _CLEARLY_BETTER
+        best, to_beat = None, self._trial(as_given, deadline) + _CLEARLY_BETTER
         for other in _other_ways(pixels):
             layout = self._layout(other)
             if (confidence := self._trial(layout, deadline)) > to_beat:

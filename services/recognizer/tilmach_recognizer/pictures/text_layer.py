@@ -56,7 +56,7 @@ def layer_lines(layer: TextLayer, language: Language) -> list[list[LayerLine]]:
         return []
     is_right_to_left = runs_right_to_left(Counter(characters))
     letter = _LETTER * float(np.median(boxes.height[drawn]))
-    middles, reach = boxes.top + boxes.height / 2, _SAME_LINE * boxes.height
+    middles, reach = boxes.middle, _SAME_LINE * boxes.height
     spaces = np.flatnonzero(is_space)
     columns, cells = [], enclosed_cells(layer.rules, letter)
     for column in columns_of(boxes, drawn, letter, cells, is_right_to_left=is_right_to_left):
@@ -79,7 +79,7 @@ def _line(
     em = float(np.median(boxes.height[row]))
     left, right = boxes.left[row].min(), boxes.right[row].max()
     top, bottom = boxes.top[row].min(), boxes.bottom[row].max()
-    across, down = boxes.left + boxes.width / 2, boxes.top + boxes.height / 2
+    across, down = boxes.centre, boxes.middle
     gaps = np.sort(across[spaces[(down[spaces] > top) & (down[spaces] < bottom)]])
     # The letters of a ligature share a box, and PDFium lists them from left to right.
     row = row[np.lexsort((row, across[row].round(2)))]

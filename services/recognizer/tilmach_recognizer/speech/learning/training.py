@@ -75,10 +75,7 @@ class SpeechTraining:
         least = _RAREST_NEW_LETTER * letters.total()
         self._alphabet = self._pretrained.alphabet([k for k in lacking if letters[k] >= least])
         self._speller = Speller(language, self._alphabet)
-        usable = [u for u in utterances if len(self._speller.phrases(u.text)) == 1]
-        usable = [
-            u for u in usable if all(map(self._speller.can_spell, self._speller.words(u.text)))
-        ]
+        usable = list(filter(self._is_usable, utterances))
         self.unusable = len(utterances) - len(usable)
         if 2 * len(usable) < len(utterances):
             raise InvalidInputError(
@@ -117,6 +114,10 @@ class SpeechTraining:
         self._learn_ngrams([*self._sentences, *transcripts, *(u.text for u in self._dev)], folder)
         SpeechSettings(self._pretrained.name, self._pretrained.normalises, settings).save(folder)
         return outcome
+
+    def _is_usable(self, utterance: Utterance) -> bool:
+        words = self._speller.words(utterance.text)
+        return bool(words) and all(map(self._speller.can_spell, words))
 
     def _usual_search(self) -> SearchSettings:
         """A memory of very few words would mislead the search about all others."""
