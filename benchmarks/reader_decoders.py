@@ -20,6 +20,7 @@ from harness import LANGUAGES, data_option, print_table, read_part
 from tilmach_common.model.vocabulary import SENTENCE_END, SENTENCE_START
 from tilmach_common.neural.session import Floats
 from tilmach_common.neural.training import Run, Trainer
+from tilmach_common.text.languages import get_language
 from tilmach_recognizer.pictures.learning.network import WIDTH, Network
 from tilmach_recognizer.pictures.learning.task import Batch, ReadingTask
 from tilmach_recognizer.pictures.learning.training import SCHEDULE, PrintShop
@@ -111,7 +112,8 @@ def main() -> None:
         [pair.source for pair in read_part(arguments.data, arguments.language, part).pairs]
         for part in ("train", "dev")
     )
-    shop, rng, lines = PrintShop(train, dev, arguments.fonts), random.Random(0), []
+    shop = PrintShop(get_language(arguments.language), train, dev, arguments.fonts)
+    rng, lines = random.Random(0), []
     for _ in range(LINES):
         printer = rng.choice(shop.held_out)
         specimen = shop.dev.draw(rng, printer.font.characters)

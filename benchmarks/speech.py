@@ -43,7 +43,7 @@ def prompts() -> list[Utterance]:
         name, _, text = line.partition(":")
         path = SOUNDS / f"{name}.wav"
         if text.strip() and path.exists() and not NOT_AS_SPOKEN.search(text):
-            found.setdefault(" ".join(written_words(text)).lower(), (path, text.strip()))
+            found.setdefault(" ".join(written_words(text, ENGLISH)).lower(), (path, text.strip()))
     paths, texts = zip(*found.values(), strict=True)
     every = map(Utterance, read_sounds(list(paths)), texts)
     return [each for each in every if len(each.samples) <= LONGEST_UTTERANCE * RATE]

@@ -14,6 +14,7 @@ from support import toy_corpus
 from support.processes import run
 from tilmach_common.media import READER
 from tilmach_common.model.manifest import Manifest
+from tilmach_common.text.languages import get_language
 from tilmach_recognizer.recognizer import Recognizer
 
 
@@ -44,7 +45,7 @@ def reading_model(printing, small_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reading")
     model = Path(shutil.copytree(small_model, folder / "model"))
     sentences = [source for source, _ in toy_corpus.TRAIN]
-    shop = PrintShop(sentences[20:], sentences[:20], scans.FONT_FILE)
+    shop = PrintShop(get_language("ug"), sentences[20:], sentences[:20], scans.FONT_FILE)
     (model / READER).mkdir(parents=True)
     with mock.patch.object(ReadingTask, "steps_per_epoch", 260):
         train_reader(shop, None, Run(10**6, 1, folder / "checkpoint"), model / READER)

@@ -15,6 +15,7 @@ from tilmach_common.v1.common_pb2 import (
 )
 
 _HYPHENS = ("-", "\u2010", "\u2011")
+_PRESENTATION_FORMS = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{_UNSPACED}]]"
 # A zero-width joiner is spelling only inside an emoji, and tags spell some flags.
@@ -57,7 +58,7 @@ class Language:
     def suffixes_at(self, line: str, start: int, end: int) -> tuple[tuple[str, ...], int]:
         """The suffixes of an atom that ends at `start`, and where they end, before `end`."""
         match = self._marked_suffix.match(line, start, end)
-        return ((self.normalise(match[1]),), match.end()) if match else ((), start)
+        return ((self._normalise(match[1]),), match.end()) if match else ((), start)
 
     def with_detached_suffixes(self, words: list[Word]) -> list[Word]:
         """Attaches the suffixes that `words` leaves apart, as stored memories' keys need it to."""
@@ -142,12 +143,16 @@ class Language:
 
         return MosesDetokenizer(self.tag)
 
-    def normalise(self, word: str) -> str:
+    def in_plain_letters(self, text: str) -> str:
+        """Without the ligatures and Arabic presentation forms of text from PDF files."""
+        return _PRESENTATION_FORMS.sub(lambda forms: self._normalise(forms[0]), text)
+
+    def _normalise(self, word: str) -> str:
         return unicodedata.normalize("NFKC", word)
 
     def _make_words(self, text: str, start: int) -> Iterator[Word]:
         """Turns one match of the word pattern into words."""
-        yield Word(TOKEN_KIND_WORD, self.normalise(text), start, start + len(text))
+        yield Word(TOKEN_KIND_WORD, self._normalise(text), start, start + len(text))
 
     def _split_marked_suffixes(self, word: Word) -> Word:
         return word

@@ -50,9 +50,9 @@ class Mongolian(Language):
     def fold(self, surface: str) -> str:
         return surface.lower().translate(_GLYPH_CONTROLS)
 
-    def normalise(self, word: str) -> str:
+    def _normalise(self, word: str) -> str:
         # NFKC would turn the suffix space into a plain one.
-        parts = map(super().normalise, word.split(_SUFFIX_SPACE))
+        parts = map(super()._normalise, word.split(_SUFFIX_SPACE))
         word = _SUFFIX_SPACE.join(parts).translate(_CYRILLIC_STAND_INS)
         if not (_LATIN.search(word) and _CYRILLIC.search(word)):
             return word

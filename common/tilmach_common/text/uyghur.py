@@ -83,9 +83,9 @@ class Uyghur(Language):
             for vowel, kind in ((_A, _BACK), (_E, _FRONT))
         }
 
-    def normalise(self, word: str) -> str:
+    def _normalise(self, word: str) -> str:
         is_plain = _TATWEEL not in word and unicodedata.is_normalized("NFKC", word)
-        return word if is_plain else super().normalise(word.translate(_BEFORE_NFKC))
+        return word if is_plain else super()._normalise(word.translate(_BEFORE_NFKC))
 
     def _make_words(self, text: str, start: int) -> Iterator[Word]:
         if text.strip(_TATWEEL):

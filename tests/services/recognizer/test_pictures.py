@@ -20,10 +20,12 @@ from tilmach_common.errors import InvalidInputError, ModelError, UnsupportedErro
 from tilmach_common.media import READER
 from tilmach_common.model.manifest import Manifest
 from tilmach_common.neural.session import Session
+from tilmach_common.text.languages import get_language
 from tilmach_common.v1 import recognizer_pb2 as api
 from tilmach_recognizer.pictures.learning.export import exported
 from tilmach_recognizer.pictures.learning.fonts import find_fonts
 from tilmach_recognizer.pictures.learning.network import Network
+from tilmach_recognizer.pictures.learning.training import PrintShop
 from tilmach_recognizer.pictures.visual_order import reordered
 from tilmach_recognizer.recognizer import Recognizer
 from tilmach_recognizer.search import error_rate
@@ -271,6 +273,13 @@ def test_a_file_with_changed_bytes_is_read_or_refused(read, kind, seed):
         assert texts(read(data.tobytes()))
     except InvalidInputError as error:
         assert str(error)
+
+
+def test_a_memory_that_was_copied_from_a_pdf_file_teaches_plain_letters(printing):
+    pen = "\ufed7\ufeea\ufedf\ufeea\ufee1"
+    shop = PrintShop(get_language("ug"), [pen, *SENTENCES], [pen], scans.FONT_FILE)
+    assert shop.sentences[0] == shop.dev_sentences[0] == "قەلەم"
+    assert set(pen).isdisjoint(shop.alphabet.tokens)
 
 
 def test_fonts_that_cannot_print_the_text_are_left_out_or_named(printing, tmp_path):

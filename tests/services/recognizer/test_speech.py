@@ -193,6 +193,11 @@ def test_text_is_spelt_as_it_is_spoken_and_gets_its_capitals_back():
     assert as_written(["i", "see", "new", "york"], spellings, 2) == ["I", "see", "New York"]
 
 
+def test_text_that_was_copied_from_a_pdf_file_is_spelt_in_plain_letters():
+    speller = Speller(get_language("ug"), Vocabulary(" قەلم"))
+    assert speller.phrases("\ufed7\ufeea\ufedf\ufeea\ufee1") == ["قەلەم"]
+
+
 def tiny_network(folder, vocabulary, **options):
     """With random weights. A `vocabulary` by language makes it one of MMS's kind."""
     size = len(next(iter(vocabulary.values()))) if options else len(vocabulary)

@@ -55,7 +55,7 @@ def _reader(context: TrainingContext, options: ReaderOptions) -> Write:
     inputs = context.inputs
     train, dev = ([pair.raw.source for pair in pairs] for pairs in (inputs.train, inputs.dev))
     with step("Finding fonts") as progress:
-        shop = PrintShop(train, dev, options.fonts)
+        shop = PrintShop(inputs.source, train, dev, options.fonts)
         progress.result = f"{counted(len(shop.printers), 'font')} can print {inputs.source.tag}"
 
     def write(folder: Path) -> None:

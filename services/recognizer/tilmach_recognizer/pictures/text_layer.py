@@ -25,7 +25,6 @@ from tilmach_recognizer.search import error_rate
 
 _NOT_TEXT = regex.compile(r"[\p{Co}\p{Cn}\p{Cc}\ufffd]")
 _BULLET = regex.compile(r"^\p{Co}(?=\s)")  # Word takes its bullets from a font of symbols
-_FORMS = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc]+")
 _MIRRORED = str.maketrans("()[]{}«»‹›", ")(][}{»«›‹")
 _FACING_AWAY = regex.compile(r"(?<=\w)[(\[](?![^\s.,،])|(?<!\S)[)\]](?=\w)")  # at a Latin word
 _MOST_NOT_TEXT = 0.003  # share of the characters
@@ -107,7 +106,7 @@ def _line(
             seen.append(separator + written(index))
     parts = [as_typed(c, is_right_to_left=is_right_to_left) for c in "".join(seen).split("\t")]
     text = "\t".join(parts[::-1] if is_right_to_left else parts)
-    text = _FORMS.sub(lambda forms: language.normalise(forms[0]), _BULLET.sub("•", text))
+    text = language.in_plain_letters(_BULLET.sub("•", text))
     place = PrintedLine(
         left=left / width, top=top / height, right=right / width, bottom=bottom / height
     )

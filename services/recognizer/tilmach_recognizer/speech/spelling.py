@@ -25,7 +25,7 @@ class Speller:
     def words(self, text: str) -> list[str]:
         if (numbers := self._numbers) and "1" not in self._letters:
             text = _NUMBER.sub(lambda found: f" {numbers.format_number(found[0]).text} ", text)
-        return [self._language.fold(word) for word in written_words(text)]
+        return [self._language.fold(word) for word in written_words(text, self._language)]
 
     def can_spell(self, word: str) -> bool:
         return self._letters.issuperset(word)
@@ -36,7 +36,8 @@ class Speller:
         return [phrase for each in marked.split("\n") if (phrase := each.strip())]
 
 
-def written_words(text: str) -> list[str]:
+def written_words(text: str, language: Language) -> list[str]:
+    text = language.in_plain_letters(text)
     visible = regex.sub(r"[\p{Cf}\u0640]", "", unicodedata.normalize("NFC", text))
     return _WORD.findall(visible.replace("’", "'"))
 
@@ -46,7 +47,7 @@ def usual_capitals(sentences: Iterable[str], language: Language) -> dict[str, st
     forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         for part in regex.split(r"\p{Sentence_Terminal}", sentence):
-            for word in written_words(part)[1:]:
+            for word in written_words(part, language)[1:]:
                 forms[language.fold(word)][word] += 1
     usual = {word: own.most_common(1)[0] for word, own in forms.items()}
     return {

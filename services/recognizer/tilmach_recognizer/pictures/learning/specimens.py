@@ -62,7 +62,7 @@ class Specimen(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """A text as a reader should write it: no presentation forms and nothing invisible."""
+    """A text as a reader should write it, with nothing invisible."""
     text = _DASH.sub("—", unicodedata.normalize("NFC", text).replace("…", "..."))
     return " ".join(regex.sub(rf"[\p{{Cf}}{_TATWEEL}]", "", text).split())
 

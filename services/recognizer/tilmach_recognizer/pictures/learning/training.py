@@ -14,6 +14,7 @@ import torch
 from tilmach_common.limits import DEFAULT_TIMEOUT_SECONDS
 from tilmach_common.neural.loss_plot import save_history
 from tilmach_common.neural.training import Run, Schedule, Trainer
+from tilmach_common.text.language import Language
 from tilmach_recognizer.pictures.ink import marks_of
 from tilmach_recognizer.pictures.learning.export import exported
 from tilmach_recognizer.pictures.learning.fonts import find_fonts
@@ -55,9 +56,11 @@ _SEARCHES = [
 class PrintShop:
     """The text, the alphabet and the fonts of one training."""
 
-    def __init__(self, train: Sequence[str], dev: Sequence[str], fonts: Path) -> None:
+    def __init__(
+        self, language: Language, train: Sequence[str], dev: Sequence[str], fonts: Path
+    ) -> None:
         self.sentences, self.dev_sentences = (
-            list(filter(None, map(plain, s))) for s in (train, dev)
+            list(filter(None, map(plain, map(language.in_plain_letters, s)))) for s in (train, dev)
         )
         counts = Counter("".join(self.sentences))
         self.alphabet, self.is_right_to_left = alphabet_of(counts), runs_right_to_left(counts)

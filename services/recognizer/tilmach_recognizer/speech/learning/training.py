@@ -62,7 +62,7 @@ class SpeechTraining:
     ) -> None:
         self._language, self._sentences = language, sentences
         sample = [*sentences[:: 1 + len(sentences) // 5_000], *(each.text for each in utterances)]
-        text = language.fold("".join(word for each in sample for word in written_words(each)))
+        text = language.fold("".join(written_words(" ".join(sample), language)))
         letters = Counter(filter(str.isalpha, text))
         self._pretrained = Pretrained.find(name, language, letters)
         lacking = self._pretrained.lacking(letters)
@@ -121,9 +121,8 @@ class SpeechTraining:
 
     def _usual_search(self) -> SearchSettings:
         """A memory of very few words would mislead the search about all others."""
-        words = {
-            word for each in self._sentences[: _ENOUGH_WORDS * 10] for word in written_words(each)
-        }
+        sample = " ".join(self._sentences[: _ENOUGH_WORDS * 10])
+        words = set(written_words(sample, self._language))
         trust = min(1, len(words) / _ENOUGH_WORDS)
         return replace(
             SEARCH, lm_weight=trust * SEARCH.lm_weight, label_bonus=trust * SEARCH.label_bonus
