@@ -4,6 +4,7 @@ from pathlib import PurePath
 from pkgutil import resolve_name
 
 from tilmach_common import limits
+from tilmach_common.media import RECOGNIZED_SUFFIXES
 from tilmach_formats.document import Document, TooLargeError, UnknownFormatError, Upload
 
 XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff")
@@ -23,6 +24,8 @@ FORMATS: dict[str, tuple[str, ...]] = {
     ".vtt": ("vtt:open_vtt",),
     **{f".{kind}": ("office.documents:open_office", kind) for kind in ("docx", "xlsx", "pptx")},
 }
+# For messages: all that is translated, with what the recognizer reads first.
+KINDS = " ".join((*FORMATS, *RECOGNIZED_SUFFIXES))
 # Their locale is renamed only if it is the source's, which must therefore be known.
 NAME_THEIR_LOCALE = (".json", ".arb", ".yaml", ".yml")
 
@@ -36,9 +39,7 @@ def open_document(upload: Upload, suffix: str = "") -> Document:
     """`suffix` overrules that of the file's name."""
     suffix = suffix or PurePath(upload.name).suffix.lower()
     if suffix not in FORMATS:
-        raise UnknownFormatError(
-            f"{upload.name}: only these kinds of file are translated: {' '.join(FORMATS)}"
-        )
+        raise UnknownFormatError(f"{upload.name}: only these kinds of file are translated: {KINDS}")
     check_size(upload)
     function, *arguments = FORMATS[suffix]
     try:

@@ -23,7 +23,7 @@ from tilmach_common.v1.translator_pb2 import (
     Warning,
 )
 from tilmach_formats.document import Document, UnknownFormatError, Upload
-from tilmach_formats.registry import FORMATS, open_document
+from tilmach_formats.registry import FORMATS, KINDS, open_document
 from tilmach_formats.summary import Summary
 
 _MOST_NAMED = 20  # files in one line of the summary
@@ -93,8 +93,7 @@ class FileTranslator:
         if failed:
             raise typer.Exit(1)
         if not translated and not existing:
-            kinds = " ".join((*FORMATS, *RECOGNIZED_SUFFIXES))
-            raise InvalidInputError(f"{folder} has no file to translate, of these kinds: {kinds}")
+            raise InvalidInputError(f"{folder} has no file to translate, of these kinds: {KINDS}")
 
     def _translated_name(self, name: Path) -> Path | None:
         """None for a file that is not translated. A scan keeps its suffix, so no two collide."""

@@ -8,14 +8,13 @@ from pathlib import Path
 from tilmach.commands.line_filter import LineResult, filter_lines
 from tilmach.commands.translate_files import about_words, remarks
 from tilmach_common.console import say
-from tilmach_common.media import RECOGNIZED_SUFFIXES
 from tilmach_common.rpc.warnings import as_dict, quality_of
 from tilmach_common.text.cldr import find_locale
 from tilmach_common.text.tags import canonical_tag
 from tilmach_common.v1.common_pb2 import STATUS_CODE_INVALID_ARGUMENT, Status
 from tilmach_common.v1.translator_pb2 import Translation
 from tilmach_formats.document import UnknownFormatError
-from tilmach_formats.registry import FORMATS
+from tilmach_formats.registry import KINDS
 from tilmach_formats.summary import Summary
 
 _NOT_UTF8 = Status(code=STATUS_CODE_INVALID_ARGUMENT, message="the line is not UTF-8")
@@ -35,9 +34,8 @@ def check_plain_text(path: Path, source: str) -> None:
         return
     locale = find_locale(language) if language.isascii() and language.isalpha() else None
     if not locale or locale.language != source:  # eng for en
-        kinds = " ".join((*FORMATS, *RECOGNIZED_SUFFIXES))
         raise UnknownFormatError(
-            f"{path}: only these kinds of file are translated: {kinds}. "
+            f"{path}: only these kinds of file are translated: {KINDS}. "
             "If it is plain text, give it on standard input."
         )
 

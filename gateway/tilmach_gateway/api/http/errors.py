@@ -15,10 +15,9 @@ from tilmach_common.errors import (
     TilmachError,
     UnknownLanguageError,
 )
-from tilmach_common.media import RECOGNIZED_SUFFIXES
 from tilmach_formats.document import UnknownFormatError, Upload
 from tilmach_formats.office.package import DamagedFileError
-from tilmach_formats.registry import FORMATS
+from tilmach_formats.registry import KINDS
 from tilmach_gateway.api.http.intake import STARTING
 from tilmach_gateway.api.http.observer import STATUSES
 
@@ -50,7 +49,7 @@ def error_body(error: TilmachError) -> dict[str, object]:
     if str(error) == STARTING:
         reason = "starting"
     if isinstance(error, UnknownFormatError):
-        values = {"formats": " ".join((*FORMATS, *RECOGNIZED_SUFFIXES))}
+        values = {"formats": KINDS}
     body: dict[str, object] = {"error": str(error), "reason": reason, "values": values}
     return {name: value for name, value in body.items() if value}
 
